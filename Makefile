@@ -1,0 +1,38 @@
+PYTHON ?= python3
+BIN := .venv/bin
+export URL
+
+.PHONY: run test lint bench lock
+
+# The address travels in the environment, so the shell never reads it as code.
+run: .venv/installed
+	@$(BIN)/wsdlhunter crawl $${URL:+"$$URL"}
+
+test: .venv/installed-dev
+	$(BIN)/pytest -n 3
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/installed-dev
+	$(BIN)/python -m benchmarks
+
+lock:
+	uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate pyproject.toml \
+		--extra ntlm --extra postgres --extra web -o requirements.txt
+	uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate pyproject.toml \
+		--all-extras -c requirements.txt -o requirements-dev.txt
+
+.venv/installed: requirements.txt pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "wsdlhunter needs Python 3.11 or later: name one with PYTHON=...")'
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install -q -r requirements.txt
+	$(BIN)/pip install -q --no-deps -e .
+	@touch $@
+
+.venv/installed-dev: .venv/installed requirements-dev.txt
+	$(BIN)/pip install -q -r requirements-dev.txt
+	@touch $@
