@@ -1,0 +1,166 @@
+"""What travels along the chain: links in, visits to the catalog, services out."""
+
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from typing import Any, Literal, TypedDict
+
+Zone = Literal["public", "private", "loopback"]
+Origin = Literal["crawl", "sample", "archive", "file"]
+
+# Kinds of link that the chain itself knows. A spider adds its own page types.
+PAGE = "page"
+WSDL = "wsdl"
+IMPORT = "import"
+
+# Imports go first, so that few roots are ever left waiting for them.
+IMPORT_PRIORITY = 1000
+WSDL_PRIORITY = 900
+
+
+@dataclass(slots=True)
+class Link:
+    """A URL for the frontier."""
+
+    url: str
+    kind: str = PAGE
+    priority: int = 0
+    hops: int = 1  # What it adds to the depth.
+    context: dict[str, Any] | None = None  # JSON, handed back with the task.
+    identity: str | None = None  # Tells requests to one URL apart, such as POSTs.
+    redirect: bool = False
+    again: bool = False  # Fetch it even if this run already has.
+    key: int = 0  # Set when the link is folded into a visit.
+
+
+@dataclass(slots=True)
+class Seed:
+    """A start URL. `source` names the registry or site that its finds are credited to."""
+
+    row: int
+    link: Link
+    source: str
+    zone: Zone | None = None  # Unknown until its host has been looked up.
+
+
+@dataclass(slots=True)
+class Capture:
+    """A response that is kept: a WSDL, a schema, or a page that can be asked for conditionally."""
+
+    kind: str  # "wsdl", "xsd" or "page"
+    headers: dict[str, str]
+    body: bytes | None = None
+    sha256: str | None = None  # Stands in for the body of a document that is already stored.
+
+
+@dataclass(slots=True)
+class Task:
+    """A URL that the frontier has leased to this worker."""
+
+    id: int
+    key: int
+    url: str
+    host: str
+    kind: str
+    priority: int
+    depth: int
+    seed: int
+    zone: Zone | None
+    via: str | None
+    context: dict[str, Any]
+    attempts: int
+    wait: float = 0.0  # Seconds until its host is due.
+    known: Capture | None = None  # From an earlier run; a page's body is still compressed.
+
+
+@dataclass(slots=True)
+class Listing:
+    """An entry of a registry."""
+
+    url: str
+    name: str
+    provider: str | None = None
+    country: str | None = None
+    description: str | None = None
+    tags: list[str] = field(default_factory=list)
+    category: str | None = None
+    wsdl_url: str | None = None
+    availability: float | None = None
+    monitored_since: date | None = None
+    facts: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(slots=True)
+class Provider:
+    """A provider as a registry describes it."""
+
+    name: str
+    country: str | None = None
+    url: str | None = None
+
+
+@dataclass(slots=True)
+class Outcome:
+    """How a URL ended. `reason` is a short code to count by; `detail` is for people."""
+
+    reason: str | None = None
+    detail: str | None = None
+    failed: bool = False
+    transient: bool = False  # Another attempt may succeed.
+
+
+@dataclass(slots=True)
+class Cut:
+    """A link that a limit kept out of the frontier."""
+
+    limit: str
+
+
+@dataclass(slots=True)
+class HostTurn:
+    """What the frontier must know before it leases a host again."""
+
+    wait: float  # Seconds from the commit.
+    open: bool  # Several requests at once are allowed.
+
+
+Finding = Listing | Provider
+
+
+@dataclass(slots=True)
+class Visit:
+    """All that one URL gave. It is committed in one transaction or not at all."""
+
+    task: Task
+    fetched_at: datetime
+    outcome: Outcome = field(default_factory=Outcome)
+    retry_in: float | None = None
+    links: list[Link] = field(default_factory=list)
+    capture: Capture | None = None
+    findings: list[Finding] = field(default_factory=list)
+    cuts: dict[str, int] = field(default_factory=dict)
+
+
+class ServiceItem(TypedDict):
+    """The flat record of a service that feeds and users' item pipelines get."""
+
+    id: int
+    kind: str
+    name: str
+    wsdl_url: str | None
+    wsdl_version: str | None
+    target_namespace: str | None
+    documentation: str | None
+    complete: bool
+    stack: str | None
+    operations: list[str]
+    endpoints: list[str]
+    registry: str | None
+    listing_url: str | None
+    provider: str | None
+    country: str | None
+    description: str | None
+    tags: list[str]
+    category: str | None
+    availability: float | None
+    monitored_since: str | None
+    wsdl_error: str | None

@@ -1,0 +1,79 @@
+"""What a crawling process and the process that keeps its catalog say to each other."""
+
+from dataclasses import dataclass, field
+
+from wsdlhunter.config import Config
+from wsdlhunter.items import HostTurn, Origin, Seed, ServiceItem, Task, Visit
+
+
+@dataclass(slots=True)
+class Job:
+    """A request to start a run, or to join the unfinished one with the same key."""
+
+    spider: str
+    key: int
+    arguments: dict[str, str]
+    seeds: list[Seed]
+    config: Config
+    origin: Origin = "crawl"
+    queue: str | None = None  # One host that answers for every URL, such as an archive.
+    full_pace: bool = False
+    conditional: bool = True
+    fresh: bool = False
+    retry: bool = False
+
+
+@dataclass(slots=True)
+class Joined:
+    run_id: int
+    resumed: bool
+    catalog: str
+    files: str | None
+
+
+@dataclass(slots=True)
+class Delivery:
+    """Finished visits, and the state of the worker that asks for more."""
+
+    visits: list[Visit]
+    turns: dict[str, HostTurn]
+    held: dict[int, str]  # Task id to host, for tasks that are leased and not yet delivered.
+    room: int
+
+
+@dataclass(slots=True)
+class Receipt:
+    tasks: list[Task] = field(default_factory=list)
+    services: list[ServiceItem] = field(default_factory=list)
+    queues: dict[str, int] | None = None  # URLs by state, now and then.
+    workers: int = 1
+    busy: bool = False  # Asking again soon will bring more.
+    drained: bool = False  # No worker has anything left to do.
+    leases_lost: bool = False
+
+
+@dataclass(slots=True)
+class SeedResult:
+    row: int
+    url: str
+    outcome: str
+    services: int
+    reason: str | None
+    detail: str | None
+
+
+@dataclass(slots=True)
+class Summary:
+    """A run's totals, over all of its workers."""
+
+    run_id: int
+    queues: dict[str, int]
+    services: int
+    wsdls: int
+    listings: int
+    dead_listings: int
+    failures: dict[str, int]
+    cuts: dict[str, int]
+    changes: dict[str, int]
+    seeds: list[SeedResult]
+    outcome: str | None = None

@@ -1,0 +1,54 @@
+"""Collect a response body, decompressing it without ever holding more than the limit."""
+
+import zlib
+
+from wsdlhunter.net.failures import FetchError, failure
+
+
+def too_large(limit: int) -> FetchError:
+    return failure("too-large", f"the body is over DOWNLOAD_MAXSIZE ({limit:,} bytes)")
+
+
+class Body:
+    def __init__(self, encoding: str, limit: int) -> None:
+        self._compressed = encoding.strip().lower() in ("gzip", "x-gzip", "deflate")
+        self._deflate = "deflate" in encoding.lower()
+        self._inflater: zlib._Decompress | None = None
+        self._limit = limit
+        self._head = b""
+        self._chunks: list[bytes] = []
+        self._size = 0
+
+    def add(self, chunk: bytes) -> bytes:
+        """Take bytes off the wire, and return them decoded."""
+        if self._compressed:
+            chunk = self._inflate(chunk)
+        self._size += len(chunk)
+        if 0 < self._limit < self._size:
+            raise too_large(self._limit)
+        self._chunks.append(chunk)
+        return chunk
+
+    def value(self, whole: bool = True) -> bytes:
+        if whole and self._inflater and not self._inflater.eof:
+            raise failure("cut-off", "the compressed body ended early", transient=True)
+        return b"".join(self._chunks)
+
+    def _inflate(self, chunk: bytes) -> bytes:
+        if self._inflater is None:
+            chunk = self._head = self._head + chunk
+            if len(chunk) < 2:
+                return b""
+            if chunk[:2] == b"\x1f\x8b" or (chunk[0] == 0x78 and int.from_bytes(chunk[:2]) % 31 == 0):
+                self._inflater = zlib.decompressobj(32 + zlib.MAX_WBITS)
+            elif self._deflate:
+                self._inflater = zlib.decompressobj(-zlib.MAX_WBITS)  # IIS omits the wrapper.
+            else:
+                self._compressed = False  # Labelled gzip, sent plain.
+                return chunk
+        if self._inflater.eof:
+            return b""
+        try:
+            return self._inflater.decompress(chunk, self._limit and self._limit - self._size + 1)
+        except zlib.error:
+            raise failure("bad-http", "the compressed body is damaged") from None

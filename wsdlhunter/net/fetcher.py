@@ -1,0 +1,76 @@
+"""Blocking downloads for commands, with the guard, limits and cookies of a crawl."""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from urllib.request import getproxies, proxy_bypass
+
+from wsdlhunter.config import Config
+from wsdlhunter.items import Zone
+from wsdlhunter.net.client import Answer, Ask, Client
+from wsdlhunter.net.failures import FetchError, failure
+from wsdlhunter.urls import host_of, resolve
+
+_REDIRECTS = 20
+_ATTEMPTS = 3
+_TRANSIENT = (502, 503, 504)
+
+
+@dataclass(slots=True)
+class Fetched:
+    url: str  # After redirects.
+    answer: Answer
+    zone: Zone | None
+
+
+class Fetcher:
+    def __init__(self, client: Client, runner: asyncio.Runner) -> None:
+        self._client, self._runner = client, runner
+
+    def get(self, url: str, zone: Zone | None = None) -> Fetched:
+        """Fetch `url`. Pass the zone of the document that named it; a typed URL has none."""
+        return self._runner.run(self._follow(url, zone))
+
+    async def _follow(self, url: str, zone: Zone | None) -> Fetched:
+        target = resolve("", url)
+        for _ in range(_REDIRECTS):
+            if target is None:
+                raise failure("bad-url", "the address is not an http or https URL")
+            ask = Ask(target, zone=zone, proxy=_proxy_for(target))
+            answer = await self._insist(ask)
+            zone, location = ask.zone, answer.header(b"location")
+            if not (300 <= answer.status < 400 and location):
+                return Fetched(target, answer, zone)
+            target = resolve(target, location)
+        raise failure("redirect-loop", f"more than {_REDIRECTS} redirects")
+
+    async def _insist(self, ask: Ask) -> Answer:
+        for attempt in range(1, _ATTEMPTS):
+            try:
+                answer = await self._client.fetch(ask)
+                if answer.status not in _TRANSIENT or answer.header(b"retry-after"):
+                    return answer
+            except FetchError as error:
+                # Someone is waiting at the terminal; one timeout is long enough.
+                if not error.outcome.transient or error.outcome.reason == "timeout":
+                    raise
+            await asyncio.sleep(0.2 * attempt)
+        return await self._client.fetch(ask)
+
+
+@contextmanager
+def fetcher(config: Config) -> Iterator[Fetcher]:
+    client = Client(config)
+    with asyncio.Runner() as runner:
+        try:
+            yield Fetcher(client, runner)
+        finally:
+            runner.run(client.close())
+
+
+def _proxy_for(url: str) -> str | None:
+    proxy = getproxies().get(url.partition(":")[0])
+    if not proxy or proxy_bypass(host_of(url)):
+        return None
+    return proxy if "://" in proxy else "http://" + proxy

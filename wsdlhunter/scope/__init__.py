@@ -1,0 +1,1 @@
+"""Pure rules that decide where a crawl may go."""

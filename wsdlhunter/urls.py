@@ -1,0 +1,134 @@
+"""Resolve URLs, and derive the keys that tell when two of them are the same."""
+
+import re
+from hashlib import blake2b
+from urllib.parse import quote, urljoin, urlsplit
+
+from wsdlhunter.errors import UserError
+
+_PARTS = re.compile(r"([^:/?#]+)://([^/?#]*)([^?#]*)(?:\?([^#]*))?")
+_HOST = re.compile(r"(\[[0-9a-f:.]+\]|[a-z0-9_-]+(?:\.[a-z0-9_-]+)*\.?)(?::([0-9]{0,5}))?")
+_UNSAFE = re.compile(r"[^A-Za-z0-9\-._~:/?@!$&'()*+,;=%\[\]|]")
+_BREAKS = re.compile(r"[\t\r\n]")
+_ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
+_PATH_SESSION = re.compile(r";(?:jsessionid|phpsessid|sessionid)=[^/]*|/\((?:[A-Z]\(\w+\))+\)", re.I)
+_QUERY_SESSION = re.compile(
+    r"(?:jsessionid|phpsessid|aspsessionid\w*|asp\.net_sessionid|session_?id|sessid|cfid|cftoken"
+    r"|oscsid|zenid|utm_\w+)=|s(?:id|ession)=[\w-]{16,}$",
+    re.I,
+)
+_USERINFO = re.compile(r"(?<=://)[^/?#\s]*@|^[^/:@\s]+:[^/\s]*@")
+_DEFAULT_PORTS = {"http": "80", "https": "443"}
+# Queries that ask one endpoint for its description, the most faithful first.
+_VARIANTS = {"wsdl": 0, "wsdl=": 0, "singlewsdl": 1, "singlewsdl=": 1, "wsdl2": 2}
+
+
+def resolve(base: str, href: str) -> str | None:
+    """Return `href` as an absolute http(s) URL without fragment or password, as a browser would."""
+    href = _BREAKS.sub("", href.strip()).partition("#")[0]
+    path, mark, query = href.partition("?")
+    try:
+        parts = _PARTS.match(urljoin(base, path.replace("\\", "/") + mark + query))
+    except ValueError:
+        return None
+    if not parts or (scheme := parts[1].lower()) not in _DEFAULT_PORTS:
+        return None
+    if not (authority := _authority(parts[2], scheme)):
+        return None
+    target = (parts[3] or "/") + ("" if parts[4] is None else "?" + parts[4])
+    return f"{scheme}://{authority}{_UNSAFE.sub(_escape, target)}"
+
+
+def start_url(text: str) -> str:
+    """Read an address that a person typed. One without a scheme is taken as https."""
+    text = text.strip()
+    if url := resolve("", text if "://" in text else "https://" + text):
+        return url
+    raise UserError(
+        f"{without_password(text)!r} is not a web address. Give one such as https://example.org/."
+    )
+
+
+def without_password(text: str) -> str:
+    return _USERINFO.sub("", text)
+
+
+def host_of(url: str) -> str:
+    try:
+        return (urlsplit(url).hostname or "").rstrip(".")
+    except ValueError:
+        return ""
+
+
+def origin_of(url: str) -> str:
+    parts = _PARTS.match(url)
+    return f"{parts[1]}://{parts[2]}" if parts else ""
+
+
+def site_of(url: str) -> str:
+    """Name a site by host and port, so that its `www.` and http/https twins share the name."""
+    return origin_of(url).partition("://")[2].removeprefix("www.")
+
+
+def canonical(url: str) -> str:
+    """The form by which URLs are deduplicated. It is never the URL that is fetched."""
+    if not (parts := _PARTS.match(url)):
+        return url
+    scheme = parts[1].lower()
+    authority = parts[2].lower().removesuffix(":" + _DEFAULT_PORTS.get(scheme, ""))
+    target = _PATH_SESSION.sub("", parts[3]) or "/"
+    if parts[4]:
+        pairs = [pair for pair in parts[4].split("&") if pair and not _QUERY_SESSION.match(pair)]
+        if pairs:
+            target += "?" + "&".join(sorted(pairs, key=lambda pair: pair.partition("=")[0]))
+    return f"{scheme}://{authority}{_ESCAPE.sub(_unescape, _UNSAFE.sub(_escape, target))}"
+
+
+def location_of(url: str) -> str:
+    """The root location that `?wsdl`, `?WSDL`, `?singleWsdl` and `?wsdl2` have in common."""
+    address, mark, query = canonical(url).partition("?")
+    if mark and address.lower().endswith((".asmx", ".svc")):
+        address = address.lower()  # IIS ignores case, and so do the people who link to it.
+    pairs = sorted("wsdl" if pair.lower() in _VARIANTS else pair for pair in query.split("&"))
+    return address + mark + "&".join(pairs)
+
+
+def variant_rank(url: str) -> int:
+    """0 for a service's own description; more for one that a server derives from it."""
+    return max(_VARIANTS.get(pair, 0) for pair in url.partition("?")[2].lower().split("&"))
+
+
+def url_key(url: str) -> int:
+    return text_key(canonical(url))
+
+
+def text_key(text: str) -> int:
+    """A 64-bit key, since URLs and names can be too long for a database index."""
+    digest = blake2b(text.encode(errors="surrogatepass"), digest_size=8).digest()
+    return int.from_bytes(digest, signed=True)
+
+
+def _authority(text: str, scheme: str) -> str | None:
+    text = text.rpartition("@")[2].lower()
+    if not text.isascii():
+        name, colon, port = text.partition(":")
+        try:
+            text = name.encode("idna").decode() + colon + port
+        except UnicodeError:
+            return None
+    if not (host := _HOST.fullmatch(text)) or int(host[2] or 0) > 65535:
+        return None
+    return host[1] if host[2] in (None, "", _DEFAULT_PORTS[scheme]) else text
+
+
+def _escape(match: re.Match[str]) -> str:
+    try:
+        return quote(match[0], safe="", errors="surrogateescape")
+    except UnicodeError:
+        return "%EF%BF%BD"
+
+
+def _unescape(match: re.Match[str]) -> str:
+    character = chr(int(match[0][1:], 16))
+    unreserved = character.isascii() and (character.isalnum() or character in "-._~")
+    return character if unreserved else match[0].upper()
