@@ -1,0 +1,1 @@
+"""Pure functions that read web pages: bytes in, dataclasses out."""

@@ -1,0 +1,70 @@
+"""The labelled values of a page: definition lists and two-column tables."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from wsdlhunter.extract.html import Element, text_of, tidy
+
+_COLONS = (":", "：")
+_NOT_VALUES = frozenset({"hidden", "submit", "button", "reset", "image", "checkbox", "radio"})
+
+
+@dataclass(slots=True)
+class Facts:
+    """`texts` has every label as written; `cells` has the first of each, by `label_key`."""
+
+    texts: dict[str, str] = field(default_factory=dict)
+    cells: dict[str, list[Element]] = field(default_factory=dict)
+
+
+def label_key(label: str) -> str:
+    """What two spellings of a label have in common: no case, spacing or punctuation."""
+    return "".join(filter(str.isalnum, label)).casefold()
+
+
+def read_facts(root: Element) -> Facts:
+    facts = Facts()
+    for heading, cells in _pairs(root):
+        label = value_of(heading).rstrip(":： ")
+        if not label:
+            continue
+        values = [facts.texts.get(label, ""), *map(value_of, cells)]
+        facts.texts[label] = "; ".join(dict.fromkeys(filter(None, values)))
+        if cells:
+            facts.cells.setdefault(label_key(label), cells)
+    return facts
+
+
+def value_of(element: Element) -> str:
+    """An element's text; or, when it has none, what its text box or picture says."""
+    if text := text_of(element):
+        return text
+    for node in element.iter("input", "img", "meta"):
+        if node.get("type", "").lower() not in _NOT_VALUES:
+            for name in ("value", "content", "alt", "title"):
+                if text := tidy(node.get(name, "")):
+                    return text
+    return ""
+
+
+def _pairs(root: Element) -> Iterator[tuple[Element, list[Element]]]:
+    for node in root.iter("dt", "tr"):
+        if node.tag == "dt":
+            yield node, list(_definitions(node))
+        elif len(node) == 2 and node[1].tag == "td" and _is_label(node[0]):
+            yield node[0], [node[1]]
+
+
+def _definitions(term: Element) -> Iterator[Element]:
+    """The `dd`s up to the next `dt`, so that a missing value never takes its neighbour's."""
+    for sibling in term.itersiblings("dt", "dd"):
+        if sibling.tag == "dt":
+            return
+        yield sibling
+
+
+def _is_label(cell: Element) -> bool:
+    if cell.tag == "th":
+        return True
+    text = text_of(cell)
+    return len(text) < 60 and text.endswith(_COLONS)

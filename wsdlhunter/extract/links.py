@@ -1,0 +1,109 @@
+"""Choosing which links of a registry page to follow."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import urlsplit
+
+from wsdlhunter.extract.facts import value_of
+from wsdlhunter.extract.html import Element
+from wsdlhunter.extract.rules import LinkRule, Profile, target_of
+from wsdlhunter.extract.selectors import Selector
+from wsdlhunter.urls import resolve
+
+CATEGORY_SEPARATOR = " / "
+_LONGEST_TEXT = 200
+_ANCHORS = ("a", "area", "link")
+
+
+@dataclass(slots=True)
+class RegistryLink:
+    """`context` is small and JSON-able, and goes back to `read_page` with the linked page."""
+
+    url: str
+    page_type: str
+    is_next: bool = False
+    context: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(slots=True)
+class Page:
+    """A page being read. A profile's Python functions get one as their first argument."""
+
+    url: str
+    page_type: str | None
+    root: Element
+    base: str
+    context: Mapping[str, Any]
+
+
+def follow(profile: Profile, page: Page, rule: LinkRule) -> list[RegistryLink]:
+    """The links that a rule picks, one for each page that they lead to."""
+    ignore_query = profile.pages[rule.to].ignore_query
+    chosen: dict[str, RegistryLink] = {}
+    for url, anchor in _candidates(profile, page, rule.select, rule.to, rule.offsite):
+        target = target_of(url)
+        text = value_of(anchor) if anchor is not None and (rule.text or rule.text_as) else ""
+        if (rule.pattern and not rule.pattern.search(target)) or (
+            rule.text and not rule.text.search(text)
+        ):
+            continue
+        key = _host(url) + (_path(url) if ignore_query else target)
+        link = RegistryLink(url, rule.to, context=_context(page.context, rule.text_as, text))
+        known = chosen.setdefault(key, link)
+        # The plainest address is the page itself, and the others are its tabs. A picture
+        # before the title links to the same place, but has no words to hand down.
+        if len(url) < len(known.url) or (url == known.url and known.context == page.context):
+            chosen[key] = link
+    return list(chosen.values())
+
+
+def next_page(profile: Profile, page: Page, select: Selector, page_type: str) -> str | None:
+    urls = [url for url, _ in _candidates(profile, page, select, page_type, offsite=False)]
+    # An arrow to the next provider may carry the same class as the pager's.
+    return min(urls, key=lambda url: _path(url) != _path(page.url), default=None)
+
+
+def _candidates(
+    profile: Profile, page: Page, select: Selector, page_type: str, offsite: bool
+) -> Iterator[tuple[str, Element | None]]:
+    told_by_url = profile.pages[page_type].url is not None
+    home = _host(page.url)
+    for href, anchor in _hrefs(select, page.root):
+        url = None if href.strip()[:1] in ("", "#") else resolve(page.base, href)
+        if url is None or url == page.url:
+            continue
+        if told_by_url and profile.page_type(url) != page_type:
+            continue
+        if offsite or _same_site(home, _host(url)):
+            yield url, anchor
+
+
+def _hrefs(select: Selector, root: Element) -> Iterator[tuple[str, Element | None]]:
+    """A selector may pick a link, something around links, or something inside a link."""
+    for node in select(root):
+        if isinstance(node, str):
+            yield node, None
+        else:
+            for anchor in list(node.iter(*_ANCHORS)) or node.iterancestors("a"):
+                yield anchor.get("href", ""), anchor
+
+
+def _context(inherited: Mapping[str, Any], key: str | None, text: str) -> dict[str, Any]:
+    context = dict(inherited)
+    if key and text:
+        above = [context[key]] if key == "category" and key in context else []
+        context[key] = CATEGORY_SEPARATOR.join([*above, text[:_LONGEST_TEXT]])
+    return context
+
+
+def _host(url: str) -> str:
+    return (urlsplit(url).hostname or "").removeprefix("www.")
+
+
+def _path(url: str) -> str:
+    return target_of(url).partition("?")[0].rstrip("/")
+
+
+def _same_site(one: str, other: str) -> bool:
+    return one == other or one.endswith(f".{other}") or other.endswith(f".{one}")

@@ -1,0 +1,1 @@
+"""Built-in registry profiles, one TOML file each."""

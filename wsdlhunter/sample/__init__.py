@@ -1,0 +1,1 @@
+"""A made-up service registry, served on loopback for first runs, tests and benchmarks."""
