@@ -1,0 +1,64 @@
+"""Flag endpoint addresses that nobody else could call."""
+
+import re
+from functools import lru_cache
+from ipaddress import IPv6Address, ip_address
+from urllib.parse import urlsplit
+
+from wsdlhunter.wsdl.model import Flag
+
+_TEMPLATE = re.compile(r"[{}<>\[\]$%@*]|replace[_-]?with|^your[_.-]?(?:server|host|domain|company)")
+_PLACEHOLDER_HOSTS = frozenset(
+    {"host", "hostname", "server", "servername", "myserver", "myhost", "url", "todo", "changeme"}
+)
+_PLACEHOLDER_DOMAINS = (
+    *(".example.com", ".example.org", ".example.net", ".example", ".invalid", ".test"),
+    *(".tempuri.org", ".undefined.host"),
+)
+_PRIVATE_DOMAINS = (".local", ".localdomain", ".internal", ".intranet", ".lan", ".corp", ".home")
+_NETWORK_SCHEMES = ("http", "https", "net.tcp", "net.pipe", "soap.tcp", "tcp", "ws", "wss")
+
+
+def flag_address(address: str) -> Flag | None:
+    """Judge by the text alone: no name is looked up."""
+    try:
+        parts = urlsplit(address)
+    except ValueError:
+        return "placeholder"
+    if parts.scheme and parts.scheme not in _NETWORK_SCHEMES:
+        # `jms:` and its like name a queue, and `localhost:8080/a` merely lacks its scheme.
+        return "localhost" if parts.scheme == "localhost" else None
+    return _flag_authority(parts.netloc.lower())
+
+
+@lru_cache(maxsize=1024)
+def _flag_authority(authority: str) -> Flag | None:
+    authority = authority.rpartition("@")[2] if not authority.endswith("@") else authority
+    if authority.startswith("["):
+        host, _, port = authority[1:].partition("]")
+        port = port.removeprefix(":")
+    else:
+        host, _, port = authority.partition(":")
+    host = host.rstrip(".")
+    if not host or (port and not port.isdecimal()):
+        return "placeholder"
+    try:
+        ip = ip_address(host)
+    except ValueError:
+        return "placeholder" if authority.startswith("[") else _flag_name(host)
+    if isinstance(ip, IPv6Address) and ip.ipv4_mapped:
+        ip = ip.ipv4_mapped
+    if ip.is_loopback or ip.is_unspecified:
+        return "localhost"
+    return None if ip.is_global else "private"
+
+
+def _flag_name(host: str) -> Flag | None:
+    dotted = f".{host}"
+    if dotted.endswith((".localhost", ".localhost.localdomain")):
+        return "localhost"
+    if host in _PLACEHOLDER_HOSTS or dotted.endswith(_PLACEHOLDER_DOMAINS):
+        return "placeholder"
+    if _TEMPLATE.search(host):
+        return "placeholder"
+    return "private" if "." not in host or dotted.endswith(_PRIVATE_DOMAINS) else None

@@ -1,0 +1,121 @@
+"""What the readers of one closure share: its problems, a work budget, and name resolution."""
+
+import re
+from collections.abc import Iterable
+from typing import Generic, TypeVar
+
+from wsdlhunter.wsdl.closure import Closure
+from wsdlhunter.wsdl.document import Document
+from wsdlhunter.wsdl.namespaces import CUSTOMARY, WELL_KNOWN, XML, QName
+from wsdlhunter.wsdl.repair import Element
+
+T = TypeVar("T")
+
+_MAX_PROBLEMS = 200
+_MAX_PROBLEM_LENGTH = 1000
+_MAX_PREFIXES_LISTED = 10_000_000
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+
+
+class Context:
+    def __init__(self, closure: Closure) -> None:
+        self.closure = closure
+        self._problems: dict[str, None] = {}
+        self._budget = closure.limits.fields
+        self._names: dict[Document, dict[str, QName]] = {doc: {} for doc in closure.documents}
+        self._prefixes: dict[tuple[Document, str], str] = {}
+        self._prefixes_listed = 0
+        self.absent_namespaces = {
+            reference.namespace
+            for document in closure.documents
+            for reference in document.references
+            if reference.location not in closure.resolved
+        }
+
+    @property
+    def problems(self) -> tuple[str, ...]:
+        return tuple(self._problems)
+
+    def report(self, problem: str, *, always: bool = False) -> None:
+        if len(self._problems) >= _MAX_PROBLEMS and not always:
+            problem = "further problems were left out"
+        self._problems[_UNSTORABLE.sub("\ufffd", problem[:_MAX_PROBLEM_LENGTH])] = None
+
+    def afford(self, fields: int) -> bool:
+        """Count fields that are about to be written out, and say whether they may be."""
+        self._budget -= fields
+        if self._budget < 0:
+            limit = self.closure.limits.fields
+            problem = f"fields beyond the first {limit} were left out (WSDLHUNTER_MAX_FIELDS)"
+            self.report(problem, always=True)
+        return self._budget >= 0
+
+    def qname(self, text: str, node: Element, document: Document) -> QName:
+        """Resolve `prefix:name`, as written in an attribute of the node."""
+        names = self._names[document]
+        if name := names.get(text):
+            return name
+        prefix, _, local = text.strip().rpartition(":")
+        # Listing an element's prefixes is slow, and most mean one thing throughout a document.
+        uniform = len(document.prefixes.get(prefix, ())) <= (1 if prefix else 0)
+        namespace = self._prefixes.get((document, prefix))
+        if namespace is None:
+            namespace = self._namespace(prefix, node, document)
+        name = QName(namespace, local)
+        if uniform:
+            self._prefixes[document, prefix] = namespace
+            names[text] = name
+        return name
+
+    def _namespace(self, prefix: str, node: Element, document: Document) -> str:
+        if prefix == "xml":
+            return XML
+        elsewhere = document.prefixes.get(prefix)
+        if self._prefixes_listed > _MAX_PREFIXES_LISTED:
+            self.report("too many namespace declarations: their scopes were ignored", always=True)
+            return elsewhere[0] if elsewhere else ""
+        in_scope = node.nsmap
+        self._prefixes_listed += len(in_scope)
+        if (namespace := in_scope.get(prefix or None)) or not prefix:
+            return (namespace or "").strip()
+        customary = CUSTOMARY.get(prefix.lower(), document.target_namespace)
+        namespace = elsewhere[0] if elsewhere else customary
+        self.report(f"the undeclared prefix {prefix} was taken to mean {namespace}")
+        return namespace
+
+
+class Table(Generic[T]):
+    """The declarations of one kind, by name. The first of a name wins."""
+
+    def __init__(self, noun: str, context: Context) -> None:
+        self.noun = noun
+        self.entries: dict[QName, T] = {}
+        self._context = context
+        self._by_local: dict[str, list[QName]] | None = None
+
+    def find(self, name: QName) -> QName | None:
+        """Return the declared name that a reference means, and report it if it dangles."""
+        if name in self.entries:
+            return name
+        if found := self.guess(name):
+            self._context.report(f"the {self.noun} {name} is not defined; {found} was used")
+        elif name.namespace not in WELL_KNOWN or self.noun in ("message", "port type", "binding"):
+            self._context.report(f"the {self.noun} {name} is not defined")
+        return found
+
+    def guess(self, name: QName) -> QName | None:
+        """Authors get prefixes wrong far more often than names: try the only such local name."""
+        if name.namespace in self._context.absent_namespaces:
+            return None
+        if self._by_local is None:
+            self._by_local = {}
+            for declared in self.entries:
+                self._by_local.setdefault(declared.local, []).append(declared)
+        candidates = self._by_local.get(name.local, ())
+        return candidates[0] if len(candidates) == 1 else None
+
+
+def prose(nodes: Iterable[Element]) -> str:
+    """Return the text of documentation elements, on one line."""
+    pieces = (" ".join(node.itertext()) if len(node) else node.text or "" for node in nodes)
+    return " ".join(" ".join(pieces).split())

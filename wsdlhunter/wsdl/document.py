@@ -1,0 +1,86 @@
+"""One WSDL or schema file, parsed."""
+
+import hashlib
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from wsdlhunter.wsdl.charsets import to_utf8
+from wsdlhunter.wsdl.entities import expand_entities
+from wsdlhunter.wsdl.limits import DEFAULT_LIMITS, Limits
+from wsdlhunter.wsdl.prolog import scan
+from wsdlhunter.wsdl.references import Reference, find_references
+from wsdlhunter.wsdl.repair import Element, parse_xml
+from wsdlhunter.wsdl.sniff import Kind, kind_of, root_name
+from wsdlhunter.wsdl.unreadable import Unreadable
+
+__all__ = ["Document", "Reference", "Unreadable", "parse"]
+
+_XMLNS = re.compile(rb"""xmlns(?::([^\s=<>:]{1,200}+))?\s*+=\s*+("[^"<]*+"|'[^'<]*+')""")
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Document:
+    """Closures share documents, so nothing may change one, nor its tree."""
+
+    url: str
+    kind: Kind
+    size: int
+    sha256: str
+    references: tuple[Reference, ...]
+    problems: tuple[str, ...]
+    tree: Element = field(repr=False)
+    prefixes: Mapping[str, tuple[str, ...]] = field(repr=False)
+    """Every namespace that a prefix is bound to anywhere in the document."""
+
+    @property
+    def target_namespace(self) -> str:
+        return self.tree.get("targetNamespace", "").strip()
+
+
+def parse(
+    body: bytes, url: str, charset: str | None = None, limits: Limits = DEFAULT_LIMITS
+) -> Document:
+    """Parse a WSDL or schema, repairing what can be repaired, or raise `Unreadable`.
+
+    `url` is the base of relative imports, and `charset` is that of the HTTP header.
+    """
+    problems: list[str] = []
+    xml = to_utf8(body, charset, problems)
+    if not (prolog := scan(xml)):
+        raise Unreadable("not-wsdl", "not a WSDL: it is not XML" if body else "the file is empty")
+    namespace, local = root_name(prolog)
+    if not (kind := kind_of((namespace, local))):
+        if local in ("definitions", "description", "schema") and xml.find(b">", prolog.start) < 0:
+            raise Unreadable("truncated", "cut short: it ends inside its first tag")
+        where = f" in the namespace {namespace[:200]!r}" if namespace else ""
+        raise Unreadable("not-wsdl", f"not a WSDL: its root element is <{local[:80]}>{where}")
+    if prolog.junk:
+        problems.append("text before the XML declaration or root element was ignored")
+    # Leading comments stay, since they hold licences and name the generator. So do line numbers.
+    comments = b"\n".join(prolog.comments)
+    padding = b"\n" * (xml.count(b"\n", 0, prolog.start) - comments.count(b"\n"))
+    xml = xml[prolog.start :]
+    if prolog.doctype:
+        problems.append("has a DOCTYPE, of which only plain entities were read")
+        xml = expand_entities(xml, prolog.doctype)
+    tree = parse_xml(comments + padding + xml, prolog.name, limits.nesting, problems)
+    references = find_references(tree, url, problems)
+    return Document(
+        url=url,
+        kind=kind,
+        size=len(body),
+        sha256=hashlib.sha256(body).hexdigest(),
+        references=references,
+        problems=tuple(problems),
+        tree=tree,
+        prefixes=_prefixes(xml),
+    )
+
+
+def _prefixes(xml: bytes) -> dict[str, tuple[str, ...]]:
+    """Search the text, which is many times faster than asking each element."""
+    found: dict[str, list[str]] = {}
+    for prefix, quoted in dict.fromkeys(_XMLNS.findall(xml)):
+        found.setdefault(prefix.decode(errors="replace"), []).append(quoted[1:-1].decode())
+    return {prefix: tuple(namespaces) for prefix, namespaces in found.items()}

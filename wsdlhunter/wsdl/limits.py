@@ -1,0 +1,24 @@
+"""How much of a document or closure is read before it is taken to be hostile."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Limits:
+    nesting: int = 256
+    """Elements inside one another in a document (WSDLHUNTER_MAX_NESTING)."""
+
+    depth: int = 30
+    """Imports between the root and a document (WSDLHUNTER_MAX_IMPORT_DEPTH)."""
+
+    documents: int = 2000
+    """Locations that one closure may ask for (WSDLHUNTER_MAX_IMPORTS)."""
+
+    closure_bytes: int = 256 * 1024 * 1024
+    """Size of all the documents of a closure (WSDLHUNTER_MAX_CLOSURE_BYTES)."""
+
+    fields: int = 500_000
+    """Fields of a closure once groups and base types are written out (WSDLHUNTER_MAX_FIELDS)."""
+
+
+DEFAULT_LIMITS = Limits()

@@ -1,0 +1,150 @@
+"""What a WSDL offers, whichever version it is written in. Absent text is an empty string."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from wsdlhunter.wsdl.closure import Missing
+from wsdlhunter.wsdl.fields import Field
+from wsdlhunter.wsdl.namespaces import QName
+
+Flag = Literal["placeholder", "localhost", "private"]
+Pattern = Literal["request-response", "one-way", "solicit-response", "notification"]
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    name: str
+    field: Field
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    """An input, output or fault, before any binding."""
+
+    name: str
+    """Of the input, output or fault. The `wsdl:message`'s own name matters to no client."""
+    parts: tuple[Part, ...]
+    action: str = ""
+    """WS-Addressing's, where one is stated."""
+    documentation: str = ""
+
+    @property
+    def fields(self) -> tuple[Field, ...]:
+        return tuple([part.field for part in self.parts])
+
+
+@dataclass(frozen=True, slots=True)
+class Attachment:
+    field: Field
+    content_types: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Payload:
+    """An input or output as one binding puts it on the wire."""
+
+    body: tuple[Field, ...]
+    use: str = ""
+    """`literal` or `encoded`; empty outside SOAP."""
+    wrapper: QName | None = None
+    """In the rpc style, the element that goes around the body's fields."""
+    headers: tuple[Field, ...] = ()
+    header_faults: tuple[Field, ...] = ()
+    attachments: tuple[Attachment, ...] = ()
+    content_types: tuple[str, ...] = ()
+    """Outside SOAP: media types, or `url-encoded` or `url-replacement`."""
+    action: str = ""
+    """WS-Addressing's, where one is stated."""
+
+
+@dataclass(frozen=True, slots=True)
+class BoundOperation:
+    """How to call an operation through one binding."""
+
+    binding: QName
+    protocol: str
+    style: str
+    """`document` or `rpc`; empty outside SOAP."""
+    action: str
+    """The SOAP action."""
+    location: str
+    """For HTTP bindings, the path after the endpoint's address."""
+    input: Payload | None
+    output: Payload | None
+    security: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Operation:
+    name: str
+    documentation: str
+    interface: QName
+    """The port type; the SOAP one, where several repeat the operation."""
+    pattern: Pattern
+    input: Message | None
+    output: Message | None
+    faults: tuple[Message, ...] = ()
+    bindings: tuple[BoundOperation, ...] = ()
+    """Within a service, only the bindings that its endpoints use."""
+
+
+@dataclass(frozen=True, slots=True)
+class Binding:
+    name: QName
+    interface: QName | None
+    protocol: str
+    transport: str = ""
+    security: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Endpoint:
+    name: str
+    address: str
+    protocol: str
+    """`soap11`, `soap12`, `http-get`, `http-post`, another short slug, or `unknown`."""
+    flag: Flag | None = None
+    binding: QName | None = None
+    security: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Service:
+    kind: Literal["service", "interface"]
+    name: str
+    documentation: str
+    operations: tuple[Operation, ...]
+    endpoints: tuple[Endpoint, ...]
+    security: tuple[str, ...] = ()
+    """What its policies mention, as sorted slugs such as `https` and `username-token`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Description:
+    wsdl_version: str
+    """`1.1` or `2.0`; empty if the root is a schema."""
+    target_namespace: str
+    name: str
+    documentation: str
+    stack: str | None
+    missing: tuple[Missing, ...]
+    problems: tuple[str, ...]
+    services: tuple[Service, ...]
+    operations: tuple[Operation, ...]
+    bindings: tuple[Binding, ...]
+
+    @property
+    def complete(self) -> bool:
+        return not self.missing
+
+    @property
+    def endpoints(self) -> tuple[Endpoint, ...]:
+        return tuple(endpoint for service in self.services for endpoint in service.endpoints)
+
+    @property
+    def offers(self) -> tuple[Service, ...]:
+        """The services or, if there is none, one `interface` that holds every operation."""
+        if self.services:
+            return self.services
+        security = tuple(sorted({slug for binding in self.bindings for slug in binding.security}))
+        return (Service("interface", self.name, self.documentation, self.operations, (), security),)

@@ -1,0 +1,49 @@
+"""The types that need no schema: XML Schema's own, and SOAP encoding's."""
+
+from wsdlhunter.wsdl.fields import Field, Group, Type
+from wsdlhunter.wsdl.namespaces import SOAP_ENCODING, SOAP_ENCODING_ALL, XSD, XSD_ALL, QName
+
+_SIMPLE = """
+    anySimpleType anyAtomicType anyURI base64Binary boolean byte date dateTime dateTimeStamp
+    dayTimeDuration decimal double duration ENTITIES ENTITY float gDay gMonth gMonthDay gYear
+    gYearMonth hexBinary ID IDREF IDREFS int integer language long Name NCName negativeInteger
+    NMTOKEN NMTOKENS nonNegativeInteger nonPositiveInteger normalizedString NOTATION
+    positiveInteger QName short string time token unsignedByte unsignedInt unsignedLong
+    unsignedShort yearMonthDuration
+"""
+# From the drafts of 1999 and 2000, and from SOAP encoding.
+_OLDER_NAMES = {
+    "base64": "base64Binary",
+    "binary": "base64Binary",
+    "CDATA": "normalizedString",
+    "month": "gYearMonth",
+    "recurringDate": "gMonthDay",
+    "recurringDay": "gDay",
+    "timeDuration": "duration",
+    "timeInstant": "dateTime",
+    "ur-type": "anyType",
+    "uriReference": "anyURI",
+    "year": "gYear",
+}
+
+ANY = Type("any", QName(XSD, "anyType"))
+BY_NAME = {name: Type("simple", QName(XSD, name), name) for name in _SIMPLE.split()}
+BY_NAME["anyType"] = ANY
+BY_NAME.update({old: BY_NAME[new] for old, new in _OLDER_NAMES.items()})
+ANY_SIMPLE = BY_NAME["anySimpleType"]
+
+
+def array_content(item: Type) -> Group:
+    """SOAP encoding leaves the name of an array's items free; `item` is the custom."""
+    return Group("sequence", (Field("item", "", item, "element", 0, None),), size=1)
+
+
+ARRAY = Type("array", QName(SOAP_ENCODING, "Array"), content=array_content(ANY))
+PRIMITIVES = {
+    **{
+        QName(namespace, name): primitive
+        for namespace in (*XSD_ALL, *SOAP_ENCODING_ALL)
+        for name, primitive in BY_NAME.items()
+    },
+    **{QName(namespace, "Array"): ARRAY for namespace in SOAP_ENCODING_ALL},
+}

@@ -1,0 +1,80 @@
+"""Describe what a closure offers."""
+
+from collections.abc import Mapping
+
+from wsdlhunter.wsdl.closure import Closure
+from wsdlhunter.wsdl.context import Context, prose
+from wsdlhunter.wsdl.definitions import assemble
+from wsdlhunter.wsdl.document import Document
+from wsdlhunter.wsdl.model import Description
+from wsdlhunter.wsdl.namespaces import WSDL11
+from wsdlhunter.wsdl.policy import Policies
+from wsdlhunter.wsdl.stacks import name_stack
+from wsdlhunter.wsdl.typegraph import TypeGraph
+from wsdlhunter.wsdl.wsdl11 import Wsdl11Reader
+
+
+def describe(closure: Closure, headers: Mapping[str, str] | None = None) -> Description:
+    """Read all that can be read; whatever is amiss goes into `problems`.
+
+    `headers` are those of the root's HTTP response, with names in lower case.
+    """
+    root = closure.root
+    context = Context(closure)
+    _report_damage(context)
+    types = TypeGraph(context)
+    documents = [document for document in closure.documents if _version(document) == "1.1"]
+    definitions = Wsdl11Reader(context, types, Policies(context)).read(documents)
+    if any(_version(document) == "2.0" for document in closure.documents):
+        context.report("the interfaces and services of WSDL 2.0 are not read", always=True)
+    types.finish()
+    services, operations = assemble(definitions, context)
+    first_interface = next((name.local for name in definitions.interfaces), "")
+    return Description(
+        wsdl_version=_version(root),
+        target_namespace=root.target_namespace,
+        name=root.tree.get("name", "").strip() or first_interface,
+        documentation=prose(root.tree.iterchildren("{*}documentation")),
+        stack=name_stack(closure, services, headers or {}),
+        missing=closure.missing,
+        problems=context.problems,
+        services=services,
+        operations=operations,
+        bindings=tuple(definitions.bindings.values()),
+    )
+
+
+def _version(document: Document) -> str:
+    if document.kind == "xsd":
+        return ""
+    return "1.1" if document.tree.tag == f"{{{WSDL11}}}definitions" else "2.0"
+
+
+def _report_damage(context: Context) -> None:
+    closure = context.closure
+    for missing in closure.missing:
+        context.report(f"the import {missing.location} is missing: {missing.reason}")
+    for missing in closure.waived:
+        context.report(f"the well-known schema {missing.location} was not read: {missing.reason}")
+    for document in closure.documents:
+        for problem in document.problems:
+            context.report(problem if document is closure.root else f"{document.url}: {problem}")
+    if cycle := _import_cycle(closure):
+        context.report(f"imports form a cycle: {cycle[0].url} leads back to {cycle[1].url}")
+
+
+def _import_cycle(closure: Closure) -> tuple[Document, Document] | None:
+    """Return the first import that leads back to a document on the way to it."""
+    path = {closure.root: iter(closure.root.references)}
+    seen = {closure.root}
+    while path:
+        document = next(reversed(path))
+        if (reference := next(path[document], None)) is None:
+            del path[document]
+        elif target := closure.resolved.get(reference.location):
+            if target in path:
+                return document, target
+            if target not in seen:
+                seen.add(target)
+                path[target] = iter(target.references)
+    return None

@@ -1,0 +1,75 @@
+"""Find the imports and includes of a document, and work out where each points."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from urllib.parse import urljoin
+
+from wsdlhunter.wsdl.namespaces import WELL_KNOWN, WSDL11, WSDL20_ALL, XSD_ALL, tags
+from wsdlhunter.wsdl.repair import Element
+
+_IMPORTS = tuple(
+    str(tag)
+    for tag in tags(XSD_ALL, "import", "include", "redefine", "override")
+    | tags((WSDL11, *WSDL20_ALL), "import", "include")
+)
+_HOLDERS = tags(XSD_ALL, "schema") | tags((WSDL11, *WSDL20_ALL), "types")
+_DRIVE = re.compile(r"[A-Za-z]:/")
+_SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:")
+
+
+@dataclass(frozen=True, slots=True)
+class Reference:
+    location: str
+    """Absolute, without a fragment."""
+    written: str
+    namespace: str | None = None
+    well_known: bool = False
+    """Toolkits know the namespace, so the service is complete even if this can't be had."""
+
+
+def import_nodes(root: Element) -> Iterator[tuple[Element, str]]:
+    """Yield each import or include that names a location, and the attribute that holds it."""
+    for node in root.iter(_IMPORTS):
+        parent = node.getparent()
+        if parent is root or (parent is not None and parent.tag in _HOLDERS):
+            for attribute in ("schemaLocation", "location"):
+                if node.get(attribute) is not None:
+                    yield node, attribute
+                    break
+
+
+def find_references(root: Element, url: str, problems: list[str]) -> tuple[Reference, ...]:
+    found: dict[tuple[str, str | None], Reference] = {}
+    for node, attribute in import_nodes(root):
+        written, namespace = node.get(attribute, ""), node.get("namespace")
+        # An empty location, or a bare fragment, names a schema in this same document.
+        if (written, namespace) in found or not written.partition("#")[0].strip():
+            continue
+        if "\\" in written or " " in written.strip():
+            problems.append(f"the location {written} has backslashes or spaces")
+        location = absolute(written, url)
+        well_known = namespace in WELL_KNOWN
+        found[written, namespace] = Reference(location, written, namespace, well_known)
+    return tuple(found.values())
+
+
+def absolute(written: str, base: str) -> str:
+    """Resolve a location as its author meant it. One that is past repair is kept as it is."""
+    location = written.partition("#")[0].strip()
+    if not location.isprintable():
+        location = "".join(line.strip() for line in location.splitlines()).replace("\t", "")
+    path, mark, query = location.partition("?")
+    shared_folder = path.startswith("\\\\")
+    path = path.replace("\\", "/")
+    if shared_folder:
+        path = f"file:{path}"
+    elif _DRIVE.match(path):
+        path = f"file:///{path}"
+    elif scheme := _SCHEME.match(path):
+        path = scheme[0].lower() + path[scheme.end() :]
+    location = (path + mark + query).replace(" ", "%20")
+    try:
+        return urljoin(base, location)
+    except ValueError:
+        return location

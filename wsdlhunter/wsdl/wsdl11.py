@@ -1,0 +1,295 @@
+"""Read the messages, port types, bindings and services of WSDL 1.1."""
+
+import re
+
+from wsdlhunter.wsdl.addresses import flag_address
+from wsdlhunter.wsdl.context import Context, Table, prose
+from wsdlhunter.wsdl.definitions import DeclaredService, Definitions, Entry
+from wsdlhunter.wsdl.document import Document
+from wsdlhunter.wsdl.fields import Field
+from wsdlhunter.wsdl.model import (
+    Binding,
+    BoundOperation,
+    Endpoint,
+    Message,
+    Operation,
+    Part,
+    Pattern,
+)
+from wsdlhunter.wsdl.namespaces import ADDRESSING_ALL, HTTP, SOAP11, SOAP12, WSDL11, QName, tags
+from wsdlhunter.wsdl.payloads import read_payload
+from wsdlhunter.wsdl.policy import Policies
+from wsdlhunter.wsdl.primitives import ANY
+from wsdlhunter.wsdl.repair import Element
+from wsdlhunter.wsdl.typegraph import TypeGraph
+
+Source = tuple[Element, Document]
+
+# With no namespace too: hand-written files prefix the root and forget its children.
+_WSDL = tags(
+    (WSDL11, ""),
+    *("message", "part", "portType", "binding", "service", "port", "documentation"),
+    *("operation", "input", "output", "fault"),
+)
+_ACTIONS = tags(ADDRESSING_ALL, "Action")
+_PROTOCOLS = {
+    SOAP11.rstrip("/"): "soap11",
+    SOAP12.rstrip("/"): "soap12",
+    HTTP.rstrip("/"): "http",
+}
+_PATTERNS: dict[tuple[str, ...], Pattern] = {
+    ("input",): "one-way",
+    ("output",): "notification",
+    ("output", "input"): "solicit-response",
+}
+_WORD = re.compile(r"[a-z][a-z0-9]{1,19}")
+
+
+def documentation(node: Element) -> str:
+    return prose([child for child in node if _WSDL.get(child.tag) == "documentation"])
+
+
+class Wsdl11Reader:
+    def __init__(self, context: Context, types: TypeGraph, policies: Policies) -> None:
+        self._context, self._types, self._policies = context, types, policies
+        self._messages = Table[Source]("message", context)
+        self._port_types = Table[Source]("port type", context)
+        self._bindings = Table[Source]("binding", context)
+        self._parts: dict[QName, tuple[Part, ...]] = {}
+        self._by_name: dict[QName, dict[str, list[Entry]]] = {}
+        self._found = Definitions()
+
+    def read(self, documents: list[Document]) -> Definitions:
+        tables = {
+            "message": self._messages,
+            "portType": self._port_types,
+            "binding": self._bindings,
+        }
+        services: list[Source] = []
+        for document in documents:
+            namespace = document.target_namespace
+            for node in document.tree:
+                kind = _WSDL.get(node.tag, "")
+                if table := tables.get(kind):
+                    name = QName(namespace, _name(node))
+                    if table.entries.setdefault(name, (node, document))[0] is not node:
+                        self._context.report(f"the {table.noun} {name} is defined more than once")
+                elif kind == "service":
+                    services.append((node, document))
+        for name, (node, document) in self._port_types.entries.items():
+            for child in _children(node, "operation"):
+                self._enter(self._operation(child, document, name))
+            self._found.interfaces.setdefault(name, [])
+        for name, source in self._bindings.entries.items():
+            self._found.bindings[name] = self._binding(name, *source)
+        self._found.services = [self._service(*source) for source in services]
+        return self._found
+
+    def _enter(self, operation: Operation) -> Entry:
+        entry = Entry(operation, [])
+        self._found.interfaces.setdefault(operation.interface, []).append(entry)
+        by_name = self._by_name.setdefault(operation.interface, {})
+        by_name.setdefault(operation.name, []).append(entry)
+        return entry
+
+    def _message_parts(self, node: Element, document: Document) -> tuple[Part, ...]:
+        """Return the parts of the message that the node's `message` attribute names."""
+        if not (text := node.get("message")):
+            return ()
+        if not (name := self._messages.find(self._context.qname(text, node, document))):
+            return ()
+        if (parts := self._parts.get(name)) is None:
+            message, home = self._messages.entries[name]
+            parts = tuple([self._part(part, home) for part in _children(message, "part")])
+            self._parts[name] = parts
+        return parts if self._context.afford(len(parts)) else ()
+
+    def _part(self, node: Element, document: Document) -> Part:
+        name = _name(node)
+        if text := node.get("element"):
+            return Part(name, self._types.element(self._context.qname(text, node, document)))
+        text = node.get("type")
+        type_ = self._types.type(self._context.qname(text, node, document)) if text else ANY
+        return Part(name, Field(name, "", type_, "part"))
+
+    def _operation(self, node: Element, document: Document, interface: QName) -> Operation:
+        messages: dict[str, Message] = {}
+        faults, notes = [], []
+        for child in node:
+            kind = _WSDL.get(child.tag)
+            if kind == "documentation":
+                notes.append(child)
+            elif kind in ("input", "output", "fault"):
+                attributes = child.items()
+                message = Message(
+                    _name(child),
+                    self._message_parts(child, document),
+                    next((value for key, value in attributes if key in _ACTIONS), ""),
+                    documentation(child) if len(child) else "",
+                )
+                if kind == "fault":
+                    faults.append(message)
+                else:
+                    messages[kind] = message
+        return Operation(
+            _name(node),
+            prose(notes),
+            interface,
+            _PATTERNS.get(tuple(messages), "request-response"),
+            messages.get("input"),
+            messages.get("output"),
+            tuple(faults),
+        )
+
+    def _binding(self, name: QName, node: Element, document: Document) -> Binding:
+        written = self._context.qname(node.get("type", ""), node, document)
+        interface = self._port_types.find(written)
+        protocol, style, transport = "unknown", "", ""
+        for child in node.iterchildren("{*}binding"):
+            protocol = _protocol(child)
+            if protocol == "http" and (verb := _WORD.fullmatch(child.get("verb", "").lower())):
+                protocol = f"http-{verb[0]}"
+            style, transport = child.get("style", "").strip(), child.get("transport", "").strip()
+        security = self._policies.security(node, document)
+        binding = Binding(name, interface or written, protocol, transport, security)
+        self._found.interfaces.setdefault(interface or written, [])
+        by_name = self._by_name.setdefault(interface or written, {})
+        counts: dict[str, int] = {}
+        for child in _children(node, "operation"):
+            called = _name(child)
+            counts[called] = counts.get(called, 0) + 1
+            if candidates := by_name.get(called):
+                entry = self._overload(candidates, child, counts[called])
+            elif interface:
+                problem = (
+                    f"the binding {name.local} has an operation {called} that its port type lacks"
+                )
+                self._context.report(problem)
+                continue
+            else:
+                entry = self._enter(_known_only_from_binding(child, written))
+            entry.bindings.append(self._bind(entry.operation, child, document, binding, style))
+        return binding
+
+    def _overload(self, candidates: list[Entry], node: Element, position: int) -> Entry:
+        """Overloads are told apart by the names of their messages (2.5), or else by order."""
+        if len(candidates) > 1 and self._context.afford(len(candidates)):
+            names = [next(map(_name, _children(node, kind)), "") for kind in ("input", "output")]
+            matching = [
+                entry
+                for entry in candidates
+                if all(
+                    not name or (message and message.name == name)
+                    for name, message in zip(
+                        names, (entry.operation.input, entry.operation.output), strict=True
+                    )
+                )
+            ]
+            candidates = matching or candidates
+        return candidates[min(position, len(candidates)) - 1]
+
+    def _bind(
+        self, operation: Operation, node: Element, document: Document, binding: Binding, style: str
+    ) -> BoundOperation:
+        action = location = ""
+        nodes: dict[str, Element] = {}
+        for child in node:
+            tag = child.tag
+            if (kind := _WSDL.get(tag)) in ("input", "output"):
+                nodes[kind] = child
+            elif isinstance(tag, str) and tag.endswith("}operation"):
+                action, location = child.get("soapAction", "").strip(), child.get("location", "")
+                style = child.get("style", "").strip() or style
+        soap = binding.protocol.startswith("soap")
+        style = (style or "document") if soap else ""
+        payloads = [
+            read_payload(
+                nodes.get(kind),
+                message,
+                QName(operation.interface.namespace, operation.name + suffix)
+                if style == "rpc"
+                else None,
+                soap,
+                lambda header: self._header(header, document),
+            )
+            if message and self._context.afford(len(message.parts))
+            else None
+            for kind, message, suffix in (
+                ("input", operation.input, ""),
+                ("output", operation.output, "Response"),
+            )
+        ]
+        security = binding.security
+        if own := self._policies.security(node, document, deep=True):
+            security = tuple(sorted({*security, *own}))
+        return BoundOperation(
+            binding.name,
+            binding.protocol,
+            style,
+            action,
+            location,
+            payloads[0],
+            payloads[1],
+            security,
+        )
+
+    def _header(self, node: Element, document: Document) -> Part | None:
+        name = node.get("part", "").strip()
+        for part in self._message_parts(node, document):
+            if part.name == name:
+                return part
+        self._context.report(f"the header part {name} is not in {node.get('message')}")
+        return None
+
+    def _service(self, node: Element, document: Document) -> DeclaredService:
+        endpoints = tuple([self._endpoint(port, document) for port in _children(node, "port")])
+        security = self._policies.security(node, document)
+        return DeclaredService(_name(node), documentation(node), endpoints, security)
+
+    def _endpoint(self, node: Element, document: Document) -> Endpoint:
+        written = self._context.qname(node.get("binding", ""), node, document)
+        name = self._bindings.find(written)
+        binding = self._found.bindings[name] if name else None
+        address, protocol = "", "unknown"
+        for child in node.iterchildren("{*}address"):
+            address, protocol = child.get("location", "").strip(), _protocol(child)
+            break
+        security = set(self._policies.security(node, document))
+        if binding:
+            security.update(binding.security)
+            if binding.protocol != "unknown":
+                protocol = binding.protocol
+        flag = flag_address(address)
+        return Endpoint(
+            _name(node), address, protocol, flag, name or written, tuple(sorted(security))
+        )
+
+
+def _name(node: Element) -> str:
+    return node.get("name", "").strip()
+
+
+def _children(node: Element, kind: str) -> list[Element]:
+    return [child for child in node if _WSDL.get(child.tag) == kind]
+
+
+def _protocol(extension: Element) -> str:
+    """Name a protocol by the namespace of its `binding` or `address`; `.../wsdl/jms/` is `jms`."""
+    namespace = str(extension.tag).rpartition("}")[0][1:].rstrip("/")
+    if known := _PROTOCOLS.get(namespace):
+        return known
+    words = _WORD.findall(namespace.lower())
+    return words[-1] if words and words[-1] != "wsdl" else "unknown"
+
+
+def _known_only_from_binding(node: Element, interface: QName) -> Operation:
+    """When the port type is in a missing import, a binding still names its operations."""
+    kinds = [kind for child in node if (kind := _WSDL.get(child.tag, "")) in ("input", "output")]
+    return Operation(
+        _name(node),
+        documentation(node),
+        interface,
+        _PATTERNS.get(tuple(kinds), "request-response"),
+        Message("", ()) if "input" in kinds else None,
+        Message("", ()) if "output" in kinds else None,
+    )
