@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from wsdlhunter.extract.html import Element, text_of, tidy
 
@@ -17,6 +18,7 @@ class Facts:
     cells: dict[str, list[Element]] = field(default_factory=dict)
 
 
+@lru_cache(maxsize=1024)
 def label_key(label: str) -> str:
     """What two spellings of a label have in common: no case, spacing or punctuation."""
     return "".join(filter(str.isalnum, label)).casefold()
@@ -28,8 +30,11 @@ def read_facts(root: Element) -> Facts:
         label = value_of(heading).rstrip(":： ")
         if not label:
             continue
-        values = [facts.texts.get(label, ""), *map(value_of, cells)]
-        facts.texts[label] = "; ".join(dict.fromkeys(filter(None, values)))
+        if len(cells) == 1 and label not in facts.texts:
+            facts.texts[label] = value_of(cells[0])
+        else:
+            values = [facts.texts.get(label, ""), *map(value_of, cells)]
+            facts.texts[label] = "; ".join(dict.fromkeys(filter(None, values)))
         if cells:
             facts.cells.setdefault(label_key(label), cells)
     return facts

@@ -66,7 +66,9 @@ class Fields:
 
     def _found(self, field: str, reading: Reading) -> Iterator[tuple[Source, list[str]]]:
         for source in self.sources.get(field, ()):
-            values = [value for node in self._nodes(source) for value in reading(node)]
+            if not (nodes := self._nodes(source)):
+                continue
+            values = [value for node in nodes for value in reading(node)]
             if values := [kept for value in values if (kept := self._sift(source, value))]:
                 yield source, values
 

@@ -14,6 +14,7 @@ Element = etree._Element
 _PARSER = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
 _DOCUMENT_END = re.compile(rb"</(?:html|body)\s*>", re.IGNORECASE)
 _HIGH_RUN = re.compile(rb"[\x80-\xff]+")
+_LONE_ACCENT = re.compile(rb"(?<![\x80-\xff])[\xc0-\xff][A-Za-z]")
 _PHRASE = re.compile(rb"[^<>]*")
 _UNSEEN = frozenset({"script", "style", "template", "button", "select"})
 _INLINE = frozenset(
@@ -59,7 +60,7 @@ def _decode_legacy(body: bytes, content_type: str) -> str:
     chosen = [name for name in declared if name != "cp1252" and not name.startswith("utf")]
     for name in chosen:
         text = body.decode(name, "replace")
-        if _mostly_sound(text, 0.1):
+        if _mostly_sound(text, 0.1) and not (name == "gb18030" and _has_lone_accents(body)):
             return text
     text = body.decode("utf-8", "replace")
     if _mostly_sound(text, 0.34):
@@ -81,6 +82,11 @@ def _declared(body: bytes, content_type: str) -> Iterator[str]:
 def _mostly_sound(text: str, tolerance: float) -> bool:
     beyond_ascii = len(text) - len(text.encode("ascii", "ignore"))
     return text.count("\ufffd") <= beyond_ascii * tolerance
+
+
+def _has_lone_accents(body: bytes) -> bool:
+    """An accent and the letter after it pass for one rare hanzi; real Chinese is rarely so."""
+    return len(_LONE_ACCENT.findall(body)) * 2 > sum(map(len, _HIGH_RUN.findall(body)))
 
 
 def _guess(body: bytes) -> str:

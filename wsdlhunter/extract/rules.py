@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from urllib.parse import urlsplit
 
 from wsdlhunter.extract.overrides import Overrides
@@ -65,6 +66,7 @@ class Profile:
         return self.overrides.apply("page_type", next(fitting, None), url)
 
 
+@lru_cache(maxsize=256)
 def target_of(url: str) -> str:
     """What URL patterns are matched against: the path, less any `;jsessionid`, and the query."""
     try:

@@ -94,10 +94,16 @@ def _numeric(match: re.Match[str], order: str | None) -> tuple[int, int, int]:
 
 
 def _worded(tokens: list[str]) -> tuple[int, int, int]:
-    months = [_MONTHS[token] for token in tokens if token in _MONTHS]
-    numbers = [token for token in tokens if token.isdigit()]
+    months, numbers = [], []
+    for token in tokens:
+        if token in _MONTHS:
+            months.append(_MONTHS[token])
+        elif token.isdigit():
+            numbers.append(token)
+            if len(numbers) == 2:  # What follows is a remark, and "ago" is also a month.
+                break
     if not months or len(numbers) < 2:
         raise ValueError("is not a date with a day, a month and a year")
-    day, year = numbers[1::-1] if len(numbers[0]) == 4 else numbers[:2]
+    day, year = reversed(numbers) if len(numbers[0]) == 4 else numbers
     # The last name wins, because "mar" is also a Tuesday in Spanish and French.
     return int(year), months[-1], int(day)
