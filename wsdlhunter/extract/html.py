@@ -76,7 +76,8 @@ def _declared(body: bytes, content_type: str) -> Iterator[str]:
                 b"\xff".decode(name, "replace")
             except (LookupError, UnicodeError):  # Python also knows codecs such as base64.
                 continue
-            yield codecs.lookup(name).name
+            codec = codecs.lookup(name).name
+            yield "gb18030" if codec in ("gb2312", "gbk") else codec
 
 
 def _mostly_sound(text: str, tolerance: float) -> bool:

@@ -78,9 +78,9 @@ class Table:
 
     def text(self, key: str) -> str | None:
         value = self.data.get(key)
-        if value is not None and not (isinstance(value, str) and value.strip()):
+        if value is not None and not isinstance(value, str):
             self.fail(key, f"must be some text in quotes, not {value!r}.")
-        return value
+        return value if value and value.strip() else None
 
     def texts(self, key: str) -> list[str]:
         value = self.data.get(key, [])
