@@ -67,7 +67,7 @@ def _rewrite(document: Document, closure: Closure, names: dict[str, str]) -> byt
                 node.set(attribute, _escaped(reference.location))
             elif attribute == "schemaLocation" and str(node.tag).endswith("}import"):
                 del node.attrib[attribute]
-            elif len(node) == 0 and (parent := node.getparent()) is not None:
+            elif (parent := node.getparent()) is not None:
                 parent.remove(node)  # Other kinds of import are invalid without a location.
     return b"".join([_DECLARATION, *reversed(comments), _serialize(root)])
 

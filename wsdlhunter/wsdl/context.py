@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 
 from wsdlhunter.wsdl.closure import Closure
 from wsdlhunter.wsdl.document import Document
-from wsdlhunter.wsdl.namespaces import CUSTOMARY, WELL_KNOWN, XML, QName
+from wsdlhunter.wsdl.namespaces import CUSTOMARY, WELL_KNOWN, WSDL11, XML, XSD_ALL, QName
 from wsdlhunter.wsdl.repair import Element
 
 T = TypeVar("T")
@@ -99,13 +99,18 @@ class Table(Generic[T]):
             return name
         if found := self.guess(name):
             self._context.report(f"the {self.noun} {name} is not defined; {found} was used")
-        elif name.namespace not in WELL_KNOWN or self.noun in ("message", "port type", "binding"):
+        elif name.namespace not in WELL_KNOWN or name.namespace == WSDL11:
             self._context.report(f"the {self.noun} {name} is not defined")
         return found
 
     def guess(self, name: QName) -> QName | None:
         """Authors get prefixes wrong far more often than names: try the only such local name."""
         if name.namespace in self._context.absent_namespaces:
+            return None
+        # WSDL's and Schema's namespaces are often the default one, and so get into names by slip.
+        # A DataSet's reference to `xs:schema` is meant, though.
+        slip = name.namespace in (WSDL11, *XSD_ALL) and name.local != "schema"
+        if name.namespace in WELL_KNOWN and not slip:
             return None
         if self._by_local is None:
             self._by_local = {}

@@ -127,6 +127,7 @@ def _operations(
             op.output,
             op.faults,
             tuple(bound),
+            op.declared,
         )
         for op, bound in merged
     )

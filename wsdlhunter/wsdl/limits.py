@@ -17,7 +17,7 @@ class Limits:
     closure_bytes: int = 256 * 1024 * 1024
     """Size of all the documents of a closure (WSDLHUNTER_MAX_CLOSURE_BYTES)."""
 
-    fields: int = 500_000
+    fields: int = 1_000_000
     """Fields of a closure once groups and base types are written out (WSDLHUNTER_MAX_FIELDS)."""
 
 

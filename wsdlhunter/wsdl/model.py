@@ -86,6 +86,8 @@ class Operation:
     faults: tuple[Message, ...] = ()
     bindings: tuple[BoundOperation, ...] = ()
     """Within a service, only the bindings that its endpoints use."""
+    declared: bool = True
+    """False if its port type is missing: a binding names it, but its fields are unknown."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -130,7 +132,10 @@ class Description:
     missing: tuple[Missing, ...]
     problems: tuple[str, ...]
     services: tuple[Service, ...]
+    offers: tuple[Service, ...]
+    """The services or, if there is none, one `interface` that holds every operation."""
     operations: tuple[Operation, ...]
+    """All that the closure's port types declare, whether a service offers them or not."""
     bindings: tuple[Binding, ...]
 
     @property
@@ -140,11 +145,3 @@ class Description:
     @property
     def endpoints(self) -> tuple[Endpoint, ...]:
         return tuple(endpoint for service in self.services for endpoint in service.endpoints)
-
-    @property
-    def offers(self) -> tuple[Service, ...]:
-        """The services or, if there is none, one `interface` that holds every operation."""
-        if self.services:
-            return self.services
-        security = tuple(sorted({slug for binding in self.bindings for slug in binding.security}))
-        return (Service("interface", self.name, self.documentation, self.operations, (), security),)

@@ -6,7 +6,7 @@ from wsdlhunter.wsdl.closure import Closure
 from wsdlhunter.wsdl.context import Context, prose
 from wsdlhunter.wsdl.definitions import assemble
 from wsdlhunter.wsdl.document import Document
-from wsdlhunter.wsdl.model import Description
+from wsdlhunter.wsdl.model import Description, Service
 from wsdlhunter.wsdl.namespaces import WSDL11
 from wsdlhunter.wsdl.policy import Policies
 from wsdlhunter.wsdl.stacks import name_stack
@@ -27,20 +27,26 @@ def describe(closure: Closure, headers: Mapping[str, str] | None = None) -> Desc
     definitions = Wsdl11Reader(context, types, Policies(context)).read(documents)
     if any(_version(document) == "2.0" for document in closure.documents):
         context.report("the interfaces and services of WSDL 2.0 are not read", always=True)
-    types.finish()
+    # Before the types, so that a schema which uses up the budget costs no service its operations.
     services, operations = assemble(definitions, context)
+    types.finish()
     first_interface = next((name.local for name in definitions.interfaces), "")
+    name = root.tree.get("name", "").strip() or first_interface
+    documentation = prose(root.tree.iterchildren("{*}documentation"))
+    bindings = tuple(definitions.bindings.values())
+    security = tuple(sorted({slug for binding in bindings for slug in binding.security}))
     return Description(
         wsdl_version=_version(root),
         target_namespace=root.target_namespace,
-        name=root.tree.get("name", "").strip() or first_interface,
-        documentation=prose(root.tree.iterchildren("{*}documentation")),
+        name=name,
+        documentation=documentation,
         stack=name_stack(closure, services, headers or {}),
         missing=closure.missing,
         problems=context.problems,
         services=services,
-        operations=operations,
-        bindings=tuple(definitions.bindings.values()),
+        offers=services or (Service("interface", name, documentation, operations, (), security),),
+        operations=tuple([operation for operation in operations if operation.declared]),
+        bindings=bindings,
     )
 
 

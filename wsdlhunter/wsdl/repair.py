@@ -34,9 +34,13 @@ _HARMLESS = frozenset({"WAR_NS_URI", "WAR_NS_URI_RELATIVE", "DTD_XMLID_VALUE", "
 def parse_xml(xml: bytes, root_name: bytes, nesting: int, problems: list[str]) -> Element:
     """Parse UTF-8 that has no declaration or DOCTYPE, noting each repair in `problems`."""
     nesting = min(nesting, _PARSER_DEPTH - 1)
+    parser = _parser(recover=False)
     try:
-        root = etree.fromstring(xml, _parser(recover=False))
+        root: Element | None = etree.fromstring(xml, parser)
     except etree.XMLSyntaxError:
+        root = None
+    # lxml lets an undeclared prefix pass when a mere warning comes after it.
+    if root is None or parser.error_log.filter_from_errors():
         root = _mend(xml, root_name, nesting, problems)
     if _deeper_than(nesting)(root):
         raise _too_deep(nesting)

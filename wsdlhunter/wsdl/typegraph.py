@@ -6,25 +6,21 @@ followed at once, to a fixed depth.
 """
 
 from collections import deque
-from collections.abc import Callable
-from typing import TypeVar
 
+from wsdlhunter.wsdl.attributes import ATTRIBUTE_KINDS, AttributeReader
 from wsdlhunter.wsdl.context import Context, prose
+from wsdlhunter.wsdl.descent import MAX_DEPTH, Descent
 from wsdlhunter.wsdl.fields import Field, Group, Type
-from wsdlhunter.wsdl.namespaces import WELL_KNOWN, WSDL11, XML, XSD_ALL, QName
+from wsdlhunter.wsdl.namespaces import WELL_KNOWN, WSDL11, XSD_ALL, QName
 from wsdlhunter.wsdl.particles import make_group, occurs, weight
-from wsdlhunter.wsdl.primitives import ANY, ANY_SIMPLE, BY_NAME, PRIMITIVES, array_content
+from wsdlhunter.wsdl.primitives import ANY, BY_NAME, PRIMITIVES, array_content
 from wsdlhunter.wsdl.repair import Element
-from wsdlhunter.wsdl.schemas import FACETS, XS, Declaration, Schema, Schemas
+from wsdlhunter.wsdl.restrictions import restrict_text
+from wsdlhunter.wsdl.schemas import XS, Declaration, Schema, Schemas
 
-T = TypeVar("T")
-Attributes = dict[tuple[str, str], Field]
-
-_MAX_DEPTH = 48  # Far beyond real schemas, and well within Python's stack.
 _MAX_RANK = 8
 _TRUE = ("true", "1")
 _PARTICLES = frozenset({"element", "sequence", "choice", "all", "group", "any"})
-_ATTRIBUTES = frozenset({"attribute", "attributeGroup", "anyAttribute"})
 _ARRAY_TYPE = f"{{{WSDL11}}}arrayType"
 
 
@@ -39,11 +35,13 @@ class TypeGraph:
         self._elements: dict[QName, Field] = {}
         self._heads: dict[QName, Field] = {}
         self._groups: dict[Declaration, Group | None] = {}
-        self._attribute_groups: dict[Declaration, Attributes | None] = {}
         self._unfilled: dict[Type, Declaration] = {}
         self._queue: deque[Type] = deque()
         self._polymorphic: deque[Type] = deque()
-        self._open: set[Declaration] = set()
+        self._descent = Descent(context)
+        self._attributes = AttributeReader(
+            context, self._schemas, self._descent, self._type_and_annotation
+        )
 
     def type(self, name: QName) -> Type:
         if not (found := self._used.get(name)):
@@ -72,7 +70,7 @@ class TypeGraph:
     def finish(self) -> None:
         while self._queue or self._polymorphic:
             if self._queue:
-                self._filled(self._queue.popleft())
+                self._complete(self._queue.popleft())
             elif (base := self._polymorphic.popleft()).name:
                 names = self._schemas.subtypes.get(base.name, ())
                 base.derived = tuple(map(self.type, sorted(names)))
@@ -101,28 +99,10 @@ class TypeGraph:
             self._queue.append(found)
         return found
 
-    def _within(self, declaration: Declaration, read: Callable[[], T]) -> T | None:
-        """Read a declaration that another is made of, unless that would never end."""
-        if declaration in self._open:
-            name = declaration.node.get("name")
-            self._context.report(f"{name} is defined in terms of itself")
-        elif len(self._open) >= _MAX_DEPTH:
-            self._too_deep()
-        else:
-            self._open.add(declaration)
-            result = read()
-            self._open.remove(declaration)
-            return result
-        return None
-
-    def _too_deep(self) -> None:
-        problem = f"groups and base types more than {_MAX_DEPTH} deep were left out"
-        self._context.report(problem, always=True)
-
-    def _filled(self, target: Type) -> Type:
+    def _complete(self, target: Type) -> bool:
         if declaration := self._unfilled.get(target):
-            self._within(declaration, lambda: self._fill(target, *declaration))
-        return target
+            self._descent.into(declaration, lambda: self._fill(target, *declaration))
+        return target not in self._unfilled
 
     def _fill(self, target: Type, node: Element, schema: Schema) -> None:
         target.abstract = node.get("abstract") in _TRUE
@@ -148,32 +128,19 @@ class TypeGraph:
             base = self._named_type(self._schemas.qname(text, body, schema), schema)
         elif target.kind == "simple" and body is not node:
             base = next(iter(self._inline_types(body, schema)), None)
-        if base and base is not ANY:
-            target.base = self._filled(base)
+        if base and base is not ANY and self._complete(base):
+            target.base = base
         if target.kind == "complex":
             self._fill_structure(target, body, schema, extends)
         if target.kind == "simple" or (target.base and target.base.builtin):
-            self._fill_text(target, body)
+            restrict_text(target, body)
+            if not self._context.afford(len(target.enumeration) + len(target.members)):
+                target.enumeration = target.members = ()
         del self._unfilled[target]
 
     def _inline_types(self, node: Element, schema: Schema) -> list[Type]:
         inline = (child for child in node if XS.get(child.tag) == "simpleType")
         return [self._declared_type(Declaration(child, schema)) for child in inline]
-
-    def _fill_text(self, target: Type, body: Element) -> None:
-        base = target.base or ANY_SIMPLE
-        values: dict[str, list[str]] = {}
-        for child in body:
-            if (kind := XS.get(child.tag)) and (kind == "enumeration" or kind in FACETS):
-                values.setdefault(kind, []).append(child.get("value", ""))
-        target.builtin = target.builtin or base.builtin or ANY_SIMPLE.builtin
-        target.members = target.members or base.members
-        target.enumeration = tuple(values.pop("enumeration", ())) or base.enumeration
-        # Patterns of one step are alternatives.
-        own = {kind: "|".join(sorted(texts)) for kind, texts in values.items()}
-        target.facets = tuple(sorted((dict(base.facets) | own).items()))
-        if not self._context.afford(len(target.enumeration) + len(target.members)):
-            target.enumeration = target.members = ()
 
     def _fill_structure(self, target: Type, body: Element, schema: Schema, extends: bool) -> None:
         base = target.base or ANY
@@ -188,8 +155,8 @@ class TypeGraph:
                 particles.append(self._particle(child, kind, schema))
             elif base.kind == "array" and (array_type := child.get(_ARRAY_TYPE)):
                 item = self._array_item(array_type, child, schema)
-            elif kind in _ATTRIBUTES and base.kind != "array":
-                self._add_attributes(attributes, child, kind, schema)
+            elif kind in ATTRIBUTE_KINDS and base.kind != "array":
+                self._attributes.add(attributes, child, kind, schema)
         target.mixed |= extends and base.mixed
         target.content = self._join("sequence", particles, 1, 1)
         if base.kind == "array":
@@ -212,8 +179,8 @@ class TypeGraph:
         if not self._context.afford(sum([weight(member) for member in members if member])):
             return None
         group = make_group(compositor, members, low, high)
-        if group and group.depth > _MAX_DEPTH:
-            self._too_deep()
+        if group and group.depth > MAX_DEPTH:
+            self._descent.report_too_deep()
             return None
         return group
 
@@ -230,12 +197,14 @@ class TypeGraph:
             return Field("*", node.get("namespace", "##any"), ANY, "element", low, high)
         if kind != "group":
             nested = Declaration(node, schema)
-            return self._within(nested, lambda: self._compositor(node, kind, schema, low, high))
+            return self._descent.into(
+                nested, lambda: self._compositor(node, kind, schema, low, high)
+            )
         name = self._schemas.qname(node.get("ref", ""), node, schema)
         if not (found := self._schemas.find(self._schemas.groups, name, schema)):
             return None
         if found not in self._groups:
-            self._groups[found] = self._within(
+            self._groups[found] = self._descent.into(
                 found, lambda: self._compositor(found.node, "sequence", found.schema, 1, 1)
             )
         return self._join("sequence", [self._groups[found]], low, high)
@@ -260,7 +229,7 @@ class TypeGraph:
         field = self._element(node, schema, schema.namespace, 1, 1)
         if field.type is ANY and not node.get("type") and (head := node.get("substitutionGroup")):
             head_name = self._schemas.qname(head, node, schema)
-            if head_field := self._within(found, lambda: self._global_element(head_name)):
+            if head_field := self._descent.into(found, lambda: self._global_element(head_name)):
                 field = field._replace(type=head_field.type)
         self._elements[name] = field = field._replace(abstract=node.get("abstract") in _TRUE)
         return field
@@ -294,56 +263,6 @@ class TypeGraph:
             elif kind in ("complexType", "simpleType") and not type_:
                 type_ = self._declared_type(Declaration(child, schema))
         return type_, documentation
-
-    def _add_attributes(self, into: Attributes, node: Element, kind: str, schema: Schema) -> None:
-        if kind == "attribute":
-            field = self._attribute(node, schema)
-            into[field.namespace, field.name] = field
-        elif kind == "anyAttribute":
-            into["", "*"] = Field("*", node.get("namespace", "##any"), ANY, "attribute", 0, None)
-        else:
-            name = self._schemas.qname(node.get("ref", ""), node, schema)
-            if not (found := self._schemas.find(self._schemas.attribute_groups, name, schema)):
-                return
-            if found not in self._attribute_groups:
-                self._attribute_groups[found] = self._within(
-                    found, lambda: self._attribute_group(*found)
-                )
-            if (group := self._attribute_groups[found]) and self._context.afford(len(group)):
-                into.update(group)
-
-    def _attribute_group(self, node: Element, schema: Schema) -> Attributes:
-        attributes: Attributes = {}
-        for child in node:
-            if (kind := XS.get(child.tag, "")) in _ATTRIBUTES:
-                self._add_attributes(attributes, child, kind, schema)
-        return attributes
-
-    def _attribute(self, node: Element, schema: Schema) -> Field:
-        declared = node
-        if reference := node.get("ref"):
-            name = self._schemas.qname(reference, node, schema)
-            attributes = self._schemas.attributes
-            if name.namespace != XML and (found := self._schemas.find(attributes, name, None)):
-                declared, schema = found
-                name = QName(schema.namespace, name.local)
-        else:
-            form = node.get("form")
-            qualified = form == "qualified" if form else schema.qualified_attributes
-            name = QName(schema.namespace if qualified else "", node.get("name", "").strip())
-        type_, documentation = self._type_and_annotation(declared, schema)
-        use = node.get("use")
-        return Field(
-            name.local,
-            name.namespace,
-            type_ or ANY_SIMPLE,
-            "attribute",
-            min_occurs=int(use == "required"),
-            max_occurs=int(use != "prohibited"),
-            default=node.get("default", declared.get("default")),
-            fixed=node.get("fixed", declared.get("fixed")),
-            documentation=documentation,
-        )
 
 
 def _annotation(node: Element) -> str:

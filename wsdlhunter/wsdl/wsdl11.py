@@ -292,4 +292,5 @@ def _known_only_from_binding(node: Element, interface: QName) -> Operation:
         _PATTERNS.get(tuple(kinds), "request-response"),
         Message("", ()) if "input" in kinds else None,
         Message("", ()) if "output" in kinds else None,
+        declared=False,
     )
