@@ -22,7 +22,7 @@ class AttributeReader:
         context: Context,
         schemas: Schemas,
         descent: Descent,
-        type_and_annotation: Callable[[Element, Schema], tuple[Type | None, str]],
+        type_and_annotation: Callable[[str | None, Element, Schema], tuple[Type | None, str]],
     ) -> None:
         self._context, self._schemas, self._descent = context, schemas, descent
         self._type_and_annotation = type_and_annotation
@@ -39,9 +39,7 @@ class AttributeReader:
             if not (found := self._schemas.find(self._schemas.attribute_groups, name, schema)):
                 return
             if found not in self._groups:
-                self._groups[found] = self._descent.into(
-                    found, lambda: self._attribute_group(*found)
-                )
+                self._groups[found] = self._descent.into(found, self._attribute_group, *found)
             if (group := self._groups[found]) and self._context.afford(len(group)):
                 into.update(group)
 
@@ -65,7 +63,7 @@ class AttributeReader:
             form = node.get("form")
             qualified = form == "qualified" if form else schema.qualified_attributes
             name = QName(schema.namespace if qualified else "", node.get("name", "").strip())
-        type_, documentation = self._type_and_annotation(declared, schema)
+        type_, documentation = self._type_and_annotation(declared.get("type"), declared, schema)
         use = node.get("use")
         return Field(
             name.local,

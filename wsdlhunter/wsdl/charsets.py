@@ -41,7 +41,7 @@ def to_utf8(body: bytes, header: str | None, problems: list[str]) -> bytes:
         used = declared or "utf-8"
     else:
         text, used = _decode(body, declared, _codec(header))
-        body = text.encode(errors="replace")
+        body = body if used == "utf-8" else text.encode(errors="replace")
     if used != declared and (label or used != _codec(header)):
         problems.append(f"declares {label or 'no charset'}, but was read as {used}")
     return body

@@ -57,15 +57,17 @@ class Context:
             return name
         prefix, _, local = text.strip().rpartition(":")
         # Listing an element's prefixes is slow, and most mean one thing throughout a document.
-        uniform = len(document.prefixes.get(prefix, ())) <= (1 if prefix else 0)
-        namespace = self._prefixes.get((document, prefix))
-        if namespace is None:
+        if (namespace := self._prefixes.get((document, prefix))) is None:
             namespace = self._namespace(prefix, node, document)
-        name = QName(namespace, local)
-        if uniform:
+            if len(document.prefixes.get(prefix, ())) > (1 if prefix else 0):
+                return QName(namespace, local)
             self._prefixes[document, prefix] = namespace
-            names[text] = name
+        names[text] = name = QName(namespace, local)
         return name
+
+    def is_uniform(self, text: str, document: Document) -> bool:
+        """Say whether a name that was resolved once means the same anywhere in the document."""
+        return text in self._names[document]
 
     def _namespace(self, prefix: str, node: Element, document: Document) -> str:
         if prefix == "xml":
@@ -122,5 +124,7 @@ class Table(Generic[T]):
 
 def prose(nodes: Iterable[Element]) -> str:
     """Return the text of documentation elements, on one line."""
-    pieces = (" ".join(node.itertext()) if len(node) else node.text or "" for node in nodes)
-    return " ".join(" ".join(pieces).split())
+    words: list[str] = []
+    for node in nodes:
+        words += (" ".join(node.itertext()) if len(node) else node.text or "").split()
+    return " ".join(words)

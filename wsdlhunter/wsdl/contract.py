@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import TypeVar
 
 from wsdlhunter.wsdl.fields import Field, Group, Type
@@ -11,10 +12,11 @@ from wsdlhunter.wsdl.primitives import PRIMITIVES
 
 T = TypeVar("T", str, tuple[int, ...])
 Shape = tuple[str, list[Type]]
-"""Text with a `@` wherever a type goes, and those types in order."""
+"""Text (or its digest) with a `@` wherever a type goes, and those types in order."""
 
 MAX_FIELD_NAMES = 2000
 _MAX_ROUNDS = 24
+_MAX_TEXT = 200  # Longer text is digested, or one huge name in many fields would fill the memory.
 _NOTHING: Shape = ("", [])
 
 
@@ -115,6 +117,11 @@ def _ranks(values: list[T]) -> tuple[list[int], int]:
     return [ranks[value] for value in values], len(ranks)
 
 
+@lru_cache(maxsize=64)
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
 def _text(shape: Shape) -> str:
     return shape[0]
 
@@ -126,7 +133,8 @@ def _join(head: str, shapes: Sequence[Shape], *, ordered: bool = True) -> Shape:
     for text, targets in shapes:
         texts.append(text)
         types += targets
-    return f"{head}({','.join(texts)})", types
+    text = f"{head}({','.join(texts)})"
+    return text if len(text) <= 10 * _MAX_TEXT else _digest(text), types
 
 
 def _fields(head: str, fields: Sequence[Field], *, ordered: bool = True) -> Shape:
@@ -164,12 +172,16 @@ def _payload(payload: Payload | None) -> Shape:
 
 
 def _field(field: Field) -> Shape:
-    text = f"{field.kind} {{{field.namespace}}}{field.name} {field.min_occurs} {field.max_occurs}"
+    namespace, name = field.namespace, field.name
+    if len(namespace) + len(name) > _MAX_TEXT:
+        namespace, name = _digest(namespace), _digest(name)
+    text = f"{field.kind} {{{namespace}}}{name} {field.min_occurs} {field.max_occurs}"
     # A standard's own elements are the same whether or not a copy of its schema could be had.
     if field.namespace in WELL_KNOWN:
         return text, []
     if field.nillable or field.abstract or field.default is not None or field.fixed is not None:
-        text += f" {field.nillable} {field.abstract} {field.default!r} {field.fixed!r}"
+        values = [value and _digest(value) for value in (field.default, field.fixed)]
+        text += f" {field.nillable} {field.abstract} {values}"
     if field.substitutes:
         return _join(text, [("@", [field.type]), *map(_field, field.substitutes)])
     return text + " @", [field.type]

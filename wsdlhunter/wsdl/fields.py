@@ -2,21 +2,22 @@
 
 Each type is one object, shared by the fields that use it, so the graph may have cycles and its
 unfolding into a tree may be vast. Walk it with a set of the types seen, and without recursion
-from type to type. Groups within one type are shallow enough for recursion.
+from type to type. Groups within one type are shallow enough for recursion. Fields and groups
+are shared too, so only their reader may change any of these.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from wsdlhunter.wsdl.namespaces import QName
 
 
 @dataclass(slots=True, eq=False, repr=False)
 class Type:
-    """A type with all that it inherits written out. Only its reader may change it."""
+    """A type with all that it inherits written out."""
 
     kind: Literal["simple", "complex", "array", "any", "unresolved"]
     """`array` is a SOAP-encoded array, whose content is its one repeating item. `any` allows
@@ -47,7 +48,8 @@ class Type:
         return f"<{self.kind} type {self.name or '(anonymous)'}>"
 
 
-class Field(NamedTuple):
+@dataclass(slots=True)
+class Field:
     name: str
     """`*` for a wildcard."""
     namespace: str
@@ -66,8 +68,28 @@ class Field(NamedTuple):
     """Elements of its substitution group."""
     documentation: str = ""
 
+    def occurring(self, min_occurs: int, max_occurs: int | None) -> Field:
+        if min_occurs == self.min_occurs and max_occurs == self.max_occurs:
+            return self
+        # `dataclasses.replace` takes five times as long.
+        return Field(
+            self.name,
+            self.namespace,
+            self.type,
+            self.kind,
+            min_occurs,
+            max_occurs,
+            self.nillable,
+            self.default,
+            self.fixed,
+            self.abstract,
+            self.substitutes,
+            self.documentation,
+        )
 
-class Group(NamedTuple):
+
+@dataclass(slots=True)
+class Group:
     compositor: str
     """`sequence`, `choice` or `all`."""
     particles: tuple[Field | Group, ...]
@@ -87,4 +109,4 @@ class Group(NamedTuple):
                     yield field
                 else:
                     most = high * field.max_occurs if high and field.max_occurs else None
-                    yield field._replace(min_occurs=low * field.min_occurs, max_occurs=most)
+                    yield field.occurring(low * field.min_occurs, most)

@@ -1,4 +1,8 @@
-"""What a WSDL offers, whichever version it is written in. Absent text is an empty string."""
+"""What a WSDL offers, whichever version it is written in. Absent text is an empty string.
+
+Treat all of it as read-only. The classes that are made by the thousand are not frozen only
+because freezing makes them three times as slow to create.
+"""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -11,26 +15,18 @@ Flag = Literal["placeholder", "localhost", "private"]
 Pattern = Literal["request-response", "one-way", "solicit-response", "notification"]
 
 
-@dataclass(frozen=True, slots=True)
-class Part:
-    name: str
-    field: Field
-
-
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Message:
     """An input, output or fault, before any binding."""
 
     name: str
     """Of the input, output or fault. The `wsdl:message`'s own name matters to no client."""
-    parts: tuple[Part, ...]
+    parts: tuple[str, ...]
+    fields: tuple[Field, ...]
+    """One for each of the parts that are named in `parts`."""
     action: str = ""
     """WS-Addressing's, where one is stated."""
     documentation: str = ""
-
-    @property
-    def fields(self) -> tuple[Field, ...]:
-        return tuple([part.field for part in self.parts])
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +35,7 @@ class Attachment:
     content_types: tuple[str, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Payload:
     """An input or output as one binding puts it on the wire."""
 
@@ -57,7 +53,7 @@ class Payload:
     """WS-Addressing's, where one is stated."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class BoundOperation:
     """How to call an operation through one binding."""
 
@@ -74,7 +70,7 @@ class BoundOperation:
     security: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Operation:
     name: str
     documentation: str

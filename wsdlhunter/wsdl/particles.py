@@ -1,19 +1,18 @@
 """Content models in a normal form, so that two spellings of one model come out equal."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from wsdlhunter.wsdl.fields import Field, Group
-from wsdlhunter.wsdl.repair import Element
 
 _MAX_DIGITS = 18
 
 
-def occurs(node: Element) -> tuple[int, int | None]:
+def occurs(low: str | None, high: str | None) -> tuple[int, int | None]:
     """Read minOccurs and maxOccurs. Drafts wrote `*` for unbounded, and any non-number counts."""
-    low, high = node.get("minOccurs"), node.get("maxOccurs")
     return (
         1 if low is None else 0 if low == "0" else _number(low) or 0,
-        1 if high is None else _number(high),
+        1 if high is None or high == "1" else _number(high),
     )
 
 
@@ -22,26 +21,28 @@ def _number(text: str) -> int | None:
     return int(text) if text.isdecimal() and len(text) <= _MAX_DIGITS else None
 
 
-def weight(particle: Field | Group) -> int:
-    return 1 + (particle.size if isinstance(particle, Group) else len(particle.substitutes))
-
-
 def make_group(
-    compositor: str, members: Iterable[Field | Group | None], low: int = 1, high: int | None = 1
+    compositor: str, members: Iterable[Field | Group | None], low: int, high: int | None
 ) -> Group | None:
     """Join particles, dissolving the groups among them that make no difference on the wire."""
     particles: list[Field | Group] = []
+    inner = depth = 0
     for member in members:
         if member is None or member.max_occurs == 0:
             continue
-        if (
-            isinstance(member, Group)
-            and member.min_occurs == member.max_occurs == 1
-            and (member.compositor == compositor or len(member.particles) == 1)
+        if isinstance(member, Field):
+            particles.append(member)
+            inner += len(member.substitutes)
+        elif member.min_occurs == member.max_occurs == 1 and (
+            member.compositor == compositor or len(member.particles) == 1
         ):
             particles += member.particles
+            inner += member.size - len(member.particles)
+            depth = max(depth, member.depth - 1)
         else:
             particles.append(member)
+            inner += member.size
+            depth = max(depth, member.depth)
     if not particles or high == 0:
         return None
     if len(particles) == 1:
@@ -50,10 +51,5 @@ def make_group(
             if low == high == 1:
                 return only
             if only.min_occurs == only.max_occurs == 1:
-                return only._replace(min_occurs=low, max_occurs=high)
-    size, depth = 0, 0
-    for particle in particles:
-        size += weight(particle)
-        if isinstance(particle, Group):
-            depth = max(depth, particle.depth)
-    return Group(compositor, tuple(particles), low, high, size, depth + 1)
+                return replace(only, min_occurs=low, max_occurs=high)
+    return Group(compositor, tuple(particles), low, high, len(particles) + inner, depth + 1)

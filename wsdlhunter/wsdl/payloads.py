@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 
-from wsdlhunter.wsdl.model import Attachment, Message, Part, Payload
+from wsdlhunter.wsdl.fields import Field
+from wsdlhunter.wsdl.model import Attachment, Message, Payload
 from wsdlhunter.wsdl.namespaces import HTTP, MIME, SOAP11, SOAP12, QName, tags
 from wsdlhunter.wsdl.repair import Element
 
@@ -23,48 +24,55 @@ def read_payload(
     message: Message,
     wrapper: QName | None,
     soap: bool,
-    find_header: Callable[[Element], Part | None],
+    find_header: Callable[[Element], tuple[Message, int] | None],
 ) -> Payload:
-    """Read a binding's `input` or `output`. `wrapper` is the default one, in the rpc style."""
+    """Read a binding's `input` or `output`.
+
+    `wrapper` is the default one, in the rpc style. `find_header` gives the message that a
+    `soap:header` names, and the position of its part.
+    """
     use = "literal" if soap else ""
     chosen: str | None = None
-    headers: list[Part] = []
-    header_faults: list[Part] = []
+    headers: list[Field] = []
+    header_faults: list[Field] = []
+    elsewhere: set[str] = set()
     media: dict[str, list[str]] = {}
-    # At any depth, since `mime:multipartRelated` wraps the same elements.
-    for child in () if node is None else node.iterdescendants():
+    nodes = [] if node is None else node[:]
+    for child in nodes:  # Grows, since `mime:multipartRelated` wraps the same elements.
         kind = _EXTENSIONS.get(child.tag)
         if kind == "body":
             use, chosen = child.get("use", "").strip() or use, child.get("parts")
             if wrapper and (namespace := child.get("namespace")):
                 wrapper = QName(namespace.strip(), wrapper.local)
-        elif kind in ("header", "headerfault"):
-            if part := find_header(child):
-                (headers if kind == "header" else header_faults).append(part)
+            continue
+        nodes += child[:]
+        if kind in ("header", "headerfault"):
+            if found := find_header(child):
+                home, position = found
+                (headers if kind == "header" else header_faults).append(home.fields[position])
+                if home.fields is message.fields:
+                    elsewhere.add(home.parts[position])
         elif kind:
             content_type = _CONTENT_TYPES.get(kind) or child.get("type", "*/*")
             media.setdefault(child.get("part", ""), []).append(content_type)
     if not soap:
         content_types = tuple(sorted({each for types in media.values() for each in types}))
         return Payload(message.fields, content_types=content_types, action=message.action)
-    if chosen is None and not headers and not media:
-        return Payload(message.fields, use, wrapper, action=message.action)
-    if chosen is None:
-        elsewhere = {id(part) for part in headers}
-        body = [p for p in message.parts if id(p) not in elsewhere and p.name not in media]
-    else:
-        names = set(chosen.split())
-        body = [part for part in message.parts if part.name in names]
+    body: tuple[Field, ...] = message.fields
+    attachments: tuple[Attachment, ...] = ()
+    if chosen is not None or elsewhere or media:
+        parts = list(zip(message.parts, message.fields, strict=True))
+        names = (
+            set(message.parts) - elsewhere - set(media) if chosen is None else set(chosen.split())
+        )
+        body = tuple([field for name, field in parts if name in names])
+        attachments = tuple(
+            [
+                Attachment(field, tuple(sorted(media[name])))
+                for name, field in parts
+                if name in media
+            ]
+        )
     return Payload(
-        body=tuple(part.field for part in body),
-        use=use,
-        wrapper=wrapper,
-        headers=tuple(part.field for part in headers),
-        header_faults=tuple(part.field for part in header_faults),
-        attachments=tuple(
-            Attachment(part.field, tuple(sorted(media[part.name])))
-            for part in message.parts
-            if part.name in media
-        ),
-        action=message.action,
+        body, use, wrapper, tuple(headers), tuple(header_faults), attachments, (), message.action
     )

@@ -10,7 +10,7 @@ def restrict_text(target: Type, body: Element) -> None:
     """Give the type its base's enumeration and facets, overridden by those in `body`."""
     base = target.base or ANY_SIMPLE
     values: dict[str, list[str]] = {}
-    for child in body:
+    for child in body[:]:
         if (kind := XS.get(child.tag)) and (kind == "enumeration" or kind in FACETS):
             values.setdefault(kind, []).append(child.get("value", ""))
     target.builtin = target.builtin or base.builtin or ANY_SIMPLE.builtin

@@ -2,10 +2,10 @@
 
 from collections import deque
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
 
-from wsdlhunter.wsdl.context import Context, Table
+from wsdlhunter.wsdl.context import Context, Table, prose
 from wsdlhunter.wsdl.document import Document
 from wsdlhunter.wsdl.namespaces import WSDL11, WSDL20_ALL, XSD_ALL, QName, tags
 from wsdlhunter.wsdl.repair import Element
@@ -23,10 +23,10 @@ XS = tags(
 )
 _TYPES_SECTION = tags((WSDL11, *WSDL20_ALL), "types")
 _SCHEMA_HOLDERS = tuple(map(str, _TYPES_SECTION | tags(XSD_ALL, "schema")))
-_DERIVATIONS = tuple(map(str, tags(XSD_ALL, "extension", "restriction")))
 
 
-class Schema(NamedTuple):
+@dataclass(slots=True, eq=False)
+class Schema:
     """What a declaration takes from the schema around it."""
 
     document: Document
@@ -38,9 +38,7 @@ class Schema(NamedTuple):
     redefines: QName | None = None
 
 
-class Declaration(NamedTuple):
-    node: Element
-    schema: Schema
+Declaration = tuple[Element, Schema]
 
 
 class Schemas:
@@ -82,12 +80,13 @@ class Schemas:
         """The complex types that derive directly from each type."""
         found: dict[QName, list[QName]] = {}
         for name, (node, schema) in self.types.entries.items():
-            for content in node:
+            for content in node[:]:
                 if XS.get(content.tag) in ("complexContent", "simpleContent"):
-                    for derivation in content.iterchildren(_DERIVATIONS):
-                        base = self.qname(derivation.get("base", ""), derivation, schema)
-                        if base != name:
-                            found.setdefault(base, []).append(name)
+                    for derivation in content[:]:
+                        if text := derivation.get("base"):
+                            base = self.qname(text, derivation, schema)
+                            if base != name:
+                                found.setdefault(base, []).append(name)
         return found
 
     @cached_property
@@ -125,7 +124,7 @@ class Schemas:
             schema = _schema(node, document, lent)
             for child, kind in self._declare_children(node, schema):
                 if kind in ("redefine", "override"):
-                    redefinitions += [Declaration(inner, schema) for inner in child]
+                    redefinitions += [(inner, schema) for inner in child]
                 target = self._target(child, document) if orphans or included else None
                 if target and target.kind == "xsd" and not target.target_namespace:
                     namespace = "" if kind == "import" else schema.namespace
@@ -139,11 +138,11 @@ class Schemas:
     def _declare_children(self, node: Element, schema: Schema) -> list[tuple[Element, str]]:
         """Enter the schema's declarations, and return its imports and includes."""
         imports = []
-        for child in node:
+        for child in node[:]:
             kind = XS.get(child.tag, "")
             if table := self._tables.get(kind):
                 name = QName(schema.namespace, child.get("name", "").strip())
-                table.entries.setdefault(name, Declaration(child, schema))
+                table.entries.setdefault(name, (child, schema))
             elif kind in ("import", "include", "redefine", "override"):
                 imports.append((child, kind))
         return imports
@@ -165,7 +164,13 @@ class Schemas:
             name = QName(schema.namespace, node.get("name", "").strip())
             if original := table.entries.get(name):
                 self._originals.setdefault((table.noun, name), original)
-            table.entries[name] = Declaration(node, schema._replace(redefines=name))
+            table.entries[name] = (node, replace(schema, redefines=name))
+
+
+def annotation(node: Element) -> str:
+    """Return the documentation in an `xs:annotation`."""
+    notes = [child for child in node[:] if XS.get(child.tag) == "documentation"]
+    return prose(notes) if notes else ""
 
 
 def _schema_nodes(document: Document) -> Iterator[Element]:

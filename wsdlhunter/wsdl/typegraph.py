@@ -6,17 +6,18 @@ followed at once, to a fixed depth.
 """
 
 from collections import deque
+from dataclasses import replace
 
-from wsdlhunter.wsdl.attributes import ATTRIBUTE_KINDS, AttributeReader
-from wsdlhunter.wsdl.context import Context, prose
+from wsdlhunter.wsdl.attributes import ATTRIBUTE_KINDS, AttributeReader, Attributes
+from wsdlhunter.wsdl.context import Context
 from wsdlhunter.wsdl.descent import MAX_DEPTH, Descent
 from wsdlhunter.wsdl.fields import Field, Group, Type
 from wsdlhunter.wsdl.namespaces import WELL_KNOWN, WSDL11, XSD_ALL, QName
-from wsdlhunter.wsdl.particles import make_group, occurs, weight
+from wsdlhunter.wsdl.particles import make_group, occurs
 from wsdlhunter.wsdl.primitives import ANY, BY_NAME, PRIMITIVES, array_content
 from wsdlhunter.wsdl.repair import Element
 from wsdlhunter.wsdl.restrictions import restrict_text
-from wsdlhunter.wsdl.schemas import XS, Declaration, Schema, Schemas
+from wsdlhunter.wsdl.schemas import XS, Declaration, Schema, Schemas, annotation
 
 _MAX_RANK = 8
 _TRUE = ("true", "1")
@@ -34,6 +35,7 @@ class TypeGraph:
         self._used: dict[QName, Type] = dict(PRIMITIVES)
         self._elements: dict[QName, Field] = {}
         self._heads: dict[QName, Field] = {}
+        self._repeats: dict[object, Field] = {}
         self._groups: dict[Declaration, Group | None] = {}
         self._unfilled: dict[Type, Declaration] = {}
         self._queue: deque[Type] = deque()
@@ -63,7 +65,7 @@ class TypeGraph:
                 if self._context.afford(len(fresh)):
                     seen.update(fresh)
                     names += fresh
-            field = field._replace(substitutes=tuple(map(self._global_element, sorted(names[1:]))))
+            field = replace(field, substitutes=tuple(map(self._global_element, sorted(names[1:]))))
         self._heads[name] = field
         return field
 
@@ -89,11 +91,11 @@ class TypeGraph:
                 self._context.report(f"the type {name} is not defined")
         if not (declaration := self._schemas.find(types, name, schema)):
             return Type("any" if name.namespace in WELL_KNOWN else "unresolved", name)
-        return self._declared_type(declaration, QName(declaration.schema.namespace, name.local))
+        return self._declared_type(declaration, QName(declaration[1].namespace, name.local))
 
     def _declared_type(self, declaration: Declaration, name: QName | None = None) -> Type:
         if not (found := self._types.get(declaration)):
-            simple = XS.get(declaration.node.tag) == "simpleType"
+            simple = XS.get(declaration[0].tag) == "simpleType"
             found = self._types[declaration] = Type("simple" if simple else "complex", name)
             self._unfilled[found] = declaration
             self._queue.append(found)
@@ -101,20 +103,21 @@ class TypeGraph:
 
     def _complete(self, target: Type) -> bool:
         if declaration := self._unfilled.get(target):
-            self._descent.into(declaration, lambda: self._fill(target, *declaration))
+            node, schema = declaration
+            self._descent.into(declaration, self._fill, target, node, schema)
         return target not in self._unfilled
 
     def _fill(self, target: Type, node: Element, schema: Schema) -> None:
-        target.abstract = node.get("abstract") in _TRUE
-        target.mixed = node.get("mixed") in _TRUE
-        body, extends = node, node.get("derivedBy") == "extension"  # As 1999's draft put it.
-        for child in node:
+        get = dict(node.items()).get
+        target.abstract, target.mixed = get("abstract") in _TRUE, get("mixed") in _TRUE
+        body, extends = node, get("derivedBy") == "extension"  # As 1999's draft put it.
+        for child in node[:]:
             kind = XS.get(child.tag)
             if kind == "annotation":
-                target.documentation = _annotation(child)
+                target.documentation = annotation(child)
             elif kind in ("complexContent", "simpleContent"):
                 target.mixed |= child.get("mixed") in _TRUE
-                for inner in child:
+                for inner in child[:]:
                     if (kind := XS.get(inner.tag)) in ("extension", "restriction"):
                         body, extends = inner, kind == "extension"
             elif kind in ("restriction", "extension"):
@@ -124,7 +127,7 @@ class TypeGraph:
                 named = [self.type(self._schemas.qname(name, child, schema)) for name in names]
                 target.builtin, target.members = kind, (*named, *self._inline_types(child, schema))
         base = None
-        if text := body.get("base"):
+        if text := get("base") if body is node else body.get("base"):
             base = self._named_type(self._schemas.qname(text, body, schema), schema)
         elif target.kind == "simple" and body is not node:
             base = next(iter(self._inline_types(body, schema)), None)
@@ -140,16 +143,17 @@ class TypeGraph:
 
     def _inline_types(self, node: Element, schema: Schema) -> list[Type]:
         inline = (child for child in node if XS.get(child.tag) == "simpleType")
-        return [self._declared_type(Declaration(child, schema)) for child in inline]
+        return [self._declared_type((child, schema)) for child in inline]
 
     def _fill_structure(self, target: Type, body: Element, schema: Schema, extends: bool) -> None:
         base = target.base or ANY
         particles: list[Field | Group | None] = [base.content] if extends else []
-        attributes = {(field.namespace, field.name): field for field in base.attributes}
-        if not extends:
-            attributes = {key: field for key, field in attributes.items() if field.name != "*"}
+        attributes: Attributes = {}
+        for field in base.attributes:
+            if extends or field.name != "*":
+                attributes[field.namespace, field.name] = field
         item = None
-        for child in body:
+        for child in body[:]:
             kind = XS.get(child.tag)
             if kind in _PARTICLES:
                 particles.append(self._particle(child, kind, schema))
@@ -158,11 +162,18 @@ class TypeGraph:
             elif kind in ATTRIBUTE_KINDS and base.kind != "array":
                 self._attributes.add(attributes, child, kind, schema)
         target.mixed |= extends and base.mixed
-        target.content = self._join("sequence", particles, 1, 1)
+        if len(particles) == 1 and not extends and isinstance(particles[0], Group):
+            target.content = particles[0]
+        else:
+            target.content = self._join("sequence", particles, 1, 1)
         if base.kind == "array":
             target.kind = "array"
-            target.content = array_content(item) if item else target.content or base.content
-        if self._context.afford(len(attributes)):
+            target.content = (
+                array_content(item)
+                if item
+                else target.content or self._join("sequence", [base.content], 1, 1)
+            )
+        if attributes and self._context.afford(len(attributes)):
             target.attributes = tuple([a for a in attributes.values() if a.max_occurs])
 
     def _array_item(self, array_type: str, node: Element, schema: Schema) -> Type:
@@ -176,48 +187,59 @@ class TypeGraph:
     def _join(
         self, compositor: str, members: list[Field | Group | None], low: int, high: int | None
     ) -> Group | None:
-        if not self._context.afford(sum([weight(member) for member in members if member])):
+        if not self._context.afford(0):
             return None
         group = make_group(compositor, members, low, high)
         if group and group.depth > MAX_DEPTH:
             self._descent.report_too_deep()
             return None
-        return group
+        return group if group and self._context.afford(group.size) else None
 
     def _particle(self, node: Element, kind: str, schema: Schema) -> Field | Group | None:
-        low, high = occurs(node)
         if kind == "element":
-            if reference := node.get("ref"):
-                field = self.element(self._schemas.qname(reference, node, schema))
-                return field._replace(min_occurs=low, max_occurs=high)
-            form = node.get("form")
-            qualified = form == "qualified" if form else schema.qualified_elements
-            return self._element(node, schema, schema.namespace if qualified else "", low, high)
+            return self._local_element(node, schema)
+        get = dict(node.items()).get
+        low, high = occurs(get("minOccurs"), get("maxOccurs"))
         if kind == "any":
-            return Field("*", node.get("namespace", "##any"), ANY, "element", low, high)
+            return Field("*", get("namespace", "##any"), ANY, "element", low, high)
         if kind != "group":
-            nested = Declaration(node, schema)
-            return self._descent.into(
-                nested, lambda: self._compositor(node, kind, schema, low, high)
-            )
-        name = self._schemas.qname(node.get("ref", ""), node, schema)
+            return self._descent.into((node, schema), self._group, node, schema, kind, low, high)
+        name = self._schemas.qname(get("ref", ""), node, schema)
         if not (found := self._schemas.find(self._schemas.groups, name, schema)):
             return None
         if found not in self._groups:
-            self._groups[found] = self._descent.into(
-                found, lambda: self._compositor(found.node, "sequence", found.schema, 1, 1)
-            )
+            self._groups[found] = self._descent.into(found, self._group, *found, "sequence", 1, 1)
         return self._join("sequence", [self._groups[found]], low, high)
 
-    def _compositor(
-        self, node: Element, compositor: str, schema: Schema, low: int, high: int | None
+    def _group(
+        self, node: Element, schema: Schema, compositor: str, low: int, high: int | None
     ) -> Group | None:
-        members = [
-            self._particle(child, kind, schema)
-            for child in node
-            if (kind := XS.get(child.tag, "")) in _PARTICLES
-        ]
+        members: list[Field | Group | None] = []
+        for child in node[:]:
+            kind = XS.get(child.tag)
+            if kind == "element":
+                members.append(self._local_element(child, schema))
+            elif kind in _PARTICLES:
+                members.append(self._particle(child, kind, schema))
         return self._join(compositor, members, low, high)
+
+    def _local_element(self, node: Element, schema: Schema) -> Field:
+        items = node.items()
+        # Generated schemas repeat the same few declarations many times over.
+        key = None if len(node) else (schema, *items)
+        if field := self._repeats.get(key):
+            return field
+        attributes = dict(items)
+        if text := attributes.get("ref"):
+            low, high = occurs(attributes.get("minOccurs"), attributes.get("maxOccurs"))
+            field = self.element(self._schemas.qname(text, node, schema)).occurring(low, high)
+        else:
+            form, text = attributes.get("form"), attributes.get("type", "")
+            qualified = form == "qualified" if form else schema.qualified_elements
+            field = self._element(node, attributes, schema, schema.namespace if qualified else "")
+        if key and self._context.is_uniform(text, schema.document):
+            self._repeats[key] = field
+        return field
 
     def _global_element(self, name: QName) -> Field:
         if field := self._elements.get(name):
@@ -226,44 +248,37 @@ class TypeGraph:
             unknown = ANY if name.namespace in WELL_KNOWN else Type("unresolved", name)
             return Field(name.local, name.namespace, unknown)
         node, schema = found
-        field = self._element(node, schema, schema.namespace, 1, 1)
-        if field.type is ANY and not node.get("type") and (head := node.get("substitutionGroup")):
-            head_name = self._schemas.qname(head, node, schema)
-            if head_field := self._descent.into(found, lambda: self._global_element(head_name)):
-                field = field._replace(type=head_field.type)
-        self._elements[name] = field = field._replace(abstract=node.get("abstract") in _TRUE)
+        attributes = dict(node.items())
+        field = self._element(node, attributes, schema, schema.namespace)
+        field.abstract = attributes.get("abstract") in _TRUE
+        if "type" not in attributes and field.type is ANY and "substitutionGroup" in attributes:
+            name_of_head = self._schemas.qname(attributes["substitutionGroup"], node, schema)
+            if head := self._descent.into(found, self._global_element, name_of_head):
+                field.type = head.type
+        self._elements[name] = field
         return field
 
     def _element(
-        self, node: Element, schema: Schema, namespace: str, low: int, high: int | None
+        self, node: Element, attributes: dict[str, str], schema: Schema, namespace: str
     ) -> Field:
-        type_, documentation = self._type_and_annotation(node, schema)
-        get = node.get
-        return Field(
-            get("name", "").strip(),
-            namespace,
-            type_ or ANY,
-            "element",
-            low,
-            high,
-            (get("nillable") or get("nullable")) in _TRUE,
-            get("default"),
-            get("fixed"),
-            documentation=documentation,
-        )
+        get = attributes.get
+        type_, documentation = self._type_and_annotation(get("type"), node, schema)
+        low, high = occurs(get("minOccurs"), get("maxOccurs"))
+        nillable = (get("nillable") or get("nullable")) in _TRUE
+        name, default, fixed = get("name", "").strip(), get("default"), get("fixed")
+        field = Field(name, namespace, type_ or ANY, "element", low, high, nillable, default, fixed)
+        field.documentation = documentation
+        return field
 
-    def _type_and_annotation(self, node: Element, schema: Schema) -> tuple[Type | None, str]:
-        text = node.get("type")
+    def _type_and_annotation(
+        self, text: str | None, node: Element, schema: Schema
+    ) -> tuple[Type | None, str]:
         type_ = self.type(self._schemas.qname(text, node, schema)) if text else None
         documentation = ""
-        for child in node if len(node) else ():
+        for child in node[:]:
             kind = XS.get(child.tag)
             if kind == "annotation":
-                documentation = _annotation(child)
+                documentation = annotation(child)
             elif kind in ("complexType", "simpleType") and not type_:
-                type_ = self._declared_type(Declaration(child, schema))
+                type_ = self._declared_type((child, schema))
         return type_, documentation
-
-
-def _annotation(node: Element) -> str:
-    return prose([child for child in node if XS.get(child.tag) == "documentation"])

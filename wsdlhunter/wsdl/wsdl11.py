@@ -1,6 +1,7 @@
 """Read the messages, port types, bindings and services of WSDL 1.1."""
 
 import re
+from functools import partial
 
 from wsdlhunter.wsdl.addresses import flag_address
 from wsdlhunter.wsdl.context import Context, Table, prose
@@ -13,7 +14,6 @@ from wsdlhunter.wsdl.model import (
     Endpoint,
     Message,
     Operation,
-    Part,
     Pattern,
 )
 from wsdlhunter.wsdl.namespaces import ADDRESSING_ALL, HTTP, SOAP11, SOAP12, WSDL11, QName, tags
@@ -42,11 +42,12 @@ _PATTERNS: dict[tuple[str, ...], Pattern] = {
     ("output",): "notification",
     ("output", "input"): "solicit-response",
 }
+_EMPTY = Message("", (), ())
 _WORD = re.compile(r"[a-z][a-z0-9]{1,19}")
 
 
 def documentation(node: Element) -> str:
-    return prose([child for child in node if _WSDL.get(child.tag) == "documentation"])
+    return prose([child for child in node[:] if _WSDL.get(child.tag) == "documentation"])
 
 
 class Wsdl11Reader:
@@ -55,7 +56,7 @@ class Wsdl11Reader:
         self._messages = Table[Source]("message", context)
         self._port_types = Table[Source]("port type", context)
         self._bindings = Table[Source]("binding", context)
-        self._parts: dict[QName, tuple[Part, ...]] = {}
+        self._read_messages: dict[QName, Message] = {}
         self._by_name: dict[QName, dict[str, list[Entry]]] = {}
         self._found = Definitions()
 
@@ -68,12 +69,14 @@ class Wsdl11Reader:
         services: list[Source] = []
         for document in documents:
             namespace = document.target_namespace
-            for node in document.tree:
+            for node in document.tree[:]:
                 kind = _WSDL.get(node.tag, "")
                 if table := tables.get(kind):
                     name = QName(namespace, _name(node))
-                    if table.entries.setdefault(name, (node, document))[0] is not node:
+                    if (first := table.entries.setdefault(name, (node, document))[0]) is not node:
                         self._context.report(f"the {table.noun} {name} is defined more than once")
+                        if len(first) == 0:  # A stand-in for the one that is imported.
+                            table.entries[name] = (node, document)
                 elif kind == "service":
                     services.append((node, document))
         for name, (node, document) in self._port_types.entries.items():
@@ -92,48 +95,54 @@ class Wsdl11Reader:
         by_name.setdefault(operation.name, []).append(entry)
         return entry
 
-    def _message_parts(self, node: Element, document: Document) -> tuple[Part, ...]:
-        """Return the parts of the message that the node's `message` attribute names."""
-        if not (text := node.get("message")):
-            return ()
-        if not (name := self._messages.find(self._context.qname(text, node, document))):
-            return ()
-        if (parts := self._parts.get(name)) is None:
-            message, home = self._messages.entries[name]
-            parts = tuple([self._part(part, home) for part in _children(message, "part")])
-            self._parts[name] = parts
-        return parts if self._context.afford(len(parts)) else ()
+    def _message(self, text: str, node: Element, document: Document) -> Message:
+        """Return the named message, without the name and action that an operation gives it."""
+        name = self._messages.find(self._context.qname(text, node, document)) if text else None
+        if not name:
+            return _EMPTY
+        if not (message := self._read_messages.get(name)):
+            declaration, home = self._messages.entries[name]
+            parts, fields = [], []
+            for child in declaration[:]:
+                if _WSDL.get(child.tag) == "part":
+                    parts.append(_name(child))
+                    fields.append(self._part(parts[-1], child, home))
+            message = self._read_messages[name] = Message("", tuple(parts), tuple(fields))
+        return message if self._context.afford(len(message.parts)) else _EMPTY
 
-    def _part(self, node: Element, document: Document) -> Part:
-        name = _name(node)
+    def _part(self, name: str, node: Element, document: Document) -> Field:
         if text := node.get("element"):
-            return Part(name, self._types.element(self._context.qname(text, node, document)))
+            return self._types.element(self._context.qname(text, node, document))
         text = node.get("type")
         type_ = self._types.type(self._context.qname(text, node, document)) if text else ANY
-        return Part(name, Field(name, "", type_, "part"))
+        return Field(name, "", type_, "part")
 
     def _operation(self, node: Element, document: Document, interface: QName) -> Operation:
         messages: dict[str, Message] = {}
         faults, notes = [], []
-        for child in node:
+        for child in node[:]:
             kind = _WSDL.get(child.tag)
             if kind == "documentation":
                 notes.append(child)
             elif kind in ("input", "output", "fault"):
-                attributes = child.items()
-                message = Message(
-                    _name(child),
-                    self._message_parts(child, document),
-                    next((value for key, value in attributes if key in _ACTIONS), ""),
-                    documentation(child) if len(child) else "",
-                )
+                message, name, action = _EMPTY, "", ""
+                for key, value in child.items():
+                    if key == "message":
+                        message = self._message(value, child, document)
+                    elif key == "name":
+                        name = value.strip()
+                    elif key in _ACTIONS:
+                        action = value.strip()
+                text = documentation(child) if len(child) else ""
+                if name or action or text:
+                    message = Message(name, message.parts, message.fields, action, text)
                 if kind == "fault":
                     faults.append(message)
                 else:
                     messages[kind] = message
         return Operation(
             _name(node),
-            prose(notes),
+            prose(notes) if notes else "",
             interface,
             _PATTERNS.get(tuple(messages), "request-response"),
             messages.get("input"),
@@ -193,52 +202,37 @@ class Wsdl11Reader:
     ) -> BoundOperation:
         action = location = ""
         nodes: dict[str, Element] = {}
-        for child in node:
+        for child in node[:]:
             tag = child.tag
-            if (kind := _WSDL.get(tag)) in ("input", "output"):
+            if (kind := _WSDL.get(tag, "")) in ("input", "output"):
                 nodes[kind] = child
             elif isinstance(tag, str) and tag.endswith("}operation"):
                 action, location = child.get("soapAction", "").strip(), child.get("location", "")
                 style = child.get("style", "").strip() or style
         soap = binding.protocol.startswith("soap")
         style = (style or "document") if soap else ""
-        payloads = [
-            read_payload(
-                nodes.get(kind),
-                message,
-                QName(operation.interface.namespace, operation.name + suffix)
-                if style == "rpc"
-                else None,
-                soap,
-                lambda header: self._header(header, document),
-            )
-            if message and self._context.afford(len(message.parts))
-            else None
-            for kind, message, suffix in (
-                ("input", operation.input, ""),
-                ("output", operation.output, "Response"),
-            )
-        ]
+        header = partial(self._header, document)
+        request = response = input_ = output = None
+        if style == "rpc":
+            request = QName(operation.interface.namespace, operation.name)
+            response = QName(operation.interface.namespace, f"{operation.name}Response")
+        if (message := operation.input) and self._context.afford(len(message.parts)):
+            input_ = read_payload(nodes.get("input"), message, request, soap, header)
+        if (message := operation.output) and self._context.afford(len(message.parts)):
+            output = read_payload(nodes.get("output"), message, response, soap, header)
         security = binding.security
         if own := self._policies.security(node, document, deep=True):
             security = tuple(sorted({*security, *own}))
         return BoundOperation(
-            binding.name,
-            binding.protocol,
-            style,
-            action,
-            location,
-            payloads[0],
-            payloads[1],
-            security,
+            binding.name, binding.protocol, style, action, location, input_, output, security
         )
 
-    def _header(self, node: Element, document: Document) -> Part | None:
-        name = node.get("part", "").strip()
-        for part in self._message_parts(node, document):
-            if part.name == name:
-                return part
-        self._context.report(f"the header part {name} is not in {node.get('message')}")
+    def _header(self, document: Document, node: Element) -> tuple[Message, int] | None:
+        text, part = node.get("message", ""), node.get("part", "").strip()
+        message = self._message(text, node, document)
+        if part in message.parts:
+            return message, message.parts.index(part)
+        self._context.report(f"the header part {part} is not in the message {text}")
         return None
 
     def _service(self, node: Element, document: Document) -> DeclaredService:
@@ -270,7 +264,7 @@ def _name(node: Element) -> str:
 
 
 def _children(node: Element, kind: str) -> list[Element]:
-    return [child for child in node if _WSDL.get(child.tag) == kind]
+    return [child for child in node[:] if _WSDL.get(child.tag) == kind]
 
 
 def _protocol(extension: Element) -> str:
@@ -290,7 +284,7 @@ def _known_only_from_binding(node: Element, interface: QName) -> Operation:
         documentation(node),
         interface,
         _PATTERNS.get(tuple(kinds), "request-response"),
-        Message("", ()) if "input" in kinds else None,
-        Message("", ()) if "output" in kinds else None,
+        _EMPTY if "input" in kinds else None,
+        _EMPTY if "output" in kinds else None,
         declared=False,
     )

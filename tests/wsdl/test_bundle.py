@@ -1,0 +1,71 @@
+import re
+from pathlib import Path
+from xml.etree import ElementTree
+
+import zeep
+
+from tests.wsdl.samples import BASE, GET, URL, closure_of, definitions, schema, wsdl
+from wsdlhunter.wsdl.bundle import bundle
+from wsdlhunter.wsdl.closure import gather
+from wsdlhunter.wsdl.document import parse
+
+
+class LocalOnly(zeep.Transport):
+    def load(self, url):
+        return Path(url).read_bytes()
+
+
+def include(location):
+    return f'<xs:include schemaLocation="{location}"/>'
+
+
+def test_zeep_loads_the_bundle_offline(tmp_path):
+    files = {"a/base.xsd": schema(include("../b/base.xsd")), "b/base.xsd": schema(GET)}
+    root = wsdl(include(BASE + "a/base.xsd")).replace(
+        "<soap:binding ", '<soap:binding transport="http://schemas.xmlsoap.org/soap/http" '
+    )
+    for name, content in bundle(closure_of(root, files)).items():
+        (tmp_path / name).write_bytes(content)
+    client = zeep.Client(str(tmp_path / "service.wsdl"), transport=LocalOnly())
+    assert client.create_message(client.service, "Get", "x").findtext(".//{urn:t}Get") == "x"
+
+
+def test_names_are_safe_and_distinct_on_any_disk():
+    paths = ["a.xsd", "A.xsd", "x/a.xsd", "CON.xsd", "%2e%2e%2fup", "q?xsd=1", "天气", "n" * 500]
+    files = dict.fromkeys(paths, schema()) | {"Service.wsdl": definitions()}
+    names = list(bundle(closure_of(wsdl("".join(map(include, files))), files)))
+    assert len({name.lower() for name in names}) == len(files) + 1
+    assert all(re.fullmatch(r"[\w-]{1,70}\.(xsd|wsdl)", name, re.ASCII) for name in names)
+    assert names[0] == "service.wsdl"
+    assert "CON.xsd" not in names
+
+
+def test_damaged_document_comes_out_as_well_formed_utf8():
+    text = '\n<?xml version="1.0" encoding="gb2312"?><!-- Licence -->'
+    text += definitions("<documentation>天气 & <x:b/></documentation>")
+    [content] = bundle(gather(parse(text.encode("gbk"), URL), None)).values()
+    assert ElementTree.fromstring(content)[0].text == "天气 & "
+    assert "<!-- Licence -->" in content.decode()
+
+
+def test_import_of_the_root_points_at_its_new_name():
+    files = {"a.wsdl": definitions(f'<import location="{URL}"/>')}
+    copies = bundle(closure_of(definitions('<import location="a.wsdl"/>'), files))
+    assert b'location="service.wsdl"' in copies["a.wsdl"]
+
+
+def test_missing_import_keeps_its_absolute_location():
+    [content] = bundle(closure_of(wsdl(include("gone.xsd")))).values()
+    assert f'schemaLocation="{BASE}gone.xsd"'.encode() in content
+
+
+def test_complete_bundle_names_nothing_outside_itself():
+    imported = '<xs:import namespace="http://www.w3.org/2001/XMLSchema" schemaLocation="?xsd="/>'
+    [content] = bundle(closure_of(wsdl(imported))).values()
+    assert b"schemaLocation" not in content
+
+
+def test_bundling_leaves_the_shared_documents_as_they_were():
+    closure = closure_of(wsdl(include("x/a.xsd")), {"x/a.xsd": schema()})
+    assert bundle(closure) == bundle(closure)
+    assert closure.root.tree.find(".//{*}include").get("schemaLocation") == "x/a.xsd"
