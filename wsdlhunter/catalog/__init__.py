@@ -1,0 +1,1 @@
+"""The database: its schema, the frontier, recording and queries."""

@@ -1,0 +1,110 @@
+"""Assemble a crawled root from stored bytes, or tell which imports it still needs."""
+
+from collections import OrderedDict
+from dataclasses import dataclass, field
+
+from sqlalchemy import Connection
+
+from wsdlhunter.catalog import blobs
+from wsdlhunter.catalog.frontier import Lead
+from wsdlhunter.catalog.readings import Reading
+from wsdlhunter.catalog.results import result_of
+from wsdlhunter.catalog.statements import AnyRow
+from wsdlhunter.config import MIB
+from wsdlhunter.items import IMPORT, IMPORT_PRIORITY, Link
+from wsdlhunter.text import charset_of
+from wsdlhunter.urls import host_of, resolve, url_key, variant_rank
+from wsdlhunter.wsdl.closure import Missing, gather
+from wsdlhunter.wsdl.document import Document, Reference, Unreadable, parse
+from wsdlhunter.wsdl.limits import Limits
+
+_CACHE_BYTES = 2 * MIB  # Of source; the parsed trees are about ten times that.
+_STANDARDS_HOSTS = ("schemas.xmlsoap.org", "www.w3.org")
+
+
+@dataclass(slots=True)
+class Assembly:
+    row: AnyRow
+    reading: Reading | None = None
+    awaits: int | None = None
+    leads: list[Lead] = field(default_factory=list)
+    unreadable: dict[int, Unreadable] = field(default_factory=dict)  # By the id of the URL.
+    charsets: dict[str, str | None] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+
+class Assembler:
+    def __init__(self, run_id: int, limits: Limits) -> None:
+        self._run_id, self._limits = run_id, limits
+        self._cache: OrderedDict[tuple[str, str], Document] = OrderedDict()
+        self._cached_bytes = 0
+
+    def assemble(self, connection: Connection, row: AnyRow) -> Assembly:
+        assembly = Assembly(row, awaits=self._better_variant(connection, row))
+        if assembly.awaits is None and (root := self._read(connection, row, assembly)):
+            closure = gather(root, lambda ref: self._load(connection, ref, assembly), self._limits)
+            if assembly.awaits is None:
+                notes = tuple(assembly.notes)
+                assembly.reading = Reading(
+                    closure, row.fetched_at, row.headers, assembly.charsets, notes
+                )
+        return assembly
+
+    def _better_variant(self, connection: Connection, row: AnyRow) -> int | None:
+        """`?singleWsdl` and `?wsdl2` wait for `?wsdl`, if the run has it."""
+        if not variant_rank(row.url):
+            return None
+        for query in ("?wsdl", "?WSDL"):
+            other = result_of(connection, self._run_id, url_key(row.url.partition("?")[0] + query))
+            if other and other.row.id != row.id and (other.pending or other.row.unsettled):
+                return int(other.row.awaits or other.row.key)
+        return None
+
+    def _load(
+        self, connection: Connection, reference: Reference, assembly: Assembly
+    ) -> Document | Missing:
+        address = resolve("", reference.location)
+        if address is None:
+            return Missing(reference.location, "bad-url")
+        if reference.well_known and host_of(address) in _STANDARDS_HOSTS:
+            return Missing(reference.location, "well-known")
+        found = self._fetch(connection, address, assembly)
+        return Missing(reference.location, found) if isinstance(found, str) else found
+
+    def _fetch(self, connection: Connection, address: str, assembly: Assembly) -> Document | str:
+        """The document at `address`, or why there is none. A new address joins the frontier."""
+        key, root = url_key(address), assembly.row
+        result = result_of(connection, self._run_id, key)
+        if result is None:
+            link = Link(
+                address, IMPORT, IMPORT_PRIORITY, hops=0, context={"root": root.url}, key=key
+            )
+            assembly.leads.append(Lead(link, root.depth, root.seed, root.zone, root.url))
+        if result is None or result.pending:
+            assembly.awaits = result.row.key if result else key
+            return "pending"
+        if result.row.sha256 is None or result.row.state == "error":
+            return result.failure("not-xml")
+        return (
+            self._read(connection, result.row, assembly)
+            or assembly.unreadable[result.row.id].reason
+        )
+
+    def _read(self, connection: Connection, row: AnyRow, assembly: Assembly) -> Document | None:
+        charset = assembly.charsets[row.url] = charset_of(row.headers.get("content-type", ""))
+        if (key := (row.sha256, row.url)) in self._cache:
+            self._cache.move_to_end(key)
+            return self._cache[key]
+        try:
+            body = blobs.load(connection, row.sha256) or b""
+            document = parse(body, row.url, charset, self._limits)
+        except Unreadable as error:
+            assembly.unreadable[row.id] = error
+            return None
+        # Only what will be asked for again: imports, and roots that wait for them.
+        if row.kind == IMPORT or document.references:
+            self._cache[key] = document
+            self._cached_bytes += document.size
+            while self._cached_bytes > _CACHE_BYTES:
+                self._cached_bytes -= self._cache.popitem(last=False)[1].size
+        return document

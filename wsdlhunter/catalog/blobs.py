@@ -1,0 +1,28 @@
+"""Original bytes, stored once, compressed, by SHA-256."""
+
+import zlib
+from collections.abc import Mapping
+
+from sqlalchemy import Connection, bindparam, select
+
+from wsdlhunter.catalog.schema import blob
+from wsdlhunter.catalog.statements import batches, upsert
+
+_LOAD = select(blob.c.data).where(blob.c.sha256 == bindparam("sha256"))
+_STORED = select(blob.c.sha256).where(blob.c.sha256.in_(bindparam("digests", expanding=True)))
+
+
+def store(connection: Connection, bodies: Mapping[str, bytes]) -> None:
+    for digests in batches(bodies):
+        stored = set(connection.scalars(_STORED, {"digests": digests}))
+        rows = [
+            {"sha256": digest, "data": zlib.compress(bodies[digest], 3)}
+            for digest in digests
+            if digest not in stored
+        ]
+        upsert(connection, blob, rows, "sha256", only=())
+
+
+def load(connection: Connection, sha256: str) -> bytes | None:
+    data = connection.scalar(_LOAD, {"sha256": sha256})
+    return None if data is None else zlib.decompress(data)

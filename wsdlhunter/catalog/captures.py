@@ -1,0 +1,47 @@
+"""The last answer to each URL, kept so that the next run can ask conditionally."""
+
+import zlib
+from collections.abc import Sequence
+
+from sqlalchemy import Connection, bindparam, select, update
+
+from wsdlhunter.catalog.schema import capture
+from wsdlhunter.catalog.statements import batches, upsert
+from wsdlhunter.items import Capture, Task, Visit
+from wsdlhunter.urls import host_of
+
+_AMONG = capture.c.key.in_(bindparam("keys", expanding=True))
+_KNOWN = select(capture).where(_AMONG)
+_CONFIRM = update(capture).where(_AMONG)
+
+
+def attach(connection: Connection, tasks: Sequence[Task]) -> None:
+    by_key = {task.key: task for task in tasks}
+    for keys in batches(by_key):
+        for row in connection.execute(_KNOWN, {"keys": keys}):
+            by_key[row.key].known = Capture(row.kind, row.headers, row.page, row.sha256)
+
+
+def keep(connection: Connection, visits: Sequence[Visit]) -> None:
+    rows, confirmed = [], []
+    for visit in visits:
+        found = visit.capture
+        if found is None or not found.headers.keys() & {"etag", "last-modified"}:
+            continue
+        if found.body is None:
+            confirmed.append(visit.task.key)
+            continue
+        rows.append(
+            {
+                "key": visit.task.key,
+                "host": host_of(visit.task.url),
+                "kind": found.kind,
+                "headers": found.headers,
+                "sha256": found.sha256,
+                "page": zlib.compress(found.body, 1) if found.kind == "page" else None,
+                "seen_at": visit.fetched_at,
+            }
+        )
+    upsert(connection, capture, rows, "key")
+    for keys in batches(confirmed):
+        connection.execute(_CONFIRM, {"keys": keys, "seen_at": visits[0].fetched_at})

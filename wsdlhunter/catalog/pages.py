@@ -1,0 +1,34 @@
+"""Pages kept by `keyword` and `index_pages`."""
+
+from sqlalchemy import Connection, select
+
+from wsdlhunter.catalog import touched
+from wsdlhunter.catalog.found import Found
+from wsdlhunter.catalog.schema import hit, page
+from wsdlhunter.catalog.statements import upsert
+from wsdlhunter.items import KeptPage
+from wsdlhunter.urls import host_of, url_key
+
+
+def store(connection: Connection, run_id: int, found: list[Found[KeptPage]]) -> None:
+    by_key = {url_key(each.item.url): each for each in found}
+    rows = [
+        {
+            "key": key,
+            "url": each.item.url,
+            "host": host_of(each.item.url),
+            "source": each.source,
+            "title": each.item.title,
+            "text": each.item.text,
+            "links": sorted({url_key(link) for link in each.item.links}) or None,
+            "seen_at": each.visit.fetched_at,
+        }
+        for key, each in by_key.items()
+    ]
+    upsert(connection, page, rows, "key", fill="new")
+    ids = dict(
+        connection.execute(select(page.c.key, page.c.id).where(page.c.key.in_(by_key))).all()
+    )
+    hits = [{"run_id": run_id, "page_id": ids[k]} for k, e in by_key.items() if e.item.has_keyword]
+    upsert(connection, hit, hits, "run_id", "page_id")
+    touched.pages(connection, ids.values())
