@@ -36,3 +36,9 @@ lock:
 .venv/installed-dev: .venv/installed requirements-dev.txt
 	$(BIN)/pip install -q -r requirements-dev.txt
 	@touch $@
+
+# pywb pins old versions of libraries that wsdlhunter uses, so it lives apart.
+.venv-pywb/installed:
+	$(PYTHON) -m venv .venv-pywb
+	.venv-pywb/bin/pip install -q pywb==2.10.0 'setuptools<81'
+	@touch $@

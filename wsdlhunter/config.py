@@ -19,6 +19,12 @@ class Config:
     db_patience: float = 60.0
     files: str | None = None
     fence: str = ""
+    credentials: str = field(default="", repr=False)
+    ca_file: str = ""
+    warc: str = ""
+    warc_size: int = 1024 * MIB
+    webhook: str = field(default="", repr=False)
+    keep_days: float = 30.0
 
     polite_delay: float = 1.0
     max_crawl_delay: float = 300.0
@@ -29,10 +35,15 @@ class Config:
     max_import_depth: int = 30
     max_imports: int = 2000
     max_closure_bytes: int = 256 * MIB
+    max_fields: int = 1_000_000
 
     max_segments: int = 20
     max_repeats: int = 3
     max_links: int = 6000
+    max_variants: int = 50
+
+    max_zip_members: int = 10_000
+    max_zip_bytes: int = 256 * MIB
 
     @classmethod
     def load(cls, setting: Callable[[str], Any] = lambda name: None) -> Self:

@@ -69,6 +69,7 @@ class Task:
     context: dict[str, Any]
     attempts: int
     wait: float = 0.0  # Seconds until its host is due.
+    shared: bool = False  # Its host takes several requests at once.
     known: Capture | None = None  # From an earlier run; a page's body is still compressed.
 
 
@@ -99,6 +100,36 @@ class Provider:
 
 
 @dataclass(slots=True)
+class KeptPage:
+    """A page for the `pages` view and for page search."""
+
+    url: str
+    title: str
+    text: str
+    links: list[str] = field(default_factory=list)
+    has_keyword: bool = False
+
+
+@dataclass(slots=True)
+class ZipFile:
+    """A downloaded zip file that may hold WSDLs."""
+
+    body: bytes
+
+
+@dataclass(slots=True)
+class Probe:
+    """One check of a WSDL or an endpoint."""
+
+    service_ids: list[int]
+    target: str  # "wsdl" or "endpoint"
+    url: str
+    up: bool
+    milliseconds: int | None
+    reason: str | None
+
+
+@dataclass(slots=True)
 class Outcome:
     """How a URL ended. `reason` is a short code to count by; `detail` is for people."""
 
@@ -123,7 +154,8 @@ class HostTurn:
     open: bool  # Several requests at once are allowed.
 
 
-Finding = Listing | Provider
+Finding = Listing | Provider | KeptPage | ZipFile | Probe
+Output = Link | Outcome | Capture | Cut | Finding
 
 
 @dataclass(slots=True)

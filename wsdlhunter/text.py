@@ -5,6 +5,12 @@ import re
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 # C0 and C1 controls drive terminals; the bidirectional ones reorder what is shown.
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.I)
+
+
+def charset_of(content_type: str) -> str | None:
+    match = _CHARSET.search(content_type)
+    return match[1] if match else None
 
 
 def storable(text: str) -> str:

@@ -11,7 +11,9 @@ _HOST = re.compile(r"(\[[0-9a-f:.]+\]|[a-z0-9_-]+(?:\.[a-z0-9_-]+)*\.?)(?::([0-9
 _UNSAFE = re.compile(r"[^A-Za-z0-9\-._~:/?@!$&'()*+,;=%\[\]|]")
 _BREAKS = re.compile(r"[\t\r\n]")
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
-_PATH_SESSION = re.compile(r";(?:jsessionid|phpsessid|sessionid)=[^/]*|/\((?:[A-Z]\(\w+\))+\)", re.I)
+_PATH_SESSION = re.compile(
+    r";(?:jsessionid|phpsessid|sessionid)=[^/]*|/\((?:[A-Z]\(\w+\))+\)", re.I
+)
 _QUERY_SESSION = re.compile(
     r"(?:jsessionid|phpsessid|aspsessionid\w*|asp\.net_sessionid|session_?id|sessid|cfid|cftoken"
     r"|oscsid|zenid|utm_\w+)=|s(?:id|ession)=[\w-]{16,}$",
@@ -100,6 +102,10 @@ def variant_rank(url: str) -> int:
 
 def url_key(url: str) -> int:
     return text_key(canonical(url))
+
+
+def location_key(url: str) -> int:
+    return text_key(location_of(url))
 
 
 def text_key(text: str) -> int:

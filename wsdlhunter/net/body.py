@@ -39,7 +39,9 @@ class Body:
             chunk = self._head = self._head + chunk
             if len(chunk) < 2:
                 return b""
-            if chunk[:2] == b"\x1f\x8b" or (chunk[0] == 0x78 and int.from_bytes(chunk[:2]) % 31 == 0):
+            if chunk[:2] == b"\x1f\x8b" or (
+                chunk[0] == 0x78 and int.from_bytes(chunk[:2]) % 31 == 0
+            ):
                 self._inflater = zlib.decompressobj(32 + zlib.MAX_WBITS)
             elif self._deflate:
                 self._inflater = zlib.decompressobj(-zlib.MAX_WBITS)  # IIS omits the wrapper.

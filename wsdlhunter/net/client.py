@@ -11,17 +11,13 @@ from typing import Any
 import aiohttp
 from yarl import URL
 
-from wsdlhunter import __version__
-from wsdlhunter.config import MIB, Config
+from wsdlhunter.config import Config
+from wsdlhunter.defaults import MAX_BYTES, TIMEOUT, USER_AGENT
 from wsdlhunter.items import Zone
 from wsdlhunter.net.body import Body, too_large
 from wsdlhunter.net.failures import FetchError, explain
 from wsdlhunter.net.resolver import Directory, GuardedResolver
 from wsdlhunter.scope.guard import Guard, address_in, is_localhost, zone_of
-
-USER_AGENT = f"wsdlhunter/{__version__} (a crawler that looks for SOAP service descriptions)"
-MAX_BYTES = 32 * MIB
-TIMEOUT = 60.0
 
 
 @dataclass(slots=True)
@@ -90,6 +86,7 @@ class Client:
             host = (url.raw_host or "").rstrip(".")
             async with asyncio.timeout(ask.timeout or None):
                 await self._check(ask, host, url.port or 0)
+                ask.sent_at = time.monotonic()
                 return await self._exchange(ask, url)
         except (aiohttp.ClientError, OSError, ValueError) as error:
             raise explain(error, host) from None

@@ -1,0 +1,1 @@
+"""Benchmarks. Each module with a `main` gives a ratio to a baseline from the same run."""

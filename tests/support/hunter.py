@@ -1,0 +1,120 @@
+"""Drive wsdlhunter as a user does: commands in, SQL and files out."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from sqlalchemy import NullPool, create_engine, text
+
+PROJECT = Path(__file__).parents[2]
+BIN = Path(sys.executable).parent
+LOOPBACK = "127.0.0.0/8,::1"
+
+
+def wait_until(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.03)
+    return result
+
+
+class Job:
+    """A command in a process group of its own."""
+
+    def __init__(self, command, cwd, env, log):
+        self._log = log
+        with log.open("wb") as file:
+            self.process = subprocess.Popen(
+                command, cwd=cwd, env=env, stdout=file, stderr=file, start_new_session=True
+            )
+
+    @property
+    def log(self):
+        return self._log.read_text(errors="replace")
+
+    def signal(self, number=signal.SIGKILL):
+        if self.process.poll() is None:
+            os.killpg(self.process.pid, number)
+
+    def kill(self):
+        self.signal()
+        self.process.wait()
+
+    def finish(self, status=0):
+        """Wait for the end, check the exit status and that there is no traceback; give the log."""
+        try:
+            self.process.wait(150)
+        finally:
+            self.kill()
+        assert self.process.returncode == status, self.log
+        assert "Traceback" not in self.log, self.log
+        return self.log
+
+
+class Hunter:
+    """wsdlhunter with a catalog of its own, fenced to loopback."""
+
+    def __init__(self, folder, database=None):
+        self.folder, self.files = folder, folder / "wsdl"
+        self.db = database or str(folder / "catalog.db")
+        self.env = {
+            name: value
+            for name, value in os.environ.items()
+            if not name.startswith("WSDLHUNTER_") and not name.lower().endswith("_proxy")
+        }
+        self.env |= {"WSDLHUNTER_DB": self.db, "WSDLHUNTER_FILES": str(self.files)}
+        self.env["WSDLHUNTER_FENCE"] = LOOPBACK
+        self._jobs = []
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        for job in self._jobs:
+            job.kill()
+
+    def spawn(self, *command, cwd=None):
+        log = self.folder / f"job-{len(self._jobs)}.log"
+        self._jobs.append(Job(list(map(str, command)), cwd or self.folder, self.env, log))
+        return self._jobs[-1]
+
+    def start(self, spider, *options, **arguments):
+        """Start `scrapy crawl`, at full pace unless told otherwise."""
+        pairs = [f"-a{name}={value}" for name, value in {"pace": "full", **arguments}.items()]
+        return self.spawn(BIN / "scrapy", "crawl", spider, *pairs, *options, cwd=PROJECT)
+
+    def crawl(self, spider, *options, status=0, **arguments):
+        return self.start(spider, *options, **arguments).finish(status)
+
+    def run(self, *arguments, status=0, input=""):
+        """Run `wsdlhunter`, and check its exit status."""
+        result = subprocess.run(
+            [BIN / "wsdlhunter", *map(str, arguments)],
+            cwd=self.folder,
+            env=self.env,
+            input=input,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=150,
+        )
+        assert result.returncode == status, result.stdout + result.stderr
+        assert "Traceback" not in result.stderr, result.stderr
+        return result
+
+    def records(self, *arguments, status=0):
+        lines = self.run(*arguments, "--json", status=status).stdout.split("\n")
+        return [json.loads(line) for line in lines if line]
+
+    def rows(self, sql, **values):
+        url = self.db if "://" in self.db else f"sqlite:///{self.db}"
+        with create_engine(url, poolclass=NullPool).begin() as connection:
+            result = connection.execute(text(sql), values)
+            return result.all() if result.returns_rows else []
+
+    def column(self, sql, **values):
+        return [row[0] for row in self.rows(sql, **values)]

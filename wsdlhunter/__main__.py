@@ -1,0 +1,3 @@
+from wsdlhunter.cli.main import main
+
+main()

@@ -1,0 +1,48 @@
+"""`wsdlhunter crawl`"""
+
+from typing import Annotated
+
+import typer
+
+from wsdlhunter.cli.options import Db
+from wsdlhunter.errors import UserError
+
+app = typer.Typer()
+
+
+@app.command()
+def crawl(
+    url: Annotated[str | None, typer.Argument(help="Where to start. Default: the sample.")] = None,
+    spider: Annotated[
+        str | None, typer.Option(help="Default: seekda-like if a profile fits the URL, else site.")
+    ] = None,
+    profile: Annotated[str | None, typer.Option(help="A built-in profile or a TOML file.")] = None,
+    seeds: Annotated[str | None, typer.Option(help="A text, CSV or xlsx file of hosts.")] = None,
+    pace: Annotated[str | None, typer.Option(help="polite (the default) or full.")] = None,
+    argument: Annotated[
+        list[str] | None, typer.Option("-a", metavar="NAME=VALUE", help="Any spider argument.")
+    ] = None,
+    setting: Annotated[
+        list[str] | None, typer.Option("-s", metavar="NAME=VALUE", help="Any setting.")
+    ] = None,
+    output: Annotated[
+        list[str] | None, typer.Option("-o", metavar="FILE", help="Also add services to a feed.")
+    ] = None,
+    db: Db = None,
+) -> None:
+    """Run a spider with a progress bar, from any folder.
+
+    Example: `wsdlhunter crawl https://intranet.example --pace full -a depth=4`
+    """
+    from wsdlhunter.cli.crawling import run_spider
+
+    named = {"url": url, "profile": profile, "seeds": seeds, "pace": pace}
+    arguments = {name: value for name, value in named.items() if value is not None}
+    settings = _split("-s", setting) | ({"WSDLHUNTER_DB": db} if db else {})
+    raise typer.Exit(run_spider(spider, arguments | _split("-a", argument), settings, output or []))
+
+
+def _split(flag: str, pairs: list[str] | None) -> dict[str, str]:
+    if any("=" not in pair for pair in pairs or ()):
+        raise UserError(f"{flag} takes NAME=VALUE, with the equals sign.")
+    return {name: value for name, _, value in (pair.partition("=") for pair in pairs or ())}

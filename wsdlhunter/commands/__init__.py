@@ -1,0 +1,1 @@
+"""Overrides of the `scrapy` tool's commands."""

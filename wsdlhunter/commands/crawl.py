@@ -1,0 +1,30 @@
+"""`scrapy crawl`, with an exit status that tells whether the run failed."""
+
+import argparse
+import logging
+
+from scrapy.commands import crawl
+from scrapy.crawler import AsyncCrawlerProcess
+
+from wsdlhunter.crawl.launch import FAILED, launch, quieten, require_spider
+from wsdlhunter.errors import UserError
+
+
+class Command(crawl.Command):
+    def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        super().process_options(args, opts)
+        assert self.settings is not None
+        quieten(self.settings)
+
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        process = self.crawler_process
+        if len(args) != 1 or not isinstance(process, AsyncCrawlerProcess):
+            super().run(args, opts)
+            return
+        try:
+            require_spider(process, args[0])
+        except UserError as error:
+            logging.getLogger("wsdlhunter").error("%s", error)
+            self.exitcode = FAILED
+            return
+        self.exitcode = launch(process, self._create_crawler(args[0]), opts.spargs)

@@ -1,0 +1,1 @@
+"""Heritrix's filter, extract and write chain, as Scrapy components."""

@@ -1,0 +1,60 @@
+"""The closing summary of a run."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+from wsdlhunter.crawl.verdicts import BLOCKED
+from wsdlhunter.jobs import Joined, Summary
+from wsdlhunter.text import counted
+
+
+def closing_lines(summary: Summary, joined: Joined, extra: list[str]) -> list[str]:
+    finished = summary.outcome == "finished"
+    found = f"{counted(summary.services, 'service')}, {counted(summary.wsdls, 'WSDL')}"
+    fetched = counted(summary.queues["done"] + summary.queues["error"], "URL")
+    lines = [f"Run {summary.run_id} {'finished' if finished else 'stopped'}: {found}, {fetched}."]
+    if summary.listings:
+        lines.append(f"Listings: {summary.listings:,}, {summary.dead_listings:,} without a WSDL")
+    if len(summary.seeds) > 1:
+        lines.append(f"Start URLs: {_seeds(summary)}")
+    for title, counts in (
+        ("Failures", summary.failures),
+        ("Links cut by a limit", summary.cuts),
+        ("Changes", summary.changes),
+    ):
+        if counts:
+            lines.append(f"{title}: {_tally(counts)}")
+    lines += extra
+    lines.append(f"Catalog: {joined.catalog}")
+    if joined.files:
+        lines.append(f"Bundles: {joined.files}")
+    return [*lines, f"Next: {_advice(summary)}"]
+
+
+def _tally(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{name} {count:,}" for name, count in counts.items())
+
+
+def _seeds(summary: Summary) -> str:
+    outcomes = Counter(seed.outcome for seed in summary.seeds)
+    blocked = {name: outcomes[name] for name in BLOCKED if outcomes[name]}
+    parts = [f"{outcomes['found']:,} with services", f"{outcomes['none']:,} with no services"]
+    if outcomes["cut-short"]:
+        parts.append(f"{outcomes['cut-short']:,} cut short")
+    if blocked:
+        parts.append(f"could not look at {sum(blocked.values()):,} ({_tally(blocked)})")
+    return ", ".join(parts)
+
+
+def _advice(summary: Summary) -> str:
+    if summary.outcome == "abandoned":
+        return "nothing; another process started this job afresh."
+    if summary.outcome != "finished":
+        left = summary.queues["waiting"] + summary.queues["processing"]
+        return f"the same command resumes it, with {counted(left, 'URL')} to go."
+    tips = ["`wsdlhunter search WORDS`", "`wsdlhunter serve`"] if summary.services else []
+    if summary.changes:
+        tips.insert(0, "`wsdlhunter changes`")
+    if summary.failures or not tips:
+        tips.append("`wsdlhunter status`")
+    return ", ".join(tips) + ("; retry=1 tries the failures again." if summary.failures else ".")

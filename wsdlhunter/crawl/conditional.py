@@ -1,0 +1,42 @@
+"""Ask with ETag and Last-Modified, and turn a 304 back into what it stands for."""
+
+import zlib
+
+from scrapy import Request
+from scrapy.http import Response
+from scrapy.responsetypes import responsetypes
+
+from wsdlhunter.items import Capture
+
+UNCHANGED = "unchanged"
+
+_VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
+
+
+class ConditionalMiddleware:
+    def process_request(self, request: Request) -> None:
+        if known := _known(request):
+            for name, condition in _VALIDATORS.items():
+                if name in known.headers:
+                    request.headers[condition] = known.headers[name]
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        if response.status != 304 or not (known := _known(request)):
+            return response
+        # A page is read again, since this run's profile or keyword may not be the last one's.
+        body = zlib.decompress(known.body) if known.body else b""
+        kind = responsetypes.from_content_type(known.headers.get("content-type", ""))
+        return response.replace(
+            cls=kind, status=200, headers=known.headers, body=body, flags=[UNCHANGED]
+        )
+
+
+def can_revalidate(response: Response) -> bool:
+    whole = response.status == 200 and "download_stopped" not in response.flags
+    is_get = response.request is not None and response.request.method == "GET"
+    return whole and is_get and any(name in response.headers for name in _VALIDATORS)
+
+
+def _known(request: Request) -> Capture | None:
+    task = request.meta.get("task")
+    return task.known if task and request.method == "GET" else None

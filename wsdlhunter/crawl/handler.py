@@ -1,0 +1,95 @@
+"""Scrapy's download handler, over the guarded client."""
+
+import time
+from collections.abc import Callable
+
+from scrapy import Request, signals
+from scrapy.core.downloader.handlers.base import BaseDownloadHandler
+from scrapy.crawler import Crawler
+from scrapy.exceptions import StopDownload
+from scrapy.http import Headers, Response
+from scrapy.responsetypes import responsetypes
+from twisted.python.failure import Failure
+
+from wsdlhunter.crawl.pace import Timing
+from wsdlhunter.crawl.spider import spider_of
+from wsdlhunter.net.client import Answer, Ask
+from wsdlhunter.urls import origin_of
+
+
+class GuardedHandler(BaseDownloadHandler):
+    """Reads `task` or `zone` from a request's meta, and `wanted` (see `Ask`); fills `timing`."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._spider = spider_of(crawler)
+        self._timeout = crawler.settings.getfloat("DOWNLOAD_TIMEOUT")
+        self._max_bytes = crawler.settings.getint("DOWNLOAD_MAXSIZE")
+
+    async def download_request(self, request: Request) -> Response:
+        meta, ask = request.meta, self._ask(request)
+        try:
+            answer = await self._spider.client.fetch(ask)
+        finally:
+            timing: Timing = meta.setdefault("timing", Timing())
+            timing.sent_at, timing.host_zone = ask.sent_at, ask.host_zone
+            timing.latency = time.monotonic() - ask.sent_at if ask.sent_at else 0.0
+            meta["download_latency"] = timing.latency
+            if "task" in meta:
+                meta["task"].zone = ask.zone
+        headers = Headers(answer.headers)
+        kind = responsetypes.from_args(headers=headers, url=request.url, body=answer.body)
+        flags = ["download_stopped"] if answer.stopped else None
+        return kind(
+            request.url, answer.status, headers, answer.body, flags, protocol=answer.protocol
+        )
+
+    async def close(self) -> None:
+        await self._spider.client.close()
+
+    def _ask(self, request: Request) -> Ask:
+        meta = request.meta
+        headers = {
+            name.decode(): b", ".join(values).decode(errors="surrogateescape")
+            for name, values in request.headers.items()
+        }
+        proxy, address = meta.get("proxy"), request.url
+        if stand_in := self._spider.stand_in:
+            address = stand_in.address(request.url)
+            if stand_in.is_local:
+                headers["Host"], proxy = origin_of(request.url).partition("://")[2], None
+        proxy_authorization = headers.pop("Proxy-Authorization", None)
+        return Ask(
+            address,
+            request.method,
+            list(headers.items()),
+            request.body,
+            proxy,
+            proxy_authorization if proxy else None,
+            meta.get("download_timeout", self._timeout),
+            meta.get("download_maxsize", self._max_bytes),
+            self._watcher(request),
+            meta["task"].zone if "task" in meta else meta.get("zone"),
+        )
+
+    def _watcher(self, request: Request) -> Callable[[Answer, bytes], bool]:
+        send, spider = self.crawler.signals.send_catch_log, self._spider
+        wanted = request.meta.get("wanted")
+
+        def watch(answer: Answer, chunk: bytes) -> bool:
+            if chunk:
+                replies = send(signals.bytes_received, data=chunk, request=request, spider=spider)
+            else:
+                length = answer.header(b"content-length")
+                replies = send(
+                    signals.headers_received,
+                    headers=Headers(answer.headers),
+                    body_length=int(length) if length.isdecimal() else None,
+                    request=request,
+                    spider=spider,
+                )
+            if any(isinstance(r, Failure) and r.check(StopDownload) for _, r in replies):
+                return False
+            return wanted is None or bool(wanted(answer, chunk))
+
+        return watch

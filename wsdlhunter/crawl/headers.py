@@ -1,0 +1,16 @@
+"""Response headers as text."""
+
+from scrapy.http import Response
+
+from wsdlhunter.text import storable
+
+# Enough to ask conditionally, decode the body and name the stack. Never cookies.
+KEPT = ("content-type", "etag", "last-modified", "server", "x-powered-by", "x-aspnet-version")
+
+
+def header(response: Response, name: str) -> str:
+    return (response.headers.get(name) or b"").decode(errors="surrogateescape")
+
+
+def kept_headers(response: Response) -> dict[str, str]:
+    return {name: storable(value) for name in KEPT if (value := header(response, name))}

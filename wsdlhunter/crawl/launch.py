@@ -1,0 +1,61 @@
+"""Run one spider to its end, with a message and a failing exit status instead of a traceback."""
+
+import asyncio
+import logging
+from collections.abc import Mapping
+from difflib import get_close_matches
+
+from scrapy.crawler import AsyncCrawlerProcess, Crawler
+from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
+
+from wsdlhunter.crawl.spider import HunterSpider
+from wsdlhunter.errors import UserError
+from wsdlhunter.text import printable
+
+logger = logging.getLogger("wsdlhunter")
+
+FAILED = 2
+
+_CHATTY = ("utils.log", "addons", "middleware", "crawler", "core.engine", "extensions.memusage")
+
+
+def quieten(settings: BaseSettings) -> None:
+    """Hide Scrapy's lists of versions and components, unless a log level was asked for."""
+    if (settings.getpriority("LOG_LEVEL") or 0) <= SETTINGS_PRIORITIES["project"]:
+        for name in _CHATTY:
+            # Filters, since Scrapy resets the levels of its loggers.
+            logging.getLogger(f"scrapy.{name}").addFilter(_is_news)
+
+
+def require_spider(process: AsyncCrawlerProcess, name: str) -> None:
+    if name not in (names := process.spider_loader.list()):
+        guess = get_close_matches(name, names, 1)
+        hint = f"Did you mean {guess[0]}? " if guess else ""
+        raise UserError(
+            f"There is no spider {name!r}. {hint}There are: {', '.join(sorted(names))}."
+        )
+
+
+def launch(process: AsyncCrawlerProcess, crawler: Crawler, arguments: Mapping[str, str]) -> int:
+    """Return the exit status."""
+
+    def failed() -> bool:
+        spider = crawler.spider
+        return not isinstance(spider, HunterSpider) or bool(
+            spider.run.failure or not spider.run.joined
+        )
+
+    # One clear message, not one under a page of statistics.
+    logging.getLogger("scrapy.statscollectors").addFilter(lambda record: not failed())
+    task: asyncio.Task[None] = process.crawl(crawler, **arguments)
+    process.start()
+    error = None if task.cancelled() else task.exception()
+    if isinstance(error, UserError):
+        logger.error("%s", printable(str(error)))
+    elif error:
+        raise error
+    return FAILED if error or failed() else 0
+
+
+def _is_news(record: logging.LogRecord) -> bool:
+    return record.levelno > logging.INFO or str(record.msg).startswith("Received")

@@ -1,0 +1,189 @@
+"""The base of every spider. A subclass names its start URLs and reads its own kinds of page."""
+
+import json
+from collections.abc import AsyncIterator, Iterator
+from typing import Any, ClassVar, Self
+
+from scrapy import Request, Spider
+from scrapy.crawler import Crawler
+from scrapy.exceptions import IgnoreRequest
+from scrapy.http import Response
+from twisted.python.failure import Failure
+
+from wsdlhunter.config import Config
+from wsdlhunter.crawl.arguments import NOT_IDENTITY, Arguments
+from wsdlhunter.crawl.conditional import UNCHANGED, can_revalidate
+from wsdlhunter.crawl.fold import fold
+from wsdlhunter.crawl.headers import header, kept_headers
+from wsdlhunter.crawl.pace import Pace
+from wsdlhunter.crawl.recorder import Recorder
+from wsdlhunter.crawl.redirects import follow_redirect
+from wsdlhunter.crawl.run import Run
+from wsdlhunter.crawl.stand_ins import StandIn
+from wsdlhunter.crawl.verdicts import could_not_look
+from wsdlhunter.errors import UserError
+from wsdlhunter.items import IMPORT, Capture, Link, Origin, Outcome, Output, Seed, Task, Visit
+from wsdlhunter.jobs import Job, Summary
+from wsdlhunter.net.client import Client
+from wsdlhunter.net.failures import FetchError
+from wsdlhunter.urls import host_of, text_key
+from wsdlhunter.wsdl.sniff import sniff
+
+
+class HunterSpider(Spider):
+    """Subclasses fill in `accepts`, `configure` and `read`; the other hooks are optional."""
+
+    accepts: ClassVar[tuple[str, ...]] = ()
+
+    origin: Origin = "crawl"
+    stand_in: StandIn | None = None
+    default_pace = "polite"
+    max_depth: int | None = None
+    conditional = True
+
+    config: Config
+    client: Client
+    run: Run
+    obeys_robots: bool
+    _attempts: int
+    _retry_statuses: set[int]
+
+    def __init__(self, **arguments: Any) -> None:
+        super().__init__()
+        self.arguments = Arguments(self.name, arguments, self.accepts)
+        self.seeds: list[Seed] = []
+        # What tells this run from others. `configure` replaces a file's name with its content.
+        self.identity: dict[str, Any] = {
+            name: value
+            for name, value in self.arguments.shown().items()
+            if name not in NOT_IDENTITY and (name, value) != ("robots", "obey")
+        }
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
+        spider = super().from_crawler(crawler, *args, **kwargs)
+        settings = crawler.settings
+        spider.config = Config.load(settings.get)
+        spider.max_depth = settings.getint("DEPTH_LIMIT") or None
+        spider._attempts = 1 + settings.getint("RETRY_TIMES") * settings.getbool("RETRY_ENABLED")
+        spider._retry_statuses = {int(code) for code in settings.getlist("RETRY_HTTP_CODES")}
+        robots = spider.arguments.choice("robots", "obey", "ignore")
+        spider.obeys_robots = robots == "obey" if robots else settings.getbool("ROBOTSTXT_OBEY")
+        bind = settings["DOWNLOAD_BIND_ADDRESS"]
+        spider.client = Client(
+            spider.config,
+            cookies=settings.getbool("COOKIES_ENABLED"),
+            verify=settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"),
+            bind=(bind, 0) if isinstance(bind, str) else bind and tuple(bind),
+        )
+        spider.configure()
+        pace = spider._pace()
+        spider.run = Run(crawler, spider._job(pace), pace, Recorder())
+        return spider
+
+    def configure(self) -> None:
+        """Read `self.arguments` and fill `self.seeds`. Raise UserError for a bad argument."""
+        raise NotImplementedError
+
+    def read(self, response: Response, task: Task) -> Iterator[Output]:
+        """Extract from a response that is neither a redirect nor a WSDL or schema."""
+        raise NotImplementedError
+
+    def failed(self, task: Task, outcome: Outcome) -> Iterator[Output]:
+        """A download gave no response. Links yielded here are not filtered."""
+        yield outcome
+
+    def out_of_scope(self, link: Link, task: Task) -> str | None:
+        """The name of the rule that keeps a link out, if one does."""
+        return None
+
+    def judge(self, summary: Summary) -> str | None:
+        """Why a run that has reached its end counts as failed, if it does."""
+        return None if summary.services else could_not_look(summary.seeds)
+
+    def closing_lines(self, summary: Summary) -> list[str]:
+        """What the spider adds to the closing summary."""
+        return []
+
+    def request_for(self, task: Task) -> Request:
+        meta = {"task": task, "verbatim_url": True}
+        return Request(task.url, self.parse, errback=self._errback, meta=meta, dont_filter=True)
+
+    async def start(self) -> AsyncIterator[Any]:
+        """Start URLs go to the frontier with the run, so a resumed run does not repeat them."""
+        return
+        yield
+
+    def parse(self, response: Response, **kwargs: Any) -> Iterator[Output]:
+        task: Task = response.meta["task"]
+        unchanged = UNCHANGED in response.flags
+        if 300 <= response.status < 400 and (location := header(response, "location")):
+            most = self.settings.getint("REDIRECT_MAX_TIMES")
+            yield from follow_redirect(
+                task, location, most * self.settings.getbool("REDIRECT_ENABLED")
+            )
+        elif unchanged and task.known and task.known.sha256:
+            yield Capture(task.known.kind, task.known.headers, sha256=task.known.sha256)
+        elif "download_stopped" not in response.flags and (kind := sniff(response.body)):
+            yield Capture(kind, kept_headers(response), response.body)
+        elif task.kind == IMPORT:
+            not_xml = Outcome("not-xml", "it is neither a WSDL nor a schema", failed=True)
+            yield self.http_failure(response) or not_xml
+        else:
+            if self.conditional and can_revalidate(response):
+                yield Capture("page", kept_headers(response), None if unchanged else response.body)
+            yield from self.read(response, task)
+
+    def http_failure(self, response: Response) -> Outcome | None:
+        if 200 <= response.status < 300:
+            return None
+        detail = f"the server answered HTTP {response.status}"
+        return Outcome(
+            f"http-{response.status}", detail, True, response.status in self._retry_statuses
+        )
+
+    def will_retry(self, task: Task, outcome: Outcome) -> bool:
+        return outcome.transient and task.attempts + 1 < self._attempts
+
+    def _errback(self, failure: Failure) -> Iterator[Visit]:
+        """Errbacks skip the spider middlewares, so this folds its own visit."""
+        task, error = failure.request.meta["task"], failure.value  # type: ignore[attr-defined]
+        if isinstance(error, FetchError):
+            outcome = error.outcome
+        elif isinstance(error, IgnoreRequest):
+            outcome = Outcome("dropped", str(error) or "a middleware dropped it", failed=True)
+        else:
+            self.logger.error("Could not download %s", task.url, exc_info=error)
+            outcome = Outcome("download-error", type(error).__name__, failed=True)
+        yield fold(self, task, self.failed(task, outcome))
+
+    def _pace(self) -> Pace:
+        full = (self.arguments.choice("pace", "polite", "full") or self.default_pace) == "full"
+        hosts = frozenset(host_of(seed.link.url).removeprefix("www.") for seed in self.seeds)
+        return Pace(full, self.arguments.seconds("delay"), self.config.polite_delay, hosts)
+
+    def _job(self, pace: Pace) -> Job:
+        fresh, retry = self.arguments.flag("fresh"), self.arguments.flag("retry")
+        if fresh and retry:
+            raise UserError("fresh=1 starts anew and retry=1 goes back to the last run: give one.")
+        return Job(
+            self.name,
+            text_key(json.dumps([self.name, self.identity], sort_keys=True)),
+            self.arguments.shown(),
+            self.seeds,
+            self.config,
+            self.origin,
+            full_pace=pace.full and not pace.delay,
+            conditional=self.conditional,
+            fresh=fresh,
+            retry=retry,
+        )
+
+
+def spider_of(crawler: Crawler) -> HunterSpider:
+    if not isinstance(crawler.spider, HunterSpider):
+        raise UserError(
+            "This project's scheduler and download handler only run wsdlhunter's spiders. "
+            "Derive yours from wsdlhunter.crawl.spider.HunterSpider."
+        )
+    return crawler.spider

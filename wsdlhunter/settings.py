@@ -1,0 +1,73 @@
+"""Scrapy settings. The chain is in the *_BASE settings, so users' own components add to it."""
+
+from scrapy.settings import default_settings as _scrapy
+
+from wsdlhunter import defaults as _defaults
+
+BOT_NAME = "wsdlhunter"
+SPIDER_MODULES = ["wsdlhunter.spiders"]
+COMMANDS_MODULE = "wsdlhunter.commands"
+
+# Frontier: the queue, the pace and the retries live in the catalog.
+SCHEDULER = "wsdlhunter.crawl.scheduler.FrontierScheduler"
+
+# Filter, before the download. The address guard is in the handler, where the address is known.
+DOWNLOADER_MIDDLEWARES_BASE = {
+    "wsdlhunter.crawl.retry_after.RetryAfterMiddleware": 90,
+    "wsdlhunter.crawl.robots.RobotsMiddleware": 100,
+    "wsdlhunter.crawl.sessions.RootSessionMiddleware": 150,
+    "wsdlhunter.crawl.conditional.ConditionalMiddleware": 200,
+    # Scrapy's redirects and retries are left out: both are rows of the frontier here.
+    **{
+        path: order
+        for path, order in _scrapy.DOWNLOADER_MIDDLEWARES_BASE.items()
+        if path.split(".")[2] in ("defaultheaders", "useragent", "httpproxy", "stats", "httpcache")
+    },
+}
+DOWNLOAD_HANDLERS = {
+    **dict.fromkeys(("http", "https"), "wsdlhunter.crawl.handler.GuardedHandler"),
+    **dict.fromkeys(("file", "ftp", "s3", "data")),
+}
+
+# Extract is the spider's callback. Its links are filtered, then all that is left is folded.
+SPIDER_MIDDLEWARES_BASE = {
+    "wsdlhunter.crawl.fold.FoldMiddleware": 10,
+    "wsdlhunter.crawl.filters.LinkFilterMiddleware": 20,
+}
+
+# Write. Visits end at the commit; later pipelines get only the services that come of them.
+ITEM_PIPELINES_BASE = {
+    "wsdlhunter.crawl.pipelines.CleanPipeline": -30,
+    "wsdlhunter.crawl.pipelines.CommitPipeline": -10,
+}
+ITEM_PROCESSOR = "wsdlhunter.crawl.pipelines.WriteChain"
+
+EXTENSIONS_BASE = {
+    "wsdlhunter.crawl.logs.ServiceStats": 0,
+    "wsdlhunter.crawl.report.Report": 0,
+    **{
+        path: order
+        for path, order in _scrapy.EXTENSIONS_BASE.items()
+        if path.split(".")[2] not in ("corestats", "logstats", "telnet", "remote_control")
+    },
+}
+# Both consoles run Python code for whoever connects.
+TELNETCONSOLE_ENABLED = False
+REMOTE_CONTROL_ENABLED = False
+
+USER_AGENT = _defaults.USER_AGENT
+ROBOTSTXT_OBEY = True
+DOWNLOAD_MAXSIZE = _defaults.MAX_BYTES
+DOWNLOAD_TIMEOUT = _defaults.TIMEOUT
+CONCURRENT_REQUESTS = 160
+CONCURRENT_REQUESTS_PER_DOMAIN = 16
+
+TWISTED_REACTOR_ENABLED = False
+# Scrapy starts this many tasks for every response, and a visit is a single item.
+CONCURRENT_ITEMS = 1
+WARN_ON_GENERATOR_RETURN_VALUE = False
+
+LOG_LEVEL = "INFO"
+LOG_FORMATTER = "wsdlhunter.crawl.logs.QuietFormatter"
+FEED_EXPORT_ENCODING = "utf-8"
+FEED_EXPORTERS = {"csv": "wsdlhunter.crawl.feeds.TextCsvExporter"}
