@@ -76,6 +76,7 @@ class HunterSpider(Spider):
             verify=settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"),
             bind=(bind, 0) if isinstance(bind, str) else bind and tuple(bind),
         )
+        spider.client.learn_password(spider.arguments.text("url") or "")
         spider.configure()
         pace = spider._pace()
         spider.run = Run(crawler, spider._job(pace), pace, Recorder())

@@ -15,6 +15,7 @@ from wsdlhunter.config import Config
 from wsdlhunter.defaults import MAX_BYTES, TIMEOUT, USER_AGENT
 from wsdlhunter.items import Zone
 from wsdlhunter.net.body import Body, too_large
+from wsdlhunter.net.credentials import Keyring
 from wsdlhunter.net.failures import FetchError, explain
 from wsdlhunter.net.resolver import Directory, GuardedResolver
 from wsdlhunter.scope.guard import Guard, address_in, is_localhost, zone_of
@@ -73,10 +74,20 @@ class Client:
     ) -> None:
         self.directory = Directory(Guard(config.fence))
         self._config, self._cookies, self._verify, self._bind = config, cookies, verify, bind
+        self._keyring = Keyring([])
         self._jar: aiohttp.abc.AbstractCookieJar | None = None
         self._tls: ssl.SSLContext | None = None
         # A pool per zone, so that no URL reuses a connection that its own zone may not open.
         self._sessions: dict[Zone | None, aiohttp.ClientSession] = {}
+
+    def has_credentials(self, url: str) -> bool:
+        """Has the user given credentials for this URL's host and port?"""
+        login = self._keyring.find_url(url)
+        return login is not None and login.has_secrets
+
+    def learn_password(self, raw_url: str) -> None:
+        """Use the `user:password@` of an address that the user typed, for its host alone."""
+        self._keyring.learn(raw_url)
 
     async def fetch(self, ask: Ask) -> Answer:
         host = ask.url

@@ -30,6 +30,8 @@ class Fetcher:
 
     def get(self, url: str, zone: Zone | None = None) -> Fetched:
         """Fetch `url`. Pass the zone of the document that named it; a typed URL has none."""
+        if zone is None:
+            self._client.learn_password(url)
         return self._runner.run(self._follow(url, zone))
 
     async def _follow(self, url: str, zone: Zone | None) -> Fetched:

@@ -42,7 +42,7 @@ def is_localhost(host: str) -> bool:
 
 
 @dataclass(frozen=True, slots=True)
-class _Place:
+class Place:
     name: str | None
     network: IPv4Network | IPv6Network | None
     port: int | None
@@ -91,15 +91,15 @@ def _refuse(reason: str, detail: str) -> Outcome:
     return Outcome(reason, detail, failed=True)
 
 
-def _place(entry: str) -> _Place:
+def _place(entry: str) -> Place:
     parts = _ENTRY.fullmatch(entry)
     text, port = (parts["place"], int(parts["port"])) if parts else (entry, None)
     text = text.lower().replace("[", "").replace("]", "").rstrip(".")
     if port is None or port <= 65535:
         if _NAME.fullmatch(text):
-            return _Place(text, None, port)
+            return Place(text, None, port)
         try:
-            return _Place(None, ip_network(text, strict=False), port)
+            return Place(None, ip_network(text, strict=False), port)
         except ValueError:
             pass
     raise UserError(
