@@ -1,0 +1,1 @@
+"""Read local files, zip files and web archives into the catalog, offline."""

@@ -1,0 +1,133 @@
+"""Import WSDL files and zip files."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import UTC, datetime
+from hashlib import sha256
+from pathlib import Path
+from urllib.parse import unquote
+
+from wsdlhunter.catalog.imports import History, Importer
+from wsdlhunter.catalog.readings import Reading, limits_of
+from wsdlhunter.catalog.roots import Sighting
+from wsdlhunter.extract.documents import claims_to_be_wsdl, has_service, not_fetched, roots_among
+from wsdlhunter.extract.zips import INSIDE, Zip
+from wsdlhunter.ingest.batches import lack_of, prepare, slices
+from wsdlhunter.ingest.cache import Recent
+from wsdlhunter.ingest.events import Advance, Event, Problem, Stage, Tally, failed
+from wsdlhunter.ingest.local import LocalFiles, locate
+from wsdlhunter.ingest.walk import File
+from wsdlhunter.urls import text_key
+from wsdlhunter.wsdl.closure import Closure, Missing, gather
+from wsdlhunter.wsdl.document import Document, Reference, Unreadable, parse
+from wsdlhunter.wsdl.limits import Limits
+from wsdlhunter.wsdl.sniff import sniff
+
+
+class _Kept(LocalFiles):
+    """Keeps the very bytes that were parsed, since a file may change before they are stored."""
+
+    def __init__(self, limits: Limits) -> None:
+        super().__init__(limits)
+        self.bodies: dict[str, bytes] = {}
+        self._recent = Recent()
+
+    def read(self, path: Path) -> Document:
+        body, url = self._body(path), path.as_uri()
+        digest = sha256(body).hexdigest()
+        self.bodies[digest] = body
+        return self._recent.get((url, digest), lambda: parse(body, url, None, self._limits))
+
+    def load_wsdl(self, reference: Reference) -> Document | Missing:
+        """Schemas do not decide which WSDLs are roots, and are not worth parsing for that."""
+        try:
+            if (path := locate(reference.location)) and sniff(self._body(path)) == "wsdl":
+                return self.read(path)
+        except (Unreadable, OSError):
+            pass  # Reported when the root is read.
+        return not_fetched(reference)
+
+
+class FileImport:
+    def __init__(self, importer: Importer) -> None:
+        self._importer, self._config = importer, importer.catalog.config
+        self._limits = limits_of(self._config)
+        self._disk = _Kept(self._limits)
+        self._files: dict[str, File] = {}
+        self._wsdls: dict[str, tuple[bool, set[str]]] = {}
+
+    def survey(self, file: File) -> Event:
+        """Note what a file imports. Which files are roots is known when all have been seen."""
+        self._disk.bodies = {}
+        try:
+            document = self._disk.read(file.path)
+        except Unreadable as error:
+            expected = file.path == file.given or claims_to_be_wsdl(file.path.name)
+            harmless = error.reason == "not-wsdl" and not expected
+            return Tally("other_files") if harmless else failed(file.path, error)
+        except OSError as error:
+            return failed(file.path, error)
+        if document.kind != "wsdl":
+            return Tally("schemas")
+        reached = gather(document, self._disk.load_wsdl, self._limits).documents
+        name = os.path.realpath(file.path)
+        self._files[name] = file
+        self._wsdls[name] = has_service(document), {_real_path(each) for each in reached[1:]}
+        return Tally("wsdls")
+
+    def record(self, zips: Sequence[File]) -> Iterator[Event]:
+        roots = [self._files[name] for name in roots_among(self._wsdls)]
+        yield Stage("Importing", len(roots) + len(zips))
+        for batch in slices(self._read(roots, zips)):
+            yield from self._importer.record([each for each in batch if isinstance(each, History)])
+            yield from (each for each in batch if not isinstance(each, History))
+
+    def _read(self, roots: Iterable[File], zips: Iterable[File]) -> Iterator[History | Event]:
+        for read, files in ((self._read_file, roots), (self._read_zip, zips)):
+            for file in files:
+                try:
+                    yield from read(file)
+                except (Unreadable, OSError) as error:
+                    yield failed(file.path, error)
+                yield Advance()
+
+    def _read_file(self, file: File) -> Iterator[History | Event]:
+        bodies = self._disk.bodies = {}
+        closure = gather(self._disk.read(file.path), self._disk.load, self._limits)
+        # An import may name any file, and only documents belong in the catalog.
+        kept = {each.sha256: bodies[each.sha256] for each in closure.documents}
+        yield from self._history(closure, kept, file, str(file.path))
+
+    def _read_zip(self, file: File) -> Iterator[History | Event]:
+        with file.path.open("rb") as stream:
+            archive = Zip(stream, file.path.as_uri(), self._config, self._limits)
+        members = archive.members
+
+        def label(url: str) -> str:
+            return f"{file.path}{INSIDE}{unquote(url.partition(INSIDE)[2])}"
+
+        yield Tally("zips")
+        yield Tally("wsdls", sum(each.kind == "wsdl" for each in members.values()))
+        yield Tally("schemas", sum(each.kind == "xsd" for each in members.values()))
+        yield from (failed(label(url), error) for url, error in archive.problems.items())
+        for url in archive.roots:
+            closure = gather(archive.read(url), archive.load, self._limits)
+            bodies = {each.sha256: members[each.url].body for each in closure.documents}
+            yield from self._history(closure, bodies, file, label(url))
+
+    def _history(
+        self, closure: Closure, bodies: dict[str, bytes], file: File, label: str
+    ) -> Iterator[History | Problem]:
+        # Not the file's own time, which copying and version control do not keep.
+        reading = Reading(closure, datetime.now(UTC))
+        if fault := prepare(self._importer, reading, label):
+            yield fault
+            return
+        source = os.fsencode(file.given).decode(errors="replace")
+        yield History([reading], Sighting(text_key(f"import {file.given}"), source, "file"), bodies)
+        if lack := lack_of(reading, label):
+            yield lack
+
+
+def _real_path(document: Document) -> str:
+    return os.path.realpath(locate(document.url) or "")

@@ -1,0 +1,71 @@
+"""Read WSDLs and schemas from disk. Nothing is fetched."""
+
+import os
+import re
+from pathlib import Path
+
+from wsdlhunter.extract.documents import (
+    HEAD_BYTES,
+    MAX_DOCUMENT_BYTES,
+    folded,
+    not_fetched,
+    read_whole,
+    spellings,
+)
+from wsdlhunter.wsdl.closure import Missing
+from wsdlhunter.wsdl.document import Document, Reference, Unreadable, parse
+from wsdlhunter.wsdl.limits import DEFAULT_LIMITS, Limits
+
+# Any other host would be a Windows share, which is on the network.
+_ON_THIS_MACHINE = re.compile(r"file:(?://(?:localhost)?)?/(?!/)(.*)", re.I | re.S)
+
+
+class LocalFiles:
+    def __init__(self, limits: Limits = DEFAULT_LIMITS) -> None:
+        self._limits = limits
+
+    def read(self, path: Path) -> Document:
+        """Raise `Unreadable` or `OSError`. The document's URL is the file's."""
+        path = absolute(path)
+        return parse(self._body(path), path.as_uri(), None, self._limits)
+
+    def load(self, reference: Reference) -> Document | Missing:
+        if not reference.location.lower().startswith("file:"):
+            return not_fetched(reference)
+        try:
+            path = locate(reference.location)
+            return self.read(path) if path else Missing(reference.location, "no such file")
+        except Unreadable as error:
+            return Missing(reference.location, error.reason)
+        except OSError as error:
+            return Missing(reference.location, (error.strerror or "unreadable").lower())
+
+    def _body(self, path: Path) -> bytes:
+        with path.open("rb") as file:
+            return read_whole(file.read(HEAD_BYTES), file.read, MAX_DOCUMENT_BYTES)
+
+
+def absolute(path: Path) -> Path:
+    """Links keep their names, unless a `..` could only be understood by following them."""
+    return Path(os.path.realpath(path)) if ".." in path.parts else path.absolute()
+
+
+def locate(url: str) -> Path | None:
+    """The regular file that a `file:` URL means. Opening a pipe or a device could hang."""
+    if not (match := _ON_THIS_MACHINE.fullmatch(url)):
+        return None
+    steps = [step for step in match[1].split("/") if step]
+    path: Path | None = Path(steps.pop(0) + "/" if os.name == "nt" and steps else "/")
+    for step in steps:
+        path = path and _child(path, spellings(step))
+    return absolute(path) if path and path.is_file() else None
+
+
+def _child(folder: Path, names: list[str]) -> Path | None:
+    for name in names:
+        if os.path.lexists(folder / name):
+            return folder / name
+    wanted = {folded(name) for name in names}
+    if not folder.is_dir():
+        return None
+    return min((each for each in folder.iterdir() if folded(each.name) in wanted), default=None)
