@@ -8,7 +8,7 @@ from typing import TypeVar
 from wsdlhunter.wsdl.fields import Field, Group, Type
 from wsdlhunter.wsdl.model import BoundOperation, Operation, Payload, Service
 from wsdlhunter.wsdl.namespaces import WELL_KNOWN
-from wsdlhunter.wsdl.primitives import PRIMITIVES
+from wsdlhunter.wsdl.primitives import is_opaque
 
 T = TypeVar("T", str, tuple[int, ...])
 Shape = tuple[str, list[Type]]
@@ -53,7 +53,8 @@ def contract_hash(service: Service) -> str:
         number: f"{label}{[classes[target] for target in targets]}"
         for number, label, targets in zip(classes, labels, edges, strict=True)
     }
-    text = "\0".join([*service.security, *(lines[number] for number in sorted(lines))])
+    ports = sorted([endpoint.protocol for endpoint in service.endpoints])
+    text = "\0".join([*service.security, *ports, *(lines[number] for number in sorted(lines))])
     return hashlib.sha256(text.encode()).hexdigest()
 
 
@@ -195,8 +196,7 @@ def _group(group: Group) -> Shape:
 
 def _type(type_: Type, named: bool) -> Shape:
     name = type_.name
-    foreign = name is not None and name.namespace in WELL_KNOWN
-    if type_.kind == "unresolved" or (foreign and not _is_primitive(type_)):
+    if is_opaque(type_):
         return f"opaque {name}", []
     head = f"type {type_.kind} {type_.builtin} {type_.mixed} {type_.abstract}"
     if named:
@@ -212,7 +212,3 @@ def _type(type_: Type, named: bool) -> Shape:
         shapes.append(("members" + "@" * len(type_.members), list(type_.members)))
     shapes += [(f"subtype {derived.name} @", [derived]) for derived in type_.derived]
     return _join(head, shapes)
-
-
-def _is_primitive(type_: Type) -> bool:
-    return type_.name is not None and PRIMITIVES.get(type_.name) is type_

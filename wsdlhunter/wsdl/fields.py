@@ -99,6 +99,14 @@ class Group:
     """Particles in it, at any depth."""
     depth: int = 1
 
+    @property
+    def may_be_empty(self) -> bool:
+        optional = (
+            particle.may_be_empty if isinstance(particle, Group) else not particle.min_occurs
+            for particle in self.particles
+        )
+        return not self.min_occurs or (any if self.compositor == "choice" else all)(optional)
+
     def fields(self) -> Iterator[Field]:
         """Yield the fields at any depth, made optional by a choice and repeated with a group."""
         optional = self.compositor == "choice" and len(self.particles) > 1

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from wsdlhunter.config import Config
+
 
 @dataclass(frozen=True, slots=True)
 class Limits:
@@ -22,3 +24,13 @@ class Limits:
 
 
 DEFAULT_LIMITS = Limits()
+
+
+def limits_of(config: Config) -> Limits:
+    return Limits(
+        nesting=config.max_nesting,
+        depth=config.max_import_depth,
+        documents=config.max_imports,
+        closure_bytes=config.max_closure_bytes,
+        fields=config.max_fields,
+    )

@@ -14,6 +14,15 @@ from wsdlhunter.wsdl.namespaces import QName
 Flag = Literal["placeholder", "localhost", "private"]
 Pattern = Literal["request-response", "one-way", "solicit-response", "notification"]
 
+_PROTOCOL_LABELS = {"soap11": "SOAP 1.1", "soap12": "SOAP 1.2"}
+
+
+def protocol_label(protocol: str) -> str:
+    """Spell a protocol's slug for people: `SOAP 1.1`, `HTTP GET`."""
+    if protocol == "unknown":
+        return protocol
+    return _PROTOCOL_LABELS.get(protocol) or protocol.upper().replace("-", " ")
+
 
 @dataclass(slots=True)
 class Message:

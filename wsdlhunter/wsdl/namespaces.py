@@ -49,6 +49,7 @@ POLICY_ALL = (
     "http://schemas.xmlsoap.org/ws/2002/12/policy",
 )
 WSU = "http://docs.oasis-open.org/wss/2004/01/oasis-200401-wss-wssecurity-utility-1.0.xsd"
+WSSE = "http://docs.oasis-open.org/wss/2004/01/oasis-200401-wss-wssecurity-secext-1.0.xsd"
 ADDRESSING_ALL = (
     "http://www.w3.org/2005/08/addressing",
     "http://www.w3.org/2006/05/addressing/wsdl",
@@ -68,8 +69,7 @@ WELL_KNOWN = frozenset(
         *WSDL20_ALL,
         *POLICY_ALL,
         *ADDRESSING_ALL,
-        *(WSDL11, SOAP11, SOAP12, HTTP, MIME, XML, WSU, SOAP11_ENVELOPE, SOAP12_ENVELOPE),
-        "http://docs.oasis-open.org/wss/2004/01/oasis-200401-wss-wssecurity-secext-1.0.xsd",
+        *(WSDL11, SOAP11, SOAP12, HTTP, MIME, XML, WSU, WSSE, SOAP11_ENVELOPE, SOAP12_ENVELOPE),
         "http://ws-i.org/profiles/basic/1.1/xsd",
         "http://www.w3.org/1999/xlink",
         "http://www.w3.org/2000/09/xmldsig#",

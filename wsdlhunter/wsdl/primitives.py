@@ -1,7 +1,14 @@
 """The types that need no schema: XML Schema's own, and SOAP encoding's."""
 
 from wsdlhunter.wsdl.fields import Field, Group, Type
-from wsdlhunter.wsdl.namespaces import SOAP_ENCODING, SOAP_ENCODING_ALL, XSD, XSD_ALL, QName
+from wsdlhunter.wsdl.namespaces import (
+    SOAP_ENCODING,
+    SOAP_ENCODING_ALL,
+    WELL_KNOWN,
+    XSD,
+    XSD_ALL,
+    QName,
+)
 
 _SIMPLE = """
     anySimpleType anyAtomicType anyURI base64Binary boolean byte date dateTime dateTimeStamp
@@ -47,3 +54,28 @@ PRIMITIVES = {
     },
     **{QName(namespace, "Array"): ARRAY for namespace in SOAP_ENCODING_ALL},
 }
+
+_INFINITY = float("inf")
+INTEGER_RANGES: dict[str, tuple[float, float]] = {
+    "integer": (-_INFINITY, _INFINITY),
+    "nonNegativeInteger": (0, _INFINITY),
+    "positiveInteger": (1, _INFINITY),
+    "nonPositiveInteger": (-_INFINITY, 0),
+    "negativeInteger": (-_INFINITY, -1),
+    **{
+        name: span
+        for signed, bits in (("byte", 8), ("short", 16), ("int", 32), ("long", 64))
+        for name, span in (
+            (signed, (-(2 ** (bits - 1)), 2 ** (bits - 1) - 1)),
+            (f"unsigned{signed.title()}", (0, 2**bits - 1)),
+        )
+    },
+}
+
+
+def is_opaque(type_: Type) -> bool:
+    """Is it known by name only? A standard's type is, whether or not a copy could be had."""
+    name = type_.name
+    if name and name.namespace in WELL_KNOWN and PRIMITIVES.get(name) is not type_:
+        return True
+    return type_.kind == "unresolved"
