@@ -5,12 +5,13 @@ from datetime import date, datetime
 from typing import Any, Literal, TypedDict
 
 Zone = Literal["public", "private", "loopback"]
-Origin = Literal["crawl", "sample", "archive", "file"]
+Origin = Literal["crawl", "sample", "archive", "file", "monitor"]
 
 # Kinds of link that the chain itself knows. A spider adds its own page types.
 PAGE = "page"
 WSDL = "wsdl"
 IMPORT = "import"
+ENDPOINT = "endpoint"
 
 # Imports go first, so that few roots are ever left waiting for them.
 IMPORT_PRIORITY = 1000

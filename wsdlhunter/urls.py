@@ -6,6 +6,8 @@ from urllib.parse import quote, urljoin, urlsplit
 
 from wsdlhunter.errors import UserError
 
+IN_ZIP = "!/"  # Parts the URL of a zip file from the path of a member.
+
 _PARTS = re.compile(r"([^:/?#]+)://([^/?#]*)([^?#]*)(?:\?([^#]*))?")
 _HOST = re.compile(r"(\[[0-9a-f:.]+\]|[a-z0-9_-]+(?:\.[a-z0-9_-]+)*\.?)(?::([0-9]{0,5}))?")
 _UNSAFE = re.compile(r"[^A-Za-z0-9\-._~:/?@!$&'()*+,;=%\[\]|]")

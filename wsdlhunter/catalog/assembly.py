@@ -12,13 +12,16 @@ from wsdlhunter.catalog.results import result_of
 from wsdlhunter.catalog.statements import AnyRow
 from wsdlhunter.config import MIB
 from wsdlhunter.items import IMPORT, IMPORT_PRIORITY, Link
+from wsdlhunter.scope.repair import public_addresses
 from wsdlhunter.text import charset_of
-from wsdlhunter.urls import host_of, resolve, url_key, variant_rank
+from wsdlhunter.urls import IN_ZIP, host_of, origin_of, resolve, url_key, variant_rank
 from wsdlhunter.wsdl.closure import Missing, gather
 from wsdlhunter.wsdl.document import Document, Reference, Unreadable, parse
 from wsdlhunter.wsdl.limits import Limits
 
 _CACHE_BYTES = 2 * MIB  # Of source; the parsed trees are about ten times that.
+_PENDING = "pending"
+_PASSING = ("timeout", "refused", "connection", "cut-off", "http-429", "http-503", "robots")
 _STANDARDS_HOSTS = ("schemas.xmlsoap.org", "www.w3.org")
 
 
@@ -44,7 +47,7 @@ class Assembler:
         if assembly.awaits is None and (root := self._read(connection, row, assembly)):
             closure = gather(root, lambda ref: self._load(connection, ref, assembly), self._limits)
             if assembly.awaits is None:
-                notes = tuple(assembly.notes)
+                notes = tuple(filter(None, [*assembly.notes, row.headers.get("tls")]))
                 assembly.reading = Reading(
                     closure, row.fetched_at, row.headers, assembly.charsets, notes
                 )
@@ -69,12 +72,36 @@ class Assembler:
         if reference.well_known and host_of(address) in _STANDARDS_HOSTS:
             return Missing(reference.location, "well-known")
         found = self._fetch(connection, address, assembly)
+        if isinstance(found, str) and _may_be_back_end(reference, found, assembly.row.url):
+            found = self._repair(connection, reference, assembly) or found
         return Missing(reference.location, found) if isinstance(found, str) else found
+
+    def _repair(
+        self, connection: Connection, reference: Reference, assembly: Assembly
+    ) -> Document | None:
+        for address in public_addresses(reference.location, assembly.row.url):
+            found = self._fetch(connection, address, assembly)
+            if found == _PENDING:
+                break
+            # The same query may well name another schema there.
+            if isinstance(found, Document) and reference.namespace in (
+                None,
+                "",
+                found.target_namespace,
+            ):
+                note = (
+                    f"the import {reference.location} could not be had, and was read at {address}"
+                )
+                assembly.notes.append(note)
+                return found
+        return None
 
     def _fetch(self, connection: Connection, address: str, assembly: Assembly) -> Document | str:
         """The document at `address`, or why there is none. A new address joins the frontier."""
         key, root = url_key(address), assembly.row
         result = result_of(connection, self._run_id, key)
+        if result is None and IN_ZIP in root.url and host_of(address) == host_of(root.url):
+            return "not-in-zip"
         if result is None:
             link = Link(
                 address, IMPORT, IMPORT_PRIORITY, hops=0, context={"root": root.url}, key=key
@@ -82,7 +109,7 @@ class Assembler:
             assembly.leads.append(Lead(link, root.depth, root.seed, root.zone, root.url))
         if result is None or result.pending:
             assembly.awaits = result.row.key if result else key
-            return "pending"
+            return _PENDING
         if result.row.sha256 is None or result.row.state == "error":
             return result.failure("not-xml")
         return (
@@ -108,3 +135,12 @@ class Assembler:
             while self._cached_bytes > _CACHE_BYTES:
                 self._cached_bytes -= self._cache.popitem(last=False)[1].size
         return document
+
+
+def _may_be_back_end(reference: Reference, failure: str, root_url: str) -> bool:
+    """A relative import is at the public address already, and so is one that is merely slow."""
+    if failure == _PENDING or reference.well_known or IN_ZIP in root_url:
+        return False
+    if origin_of(reference.location) == origin_of(root_url) and failure in _PASSING:
+        return False
+    return "://" in reference.written or reference.written.startswith("/")

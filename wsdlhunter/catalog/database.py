@@ -72,6 +72,16 @@ class Catalog:
         except DBAPIError as error:
             raise self._explain(error) from error
 
+    @contextmanager
+    def snapshot(self) -> Iterator[Connection]:
+        """A connection whose queries all see the same moment, even during a crawl."""
+        with self.reading() as connection:
+            if self.path:
+                connection.exec_driver_sql("BEGIN")
+            else:
+                connection.execution_options(isolation_level="REPEATABLE READ")
+            yield connection
+
     def read(self, work: Callable[[Connection], T]) -> T:
         return self._insist(work, write=False)
 

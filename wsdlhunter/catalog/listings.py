@@ -11,7 +11,7 @@ from wsdlhunter.catalog.readings import MAX_NAME
 from wsdlhunter.catalog.results import result_of
 from wsdlhunter.catalog.schema import listing, probe, provider, service, url
 from wsdlhunter.catalog.statements import AnyRow, Values, update_by_id, upsert
-from wsdlhunter.items import Listing, Provider
+from wsdlhunter.items import Listing, Origin, Provider
 from wsdlhunter.urls import host_of, location_key, text_key, url_key
 
 _FIELDS = [spec.name for spec in fields(Listing)]
@@ -72,7 +72,7 @@ def any_pending(connection: Connection, run_id: int) -> bool:
     return connection.execute(query, {"run": run_id}).first() is not None
 
 
-def link(connection: Connection, run_id: int) -> list[int]:
+def link(connection: Connection, run_id: int, origin: Origin) -> list[int]:
     """Give a service to each listing whose WSDL now has an outcome, and return those services."""
     rows = connection.execute(_TAKE_READY, {"run": run_id}).all()
     offered = _services_of(connection, {row.root_id for row in rows} - {None})
@@ -90,7 +90,9 @@ def link(connection: Connection, run_id: int) -> list[int]:
                 root_id = roots.root_at(connection, row.wsdl_url) if row.wsdl_url else None
         if root_id is not None and root_id not in offered:
             offered |= _services_of(connection, {root_id})
-        choice = _choose(row, offered.get(root_id, [])) or _placeholder(connection, row, zone)
+        choice = _choose(row, offered.get(root_id, [])) or _placeholder(
+            connection, row, origin, zone
+        )
         linked.append({"row_id": row.id, "service_id": choice, "wsdl_error": error, "awaits": None})
     update_by_id(connection, listing, followed)
     update_by_id(connection, listing, linked)
@@ -120,7 +122,7 @@ def _choose(row: AnyRow, offered: list[AnyRow]) -> int | None:
     return int(best.id)
 
 
-def _placeholder(connection: Connection, row: AnyRow, zone: str | None) -> int:
+def _placeholder(connection: Connection, row: AnyRow, origin: Origin, zone: str | None) -> int:
     """The row of a listing that has no WSDL. One that has lost its WSDL keeps its service."""
     values: Values = {
         "location": location_key(row.wsdl_url) if row.wsdl_url else text_key("listing " + row.url),
@@ -129,11 +131,12 @@ def _placeholder(connection: Connection, row: AnyRow, zone: str | None) -> int:
     same = select(service.c.id, service.c.kind).filter_by(**values)
     own = select(service.c.id, service.c.kind).where(service.c.id == row.service_id)
     current = connection.execute(own).first() if row.service_id else None
+    if current is None or current.kind == "listing":
+        current = connection.execute(same).first() or current
     if current and current.kind != "listing":
         return int(current.id)
-    current = connection.execute(same).first() or current
     values |= {"wsdl_url": row.wsdl_url, "host": host_of(row.wsdl_url or "") or None}
-    values |= {"last_seen": row.last_seen, "zone": zone}
+    values |= {"last_seen": row.last_seen, "origin": origin, "zone": zone}
     if current is None:
         fresh = {"kind": "listing", "complete": False, "first_seen": row.last_seen}
         return services.add(connection, values | fresh)

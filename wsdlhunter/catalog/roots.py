@@ -54,7 +54,8 @@ def record(
     else:
         recorded = _replace(connection, old, reading, seen, bundles, listed)
     root_id = {"root_id": recorded.root_id}
-    upsert(connection, sighting, [{**asdict(seen), **root_id}], "root_id", "job")
+    if seen.origin != "monitor":  # It only rechecks what others have found.
+        upsert(connection, sighting, [{**asdict(seen), **root_id}], "root_id", "job")
     others = {location_key(each) for each in aliases} - {reading.location}
     upsert(connection, alias, [{"location": each, **root_id} for each in others], "location")
     return recorded

@@ -4,13 +4,14 @@ from typing import Any
 
 from sqlalchemy import Connection, insert, select, update
 
-from wsdlhunter.catalog import leases, summaries
+from wsdlhunter.catalog import leases, monitoring, summaries
 from wsdlhunter.catalog.columns import now
 from wsdlhunter.catalog.frontier import REQUEUED, Frontier, Lead
 from wsdlhunter.catalog.schema import listing, run, seed, url
 from wsdlhunter.catalog.statements import AnyRow, batches, update_by_id, upsert
 from wsdlhunter.errors import UserError
 from wsdlhunter.jobs import Job, Summary
+from wsdlhunter.scope.availability import monitored_origins
 from wsdlhunter.urls import url_key
 
 
@@ -91,6 +92,8 @@ def _start(connection: Connection, job: Job) -> int:
 
 
 def _plant(connection: Connection, frontier: Frontier, job: Job) -> None:
+    if job.origin == "monitor":
+        monitoring.plant(connection, frontier, monitored_origins(job.arguments.get("include")))
     for batch in batches(enumerate(job.seeds), 2000):
         rows = [
             {"run_id": frontier.run_id, "number": number, "row": each.row, "url": each.link.url}

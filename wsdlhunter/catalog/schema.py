@@ -231,7 +231,12 @@ service = Table(
     Column("root_id", BigInteger),
     Column("wsdl_url", Text),
     Column("host", Text),
-    Column("zone", Text),  # Of the start URL, for a service that has no root.
+    # How it was found, for a service that has no root and so no sighting.
+    Column("origin", Text),
+    Column("zone", Text),
+    Column("source", Text),
+    Column("run_id", BigInteger),
+    Column("seed", Integer),
     Column("wsdl_version", Text),
     Column("target_namespace", Text),
     Column("documentation", Text),

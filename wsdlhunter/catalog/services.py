@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import Connection, bindparam, delete, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, insert, select
 
-from wsdlhunter.catalog import touched, versions
+from wsdlhunter.catalog import absences, changes, touched, versions
 from wsdlhunter.catalog.readings import Offer, Reading
 from wsdlhunter.catalog.schema import endpoint, operation, service
 from wsdlhunter.catalog.statements import AnyRow, Values, update_by_id
@@ -51,16 +51,19 @@ def record(
             values = {"version_id": versions.add(connection, service_id, reading, offer)}
         else:
             service_id = old.id
-            values["version_id"] = versions.record(connection, service_id, reading, offer)
+            values["version_id"] = versions.record(connection, service_id, reading, offer, run_id)
             values["first_seen"] = min(old.first_seen, reading.captured_at)
             clear_details(connection, service_id)
+            if old.gone_at:
+                back = [("compatible", "", "the service is back")]
+                changes.add(connection, service_id, back, reading.captured_at, run_id)
         update_by_id(connection, service, [{**values, "row_id": service_id}])
         _add_details(connection, service_id, offer)
         ids.append(service_id)
     dropped = [r.id for r in rows if r.root_id == root_id and r.id not in ids and not r.gone_at]
     if dropped and reading.closure.complete:
-        gone = update(service).where(service.c.id.in_(dropped))
-        connection.execute(gone.values(gone_at=reading.captured_at))
+        why = "the service was removed from its WSDL"
+        absences.mark_gone(connection, dropped, why, reading.captured_at, run_id)
     touched.services(connection, ids)
     return ids
 
@@ -74,7 +77,7 @@ def record_past(
     for offer in reading.offers:
         if old := named.get(offer.name):
             service_id = old.id
-            version_id = versions.record(connection, service_id, reading, offer)
+            version_id = versions.record(connection, service_id, reading, offer, run_id)
             values = {"first_seen": min(old.first_seen, reading.captured_at)}
             values["version_id"] = versions.history(connection, service_id)[-1].id
             if values["version_id"] == version_id != old.version_id:  # It has gone since.

@@ -72,7 +72,9 @@ class Settler:
             if row.worker != self._frontier.worker_id:
                 seen += self._adopt(row)
         if self._catalog.read(partial(listings.any_ready, run_id=self._frontier.run_id)):
-            seen += self._catalog.write(partial(listings.link, run_id=self._frontier.run_id))
+            seen += self._catalog.write(
+                partial(listings.link, run_id=self._frontier.run_id, origin=self._job.origin)
+            )
         return seen
 
     def _adopt(self, row: AnyRow) -> list[int]:
@@ -114,7 +116,7 @@ class Settler:
         for each in assemblies:
             unreadable |= each.unreadable
             if each.reading:
-                recorded = self._record_root(connection, each, sources[each.row.seed])
+                recorded = self._record_root(connection, each, sources.get(each.row.seed, ""))
                 seen += recorded.service_ids
                 reason = "wsdl" if each.reading.closure.complete else "incomplete"
                 settled.append(
@@ -128,7 +130,7 @@ class Settler:
         update_by_id(connection, url, [_failure(*each) for each in sorted(unreadable.items())])
         leads = (lead for each in assemblies for lead in each.leads)
         # In the same commit, so that each service is indexed once, with its listing.
-        seen += listings.link(connection, frontier.run_id)
+        seen += listings.link(connection, frontier.run_id, self._job.origin)
         frontier.wake(connection, frontier.add(connection, leads))
         return seen
 

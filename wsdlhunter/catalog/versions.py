@@ -28,7 +28,9 @@ def add(connection: Connection, service_id: int, reading: Reading, offer: Offer)
     return version_id
 
 
-def record(connection: Connection, service_id: int, reading: Reading, offer: Offer) -> int:
+def record(
+    connection: Connection, service_id: int, reading: Reading, offer: Offer, run_id: int | None
+) -> int:
     """Place a reading in a service's history, and return the id of the version that it is."""
     moment, versions = reading.captured_at, history(connection, service_id)
     before = next((each for each in reversed(versions) if each.captured_at <= moment), None)

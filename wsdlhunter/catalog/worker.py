@@ -8,10 +8,24 @@ from functools import partial
 
 from sqlalchemy import Connection
 
-from wsdlhunter.catalog import captures, leases, listings, runs, settling, summaries, visits
+from wsdlhunter.catalog import (
+    absences,
+    captures,
+    changes,
+    endpoints,
+    leases,
+    listings,
+    notices,
+    retention,
+    runs,
+    settling,
+    summaries,
+    visits,
+)
 from wsdlhunter.catalog.bundles import Bundles
 from wsdlhunter.catalog.database import Catalog
 from wsdlhunter.catalog.frontier import queue_counts
+from wsdlhunter.catalog.notices import Notice
 from wsdlhunter.catalog.records import service_items
 from wsdlhunter.catalog.statements import AnyRow
 from wsdlhunter.items import ServiceItem, Task
@@ -23,7 +37,7 @@ BEAT_SECONDS = 2.0
 class Worker:
     def __init__(self, job: Job) -> None:
         self._job = job
-        self._catalog = catalog = Catalog.open(job.config, create=True)
+        self._catalog = catalog = Catalog.open(job.config, create=job.origin != "monitor")
         bundles = Bundles(job.config.files_folder)
         bundles.sweep(catalog)
         me = secrets.randbits(62)
@@ -32,7 +46,7 @@ class Worker:
         files = str(bundles.folder) if bundles.folder else None
         self.joined = Joined(self._frontier.run_id, resumed, catalog.name, files)
         self._alive = {me}
-        self._alone = self._over = False
+        self._alone = self._over = self._finished_it = False
         self._beat_at = self._count_at = self._synced_at = 0.0
         self._ready: list[AnyRow] = []
         self._reported: set[int] = set()
@@ -52,7 +66,7 @@ class Worker:
             receipt.tasks = self._claim(delivery)
         receipt.busy = bool(self._ready or delivery.visits or self._services)
         if not (receipt.busy or receipt.tasks or delivery.held):
-            receipt.drained = self._over or catalog.read(self._is_drained)
+            receipt.drained = self._over or (catalog.read(self._is_drained) and self._conclude())
         if (started := time.monotonic()) > self._count_at:
             receipt.queues = catalog.read(partial(queue_counts, run_id=self._frontier.run_id))
             self._count_at = started + max(1.0, 100 * (time.monotonic() - started))
@@ -84,17 +98,50 @@ class Worker:
         """Leave the run, finishing it if it has `drained`."""
         catalog, summary = self._catalog, self.summarise()
 
-        def leave(connection: Connection) -> None:
+        def leave(connection: Connection) -> bool:
             leases.leave(connection, self._frontier, catalog.clock())
-            if drained:
-                runs.finish(connection, summary, failure)
-            else:
+            if not drained:
                 runs.pause(connection, summary, failure, catalog.clock())
+            elif runs.finish(connection, summary, failure):
+                self._wind_up(connection)
+                return True
+            return False
 
-        catalog.write(leave)
+        self._finished_it = catalog.write(leave)
+        if self._finished_it:
+            summary.changes = catalog.read(partial(changes.tally, run_id=summary.run_id))
+            keep_days = self._job.config.keep_days
+            catalog.write(partial(retention.prune, run_id=summary.run_id, keep_days=keep_days))
         summary.outcome = catalog.read(partial(runs.outcome_of, run_id=summary.run_id))
-        catalog.close()
         return summary
+
+    def undelivered(self) -> dict[int, Notice]:
+        """Of a run's workers, only the one that finished it delivers."""
+        return self._catalog.read(notices.undelivered) if self._finished_it else {}
+
+    def delivered(self, run_id: int) -> None:
+        self._catalog.write(partial(notices.mark_delivered, run_id=run_id))
+
+    def disconnect(self) -> None:
+        """SQLite folds its log into the file, so that copying the file copies the catalog."""
+        self._catalog.close()
+
+    def _conclude(self) -> bool:
+        """The steps that need an empty frontier. False if they have put more in it."""
+        catalog, frontier, job = self._catalog, self._frontier, self._job
+        if job.origin == "crawl" and catalog.write(
+            lambda c: absences.revisit(c, frontier, job.key)
+        ):
+            return False
+        self._report(catalog.write(lambda c: endpoints.record(c, frontier.run_id, job.origin)))
+        return True
+
+    def _wind_up(self, connection: Connection) -> None:
+        run_id = self._frontier.run_id
+        if self._job.origin != "archive":  # There, 404 only means that nothing was captured.
+            absences.count_misses(connection, run_id)
+        if self._job.config.webhook:
+            notices.compose(connection, run_id)
 
     def _commit(self, connection: Connection, delivery: Delivery) -> bool:
         clock = self._catalog.clock()

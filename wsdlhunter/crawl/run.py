@@ -13,6 +13,7 @@ from wsdlhunter.crawl.hosts import HostQueues
 from wsdlhunter.crawl.pace import Pace, Timing
 from wsdlhunter.crawl.recorder import Recorder
 from wsdlhunter.crawl.seen import SeenLinks
+from wsdlhunter.crawl.webhook import Webhook, failure_notice
 from wsdlhunter.errors import UserError
 from wsdlhunter.items import ServiceItem, Task, Visit
 from wsdlhunter.jobs import Delivery, Job, Joined, Receipt, Summary
@@ -29,6 +30,7 @@ _IDLE_SECONDS = 0.15
 class Run:
     def __init__(self, crawler: Crawler, job: Job, pace: Pace, recorder: Recorder) -> None:
         self.job, self.pace = job, pace
+        self._webhook = Webhook(job.config) if job.config.webhook else None
         self.seen = SeenLinks()
         self.joined: Joined | None = None
         self.summary: Summary | None = None
@@ -98,16 +100,33 @@ class Run:
             await self._emitting
 
     async def close(self, judge: Callable[[Summary], str | None]) -> None:
+        told = False
         try:
             if self.joined:
                 finished = self.drained and not self.failure
                 verdict = judge(await self._recorder.call("summarise")) if finished else None
                 self.summary = await self._recorder.call("close", finished, self.failure or verdict)
                 self.failure = self.failure or verdict
+                told = await self._deliver_notices()
+                await self._recorder.call("disconnect")
         except Exception as error:
             self.fail(error)
         finally:
             self._recorder.close()
+        if self._webhook and self.failure and not told:
+            await self._webhook.post(failure_notice(self.job, self.joined, self.failure))
+
+    async def _deliver_notices(self) -> bool:
+        """Post this run's notice, after any that failed before. False if there is none."""
+        if self._webhook is None:
+            return False
+        notices = await self._recorder.call("undelivered")
+        for run_id, notice in notices.items():
+            if not await self._webhook.post(notice):
+                logger.warning("The notice is kept, and sent again after the next run.")
+                break
+            await self._recorder.call("delivered", run_id)
+        return bool(notices)
 
     async def _exchange_until_drained(self) -> None:
         try:

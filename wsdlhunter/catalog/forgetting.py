@@ -1,0 +1,158 @@
+"""Remove a registry, site or host from the catalog, keeping what another source has too."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from sqlalchemy import Column, Connection, Select, delete, select, union, update
+
+from wsdlhunter.catalog import blobs, leases, retention, touched
+from wsdlhunter.catalog import schema as t
+from wsdlhunter.catalog.statements import batches
+from wsdlhunter.errors import UserError
+from wsdlhunter.urls import host_of, site_of, url_key
+
+_OF_A_SERVICE = (t.operation, t.endpoint, t.version, t.change, t.probe)
+
+
+@dataclass(slots=True)
+class Plan:
+    sources: set[str]
+    host: str | None = None
+    listings: set[int] = field(default_factory=set)
+    roots: set[int] = field(default_factory=set)
+    services: set[int] = field(default_factory=set)
+    pages: set[int] = field(default_factory=set)
+    runs: set[int] = field(default_factory=set)
+    bundles: dict[str, list[str]] = field(default_factory=dict)
+    kept: int = 0  # Roots that another source has too.
+
+    def __bool__(self) -> bool:
+        return bool(self.sources or self.services or self.pages)
+
+
+def known_sources(connection: Connection) -> list[str]:
+    columns = [t.sighting.c.source, t.listing.c.registry, t.provider.c.registry]
+    columns += [t.seed.c.source, t.page.c.source, t.service.c.source]
+    return sorted(filter(None, connection.scalars(union(*map(select, columns)))))
+
+
+def plan(connection: Connection, name: str) -> Plan:
+    found = Plan({source for source in known_sources(connection) if _names(name, source)})
+    if not found.sources:
+        found.host = host_of(name if "://" in name else "//" + name) or None
+
+    def ids(query: Select[Any]) -> set[int]:
+        return set(connection.scalars(query))
+
+    def owned(table: Any) -> Any:
+        return table.c.host == found.host if found.host else table.c.source.in_(found.sources)
+
+    ours = t.listing.c.registry.in_(found.sources)
+    found.listings = ids(select(t.listing.c.id).where(ours))
+    listed_elsewhere = select(t.listing.c.service_id).where(~ours, t.listing.c.service_id > 0)
+    keep = ids(select(t.service.c.root_id).where(t.service.c.id.in_(listed_elsewhere)))
+    if found.host:
+        roots = ids(select(t.root.c.id).where(owned(t.root)))
+    else:
+        roots = ids(select(t.sighting.c.root_id).where(owned(t.sighting)))
+        keep |= ids(select(t.sighting.c.root_id).where(~owned(t.sighting)))
+    found.roots, found.kept = roots - keep, len(roots & keep)
+    placeholders = select(t.service.c.id).where(
+        t.service.c.root_id.is_(None),
+        t.service.c.id.in_(select(t.listing.c.service_id).where(ours)) | owned(t.service),
+        t.service.c.id.not_in(listed_elsewhere),
+    )
+    found.services = ids(placeholders) | set(
+        _among(connection, t.service.c.id, t.service.c.root_id, found.roots)
+    )
+    found.pages = ids(select(t.page.c.id).where(owned(t.page)))
+    found.runs = ids(select(t.seed.c.run_id).where(t.seed.c.source.in_(found.sources)))
+    found.runs -= ids(select(t.seed.c.run_id).where(t.seed.c.source.not_in([*found.sources, ""])))
+    for batch in batches(found.roots):
+        written = select(t.root.c.bundle, t.root.c.bundle_files).where(t.root.c.id.in_(batch))
+        found.bundles |= dict(connection.execute(written.where(t.root.c.bundle.is_not(None))).all())
+    return found
+
+
+def forget(connection: Connection, name: str, clock: float) -> Plan:
+    """Delete the rows. The caller deletes the plan's bundles once this is committed."""
+    found = plan(connection, name)
+    for run_id in connection.scalars(select(t.worker.c.run_id).distinct()).all():
+        if leases.living(connection, run_id, clock):
+            raise UserError(
+                f"Run {run_id} is in progress. Stop it, or wait for it, then try again."
+            )
+    unlisted = set(_among(connection, t.listing.c.service_id, t.listing.c.id, found.listings)) - {
+        None
+    }
+    parts = [
+        part
+        for each in _among(connection, t.version.c.parts, t.version.c.service_id, found.services)
+        for part in each
+        if "sha256" in part
+    ]
+    digests = {part["sha256"] for part in parts} | _forget_urls(connection, found)
+    for ids, columns in (
+        (found.listings, [t.listing.c.id]),
+        (found.roots, [t.root.c.id, t.alias.c.root_id, t.sighting.c.root_id]),
+        (found.pages, [t.page.c.id, t.hit.c.page_id]),
+        (found.runs, [t.run.c.id]),
+        (found.sources, [t.provider.c.registry, t.sighting.c.source]),
+        (found.services, [t.service.c.id, *(table.c.service_id for table in _OF_A_SERVICE)]),
+    ):
+        for column in columns:
+            _delete(connection, column, ids)
+    unused = {url_key(part["url"]) for part in parts} - _documents_in_use(connection)
+    _delete(connection, t.document.c.key, unused)
+    _delete(connection, t.capture.c.key, unused)
+    blobs.drop_unused(connection, digests)
+    touched.pages(connection, found.pages)
+    touched.services(connection, found.services | unlisted)
+    return found
+
+
+def _names(name: str, source: str) -> bool:
+    """A site may be named by its URL, with or without `www.` and the port."""
+    if name == source:
+        return True
+    site = (site_of(name) if "://" in name else name).lower().removeprefix("www.")
+    authority = source.partition("/")[0].removeprefix("www.")
+    return bool(site) and site in (authority, authority.rpartition(":")[0])
+
+
+def _forget_urls(connection: Connection, found: Plan) -> set[str]:
+    """Drop the URLs, and the stored answers that would let a later run skip the download."""
+    seeds = select(t.seed.c.number).where(
+        t.seed.c.run_id == t.url.c.run_id, t.seed.c.source.in_(found.sources)
+    )
+    theirs = t.url.c.host == found.host if found.host else t.url.c.seed.in_(seeds)
+    rows = connection.execute(
+        delete(t.url).where(theirs).returning(t.url.c.key, t.url.c.sha256)
+    ).all()
+    for batch in batches(found.roots):
+        rooted = delete(t.url).where(t.url.c.root_id.in_(batch))
+        rows = [*rows, *connection.execute(rooted.returning(t.url.c.key, t.url.c.sha256))]
+    _delete(connection, t.capture.c.key, {row.key for row in rows})
+    # The rows of a run with other start URLs stay in their places, but name no source.
+    connection.execute(update(t.seed).where(t.seed.c.source.in_(found.sources)).values(source=""))
+    return {row.sha256 for row in rows if row.sha256} | retention.drop_frontiers(
+        connection, found.runs
+    )
+
+
+def _documents_in_use(connection: Connection) -> set[int]:
+    versions = connection.scalars(select(t.version.c.parts).execution_options(yield_per=1000))
+    return {url_key(part["url"]) for parts in versions for part in parts if "url" in part}
+
+
+def _among(
+    connection: Connection, wanted: Column[Any], key: Column[Any], values: Iterable[int]
+) -> Iterator[Any]:
+    for batch in batches(values):
+        yield from connection.scalars(select(wanted).where(key.in_(batch))).all()
+
+
+def _delete(connection: Connection, column: Column[Any], values: Iterable[Any]) -> None:
+    for batch in batches(values):
+        connection.execute(delete(column.table).where(column.in_(batch)))

@@ -1,0 +1,36 @@
+"""How to ask whether an endpoint is up without calling it, and how to read the answer."""
+
+import re
+
+from wsdlhunter.errors import UserError
+from wsdlhunter.urls import resolve
+
+# Some servers run an operation on GET, when the path or the query names one.
+_OPERATION_PATH = re.compile(r"(\.(?:asmx|jws))/.*", re.I)
+_OPERATION_QUERY = re.compile(r"(?:method|op|operation|action)=", re.I)
+_FAULT = re.compile(
+    rb"<(?:[\w.-]+:)?Envelope\b.*?<(?:[\w.-]+:)?Fault\b|Request format is unrecognized", re.S
+)
+# What a live endpoint says to a bare GET: log in, use POST, or send a message.
+_ALIVE = (400, 401, 403, 405, 406, 411, 415)
+_ON_REQUEST = ("file", "archive", "sample")
+
+
+def monitored_origins(include: str | None) -> set[str]:
+    """Read the monitor's `include` argument."""
+    words = {word.rstrip("s") for word in (include or "").lower().replace(",", " ").split()}
+    if not words <= {"all", *_ON_REQUEST}:
+        raise UserError(f"The argument `include` takes all, or any of: {', '.join(_ON_REQUEST)}.")
+    return {"crawl", *(_ON_REQUEST if "all" in words else words)}
+
+
+def probe_address(address: str) -> str | None:
+    if not (url := resolve("", address)):
+        return None
+    path, _, query = url.partition("?")
+    kept = [pair for pair in query.split("&") if pair and not _OPERATION_QUERY.match(pair)]
+    return _OPERATION_PATH.sub(r"\1", path) + ("?" + "&".join(kept) if kept else "")
+
+
+def endpoint_is_up(status: int, body: bytes) -> bool:
+    return status < 400 or status in _ALIVE or bool(_FAULT.search(body[:8192]))
