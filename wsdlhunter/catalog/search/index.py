@@ -1,7 +1,59 @@
 """Keep the full-text index in step with each commit."""
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, bindparam, select, text, update
+
+from wsdlhunter.catalog.columns import Id
+from wsdlhunter.catalog.schema import page, service
+from wsdlhunter.catalog.search import entries, subjects
+from wsdlhunter.catalog.search.entries import entry
+from wsdlhunter.catalog.search.fulltext import PAGES, SERVICES
+from wsdlhunter.catalog.search.tokens import terms
+from wsdlhunter.catalog.statements import batches, upsert
+from wsdlhunter.urls import text_key
+
+_LOCK = text(f"SELECT pg_advisory_xact_lock({0x77736478})")
+_IDS = bindparam("ids", type_=Id, expanding=True)
+_DIGESTS = select(entry.c.id, entry.c.digest).where(entry.c.id.in_(_IDS))
+_PAGES = select(*page.c["id", "title", "text"]).where(page.c.id.in_(_IDS))
 
 
 def refresh(connection: Connection, service_ids: set[int], page_ids: set[int]) -> None:
     """Index these rows as they now are, and drop those that have been deleted."""
+    if connection.dialect.name == "postgresql":
+        # Writers take turns from here to their commit, so that stamps appear in order.
+        connection.execute(_LOCK)
+    for ids in batches(sorted(service_ids)):
+        _index_services(connection, ids)
+    for ids in batches(sorted(page_ids), 100):
+        rows = connection.execute(_PAGES, {"ids": ids}).all()
+        PAGES.remove(connection, ids)
+        PAGES.add(connection, {r.id: (terms(r.title or ""), terms(r.text or "")) for r in rows})
+
+
+def rebuild(connection: Connection) -> None:
+    """Index everything anew."""
+    SERVICES.clear(connection)
+    PAGES.clear(connection)
+    connection.execute(update(entry).values(digest=None))
+    services = connection.scalars(select(service.c.id).union(select(entry.c.id)))
+    refresh(connection, set(services), set(connection.scalars(select(page.c.id))))
+
+
+def _index_services(connection: Connection, ids: list[int]) -> None:
+    found = subjects.load(connection, ids)
+    old = dict(connection.execute(_DIGESTS, {"ids": ids}).all())
+    stamp = connection.execute(entries.LAST_STAMP).scalar_one() + 1
+    rows, stale, fresh = [], [], {}
+    for service_id in ids:
+        values = entries.DELETED
+        if subject := found.get(service_id):
+            fields = subject.fields()
+            values = {"digest": text_key("\n".join(fields)), **entries.describe(subject, fields)}
+            if values["digest"] != old.get(service_id):
+                fresh[service_id] = fields
+        if old.get(service_id) not in (None, values["digest"]):
+            stale.append(service_id)
+        rows.append({"id": service_id, "stamp": stamp, **values})
+    SERVICES.remove(connection, stale)
+    SERVICES.add(connection, fresh)
+    upsert(connection, entry, rows, "id")

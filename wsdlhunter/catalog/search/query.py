@@ -1,0 +1,186 @@
+"""Search services and pages."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from heapq import nsmallest
+from itertools import islice
+from typing import Generic, TypeVar
+
+from sqlalchemy import Connection, func, select
+
+from wsdlhunter.catalog.schema import page, service
+from wsdlhunter.catalog.search import page_ranking, subjects
+from wsdlhunter.catalog.search.ranking import POINTS, Matcher
+from wsdlhunter.catalog.search.snapshot import Snapshot, current
+from wsdlhunter.catalog.search.snippets import Highlighter
+from wsdlhunter.catalog.search.subjects import Subject
+from wsdlhunter.catalog.search.syntax import parse
+from wsdlhunter.catalog.statements import batches
+
+H = TypeVar("H")
+
+FACET_VALUES = 20
+
+
+@dataclass(frozen=True)
+class Filters:
+    provider: str | None = None
+    host: str | None = None
+    country: str | None = None
+    tag: str | None = None
+    protocol: str | None = None
+    stack: str | None = None
+    has_wsdl: bool | None = None
+    up: bool | None = None  # By our latest endpoint probes. One never probed is neither.
+
+
+@dataclass(frozen=True)
+class Hit:
+    id: int
+    name: str
+    kind: str
+    wsdl_url: str | None
+    host: str | None
+    provider: str | None
+    country: str | None
+    stack: str | None
+    score: float
+    snippet: str
+    marks: list[tuple[int, int]]  # The matches, as slices of the snippet.
+    copies: int  # Other services that are copies of it; 0 when it is the only one.
+    gone: bool
+
+
+@dataclass(frozen=True)
+class PageHit:
+    url: str
+    title: str
+    score: float
+    snippet: str
+    marks: list[tuple[int, int]]
+
+
+@dataclass(frozen=True)
+class Results(Generic[H]):
+    total: int
+    hits: list[H]
+
+
+_UNFILTERED = Filters()
+
+
+def search_services(
+    connection: Connection,
+    query: str,
+    filters: Filters = _UNFILTERED,
+    limit: int = 20,
+    offset: int = 0,
+    copies: bool = False,
+) -> Results[Hit]:
+    """Best first. An empty query lists all that the filters allow, in the order found."""
+    with current(connection) as snapshot:
+        matcher = Matcher(connection, snapshot, parse(query))
+        ids = matcher.matches() & _allowed(snapshot, filters)
+        total = ids.bit_count() if copies else snapshot.count(ids)
+        ranked = matcher.scores().ranked(ids)
+        if not copies:
+            ranked = _without_copies(ranked, snapshot)
+        scores = dict(islice(ranked, *_span(limit, offset, total)))
+    highlighter, hits = Highlighter(matcher.phrases()), []
+    for batch in batches(scores):
+        found = subjects.load(connection, batch)
+        keys = {subject.row.copy_key for subject in found.values()} - {None}
+        sizes = select(service.c.copy_key, func.count()).where(service.c.copy_key.in_(keys))
+        groups = dict(connection.execute(sizes.group_by(service.c.copy_key)).all())
+        hits += [
+            _hit(subject, scores[each], groups.get(subject.row.copy_key, 1) - 1, highlighter)
+            for each in batch
+            if (subject := found.get(each))
+        ]
+    return Results(total, hits)
+
+
+def facets(
+    connection: Connection, query: str, filters: Filters = _UNFILTERED
+) -> dict[str, list[tuple[str, int]]]:
+    """For each filter, its commonest values among the hits, with copies counted once.
+
+    The values of `has_wsdl` and `up` are "true" and "false".
+    """
+    with current(connection) as snapshot:
+        ids = Matcher(connection, snapshot, parse(query)).matches() & _allowed(snapshot, filters)
+        found = snapshot.remember(
+            ("facets", ids),
+            lambda: {name: _commonest(counts) for name, counts in snapshot.tally(ids).items()},
+        )
+    return {name: list(values) for name, values in found.items()}
+
+
+def search_pages(
+    connection: Connection, query: str, limit: int = 20, offset: int = 0
+) -> Results[PageHit]:
+    """Best first. An empty query lists all pages by their authority."""
+    parsed = parse(query)
+    ranked = page_ranking.rank(connection, parsed)
+    scores = dict(ranked[slice(*_span(limit, offset, len(ranked)))])
+    highlighter, hits = Highlighter(word.phrase for word in parsed.words), []
+    for batch in batches(scores):
+        wanted = select(*page.c["id", "url", "title", "text"]).where(page.c.id.in_(batch))
+        rows = {row.id: row for row in connection.execute(wanted)}
+        for row in filter(None, map(rows.get, batch)):
+            snippet = highlighter.snippet([row.text or row.title or ""])
+            hits.append(PageHit(row.url, row.title or "", round(scores[row.id], 3), *snippet))
+    return Results(len(ranked), hits)
+
+
+def _span(limit: int, offset: int, total: int) -> tuple[int, int]:
+    start = min(max(offset, 0), total)
+    return start, min(start + max(limit, 0), total)
+
+
+def _allowed(snapshot: Snapshot, filters: Filters) -> int:
+    ids = snapshot.everything
+    for name, value in asdict(filters).items():
+        if value not in (None, ""):
+            ids &= snapshot.having(name, value if isinstance(value, str) else json.dumps(value))
+    return ids
+
+
+def _without_copies(
+    ranked: Iterator[tuple[int, int]], snapshot: Snapshot
+) -> Iterator[tuple[int, int]]:
+    seen = set()
+    for service_id, score in ranked:
+        key = snapshot.copy_keys[service_id]
+        if key is None or key not in seen:
+            seen.add(key)
+            yield service_id, score
+
+
+def _commonest(counts: Counter[str]) -> list[tuple[str, int]]:
+    return nsmallest(FACET_VALUES, counts.items(), key=lambda item: (-item[1], item[0]))
+
+
+def _hit(subject: Subject, points: int, copies: int, highlighter: Highlighter) -> Hit:
+    row = subject.row
+    lists = [each.name for each in subject.operations], subject.labels(), subject.field_names()
+    snippet = highlighter.snippet(
+        [*subject.prose(), *map(", ".join, lists), *subject.names(), *subject.address()]
+    )
+    return Hit(
+        id=row.id,
+        name=row.name,
+        kind=row.kind,
+        wsdl_url=row.wsdl_url,
+        host=row.host,
+        provider=next(iter(subject.listed_as("provider")), None),
+        country=next(iter(subject.listed_as("country")), None),
+        stack=row.stack,
+        score=points / POINTS,
+        snippet=snippet.text,
+        marks=snippet.marks,
+        copies=copies,
+        gone=row.gone_at is not None,
+    )

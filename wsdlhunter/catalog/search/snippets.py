@@ -1,0 +1,84 @@
+"""Cut out the part of a text that shows why it was found."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from wsdlhunter.catalog.search.syntax import Phrase
+from wsdlhunter.catalog.search.tokens import terms, tokens
+
+WIDTH = 200
+
+_LEAD = 40  # Characters shown before the first match.
+_MAX_CHUNKS = 30  # Matching words of one text that are weighed.
+
+
+class Snippet(NamedTuple):
+    text: str
+    marks: list[tuple[int, int]]
+
+
+class _Match(NamedTuple):
+    start: int
+    end: int
+    term: str
+
+
+class Highlighter:
+    def __init__(self, phrases: Iterable[Phrase]) -> None:
+        whole: set[str] = set()
+        self._prefixes: set[str] = set()
+        for phrase in phrases:
+            whole.update(phrase.terms[: -1 if phrase.prefix else None])
+            self._prefixes.update(phrase.terms[-1:] if phrase.prefix else ())
+        options = [*map(re.escape, whole), *(re.escape(each) + r"\S*" for each in self._prefixes)]
+        self._wanted = re.compile(rf"(?<!\S)(?:{'|'.join(options) or '(?!)'})(?!\S)")
+
+    def snippet(self, texts: Sequence[str]) -> Snippet:
+        """From the text that matches most words; of equals, the earliest."""
+        best = max(filter(None, texts), key=self._variety, default="")
+        text = " ".join(best.split())
+        matches = self._matches(text)
+        start, end = _window(text, matches)
+        before, after = "…" * (start > 0), "…" * (end < len(text))
+        marks: list[tuple[int, int]] = []
+        shift = len(before) - start
+        for match in matches:
+            if start <= match.start < end:
+                left, right = match.start + shift, min(match.end, end) + shift
+                if marks and left <= marks[-1][1]:
+                    left = marks.pop()[0]
+                marks.append((left, right))
+        return Snippet(before + text[start:end] + after, marks)
+
+    def _variety(self, text: str) -> int:
+        return len(set(self._wanted.findall(terms(text))))
+
+    def _matches(self, text: str) -> list[_Match]:
+        matches, offset, chunks = [], 0, 0
+        for chunk in text.split(" "):
+            if self._wanted.search(terms(chunk)):
+                for term, start, end in tokens(chunk):
+                    if self._wanted.match(term):
+                        if term[0] in self._prefixes:  # One character of a pair.
+                            end = start + 1
+                        matches.append(_Match(offset + start, offset + end, term))
+                if (chunks := chunks + 1) == _MAX_CHUNKS:
+                    break
+            offset += len(chunk) + 1
+        return matches
+
+
+def _window(text: str, matches: list[_Match]) -> tuple[int, int]:
+    def variety(number: int) -> int:
+        limit = matches[number].start + WIDTH - _LEAD
+        return len({each.term for each in matches[number : number + 20] if each.end <= limit})
+
+    first = matches[max(range(len(matches)), key=variety)].start if matches else 0
+    start = max(0, min(first - _LEAD, len(text) - WIDTH))
+    if start and (space := text.find(" ", start - 1, first)) >= 0:
+        start = space + 1
+    end = min(len(text), start + WIDTH)
+    if end < len(text) and (space := text.rfind(" ", max(first, end - 20), end + 1)) > 0:
+        end = space
+    return start, end

@@ -1,0 +1,127 @@
+"""`wsdlhunter search`"""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from rich.text import Text
+
+from wsdlhunter.cli import output
+from wsdlhunter.cli.options import Db, Json, open_catalog
+from wsdlhunter.errors import UserError
+from wsdlhunter.text import counted
+
+if TYPE_CHECKING:
+    from wsdlhunter.catalog.search.query import Hit, PageHit
+
+app = typer.Typer()
+
+
+def _filter(text: str, *names: str) -> Any:
+    return typer.Option(*names, help=text, rich_help_panel="Filters", show_default=False)
+
+
+# Unknown options reach the query, so that `-word` needs no quoting. Nor is `-hotel` read as -h.
+@app.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
+def search(
+    context: typer.Context,
+    query: Annotated[
+        list[str] | None,
+        typer.Argument(help='Words, "a phrase" and -excluded words. None lists everything.'),
+    ] = None,
+    pages: Annotated[bool, typer.Option("--pages", help="Search kept pages instead.")] = False,
+    limit: Annotated[int, typer.Option(min=1, help="How many hits to show.")] = 20,
+    offset: Annotated[int, typer.Option(min=0, help="How many hits to skip.")] = 0,
+    copies: Annotated[
+        bool, typer.Option("--copies", help="List copies of a service separately.")
+    ] = False,
+    provider: Annotated[str | None, _filter("The provider that a registry names.")] = None,
+    host: Annotated[str | None, _filter("The host of the WSDL.")] = None,
+    country: Annotated[str | None, _filter("The country, as the registry writes it.")] = None,
+    tag: Annotated[str | None, _filter("A registry's tag.")] = None,
+    protocol: Annotated[str | None, _filter("An endpoint's protocol, such as soap12.")] = None,
+    stack: Annotated[str | None, _filter("The software that made the WSDL.")] = None,
+    has_wsdl: Annotated[
+        bool | None, _filter("Whether its WSDL is stored.", "--has-wsdl/--no-wsdl")
+    ] = None,
+    up: Annotated[
+        bool | None, _filter("Whether an endpoint answered its last check.", "--up/--down")
+    ] = None,
+    db: Db = None,
+    as_json: Json = False,
+) -> None:
+    """Search services by their names, operations, fields, documentation and tags.
+
+    Example: `wsdlhunter search stock quote -delayed --has-wsdl`
+    """
+    from wsdlhunter.catalog.search.query import Filters, search_pages, search_services
+
+    if query == ["-h"]:
+        typer.echo(context.get_help())
+        return
+    words = _words(query or [])
+    filters = Filters(provider, host, country, tag, protocol, stack, has_wsdl, up)
+    filtered = filters != Filters()
+    if pages and (filtered or copies):
+        raise UserError("Filters and --copies apply to services. Leave them out with --pages.")
+    with open_catalog(db) as catalog, catalog.reading() as connection:
+        found = (
+            search_pages(connection, words, limit, offset)
+            if pages
+            else search_services(connection, words, filters, limit, offset, copies)
+        )
+    if as_json:
+        for hit in found.hits:
+            output.json_line(asdict(hit))
+        return
+    if found.hits:
+        output.table(("#", "Page") if pages else ("Id", "Service"), _rows(found.hits, offset))
+    output.note(_summary(found.total, len(found.hits), offset, pages, filtered))
+
+
+def _words(arguments: list[str]) -> str:
+    for argument in arguments:
+        if argument[:2] == "--" and argument[2:3].isalpha() and " " not in argument:
+            raise UserError(f"There is no option {argument}. See `wsdlhunter search --help`.")
+    return " ".join(arguments)
+
+
+def _rows(hits: "Sequence[Hit | PageHit]", offset: int) -> list[tuple[int, Text]]:
+    from wsdlhunter.catalog.search.query import Hit
+
+    rows = []
+    for number, hit in enumerate(hits, offset + 1):
+        if isinstance(hit, Hit):
+            title, address, notes = hit.name, hit.wsdl_url, _notes(hit)
+        else:
+            title, address, notes = hit.title or hit.url, hit.url, ""
+        snippet = output.plain(hit.snippet)
+        for start, end in hit.marks:
+            snippet.stylize("bold yellow", start, end)
+        heading = output.plain(" ".join(title.split()), "bold")
+        lines = [Text.assemble(heading, "  ", output.plain(notes, "dim")), snippet]
+        cell = Text("\n").join(filter(None, [*lines, output.plain(address, "cyan")]))
+        rows.append((hit.id if isinstance(hit, Hit) else number, cell + "\n"))
+    return rows
+
+
+def _notes(hit: "Hit") -> str:
+    notes = [hit.provider, hit.country, hit.stack]
+    notes += ["no WSDL" if hit.kind in ("listing", "endpoint") else "", "gone" * hit.gone]
+    notes.append(counted(hit.copies, "other copy", "other copies") if hit.copies else "")
+    return " · ".join(filter(None, notes))
+
+
+def _summary(total: int, shown: int, offset: int, pages: bool, filtered: bool) -> str:
+    if not total and pages:
+        return "No page matches. Pages are kept by a `site` crawl with index_pages or keyword."
+    if not total:
+        return f"No service matches. Try {'fewer filters' if filtered else 'other words'}."
+    matches = counted(total, "page" if pages else "service")
+    if shown == total:
+        return f"{matches}."
+    if not shown:
+        return f"--offset {offset} is past the last of {matches}."
+    more = f" For the next, add --offset {offset + shown}." if offset + shown < total else ""
+    return f"{offset + 1:,} to {offset + shown:,} of {matches}.{more}"
