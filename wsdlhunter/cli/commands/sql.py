@@ -1,0 +1,80 @@
+"""`wsdlhunter sql`"""
+
+import sys
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
+from collections.abc import Iterator
+from datetime import datetime
+from itertools import islice
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from wsdlhunter.cli import output
+from wsdlhunter.cli.formats import as_text
+from wsdlhunter.cli.options import Db, Json, open_catalog
+from wsdlhunter.cli.saving import Destination
+from wsdlhunter.errors import UserError
+from wsdlhunter.text import counted
+
+app = typer.Typer()
+
+_TABLE_ROWS = 1000  # Long results are drawn a part at a time.
+
+
+@app.command()
+def sql(
+    query: Annotated[
+        str | None,
+        typer.Argument(help="One SELECT statement, or `-` to read it. None lists the views."),
+    ] = None,
+    file: Annotated[
+        Path | None,
+        typer.Option(
+            "--output", "-o", help="Write the rows to a .csv, .jsonl or .xlsx file.", readable=False
+        ),
+    ] = None,
+    format_: Annotated[
+        str | None, typer.Option("--format", help="csv, jsonl or xlsx, in place of a table.")
+    ] = None,
+    db: Db = None,
+    as_json: Json = False,
+) -> None:
+    """Query the catalog's views. Nothing can be changed this way.
+
+    Example: `wsdlhunter sql "SELECT country, count(*) FROM listings GROUP BY country"`
+    """
+    from wsdlhunter.catalog import sql as queries
+
+    wanted = "jsonl" if as_json else format_
+    destination = Destination.choose(file, wanted) if file or wanted else None
+    with open_catalog(db) as catalog:
+        if query is None:
+            views = queries.views(catalog).items()
+            if destination:
+                destination.save(["view", "columns"], views, None, catalog.path)
+            else:
+                output.table(["View", "Columns"], [(name, ", ".join(c)) for name, c in views])
+            return
+        with queries.query(catalog, _read_query() if query == "-" else query) as result:
+            if destination:
+                destination.save(result.columns, result.rows, None, catalog.path)
+            else:
+                _show(result.columns, result.rows)
+
+
+def _read_query() -> str:
+    data = sys.stdin.buffer.read()
+    try:
+        return data.decode("utf-16" if data[:2] in (BOM_UTF16_LE, BOM_UTF16_BE) else "utf-8-sig")
+    except UnicodeDecodeError:
+        raise UserError("The query is neither UTF-8 nor UTF-16. Save it as UTF-8.") from None
+
+
+def _show(columns: list[str], rows: Iterator[list[Any]]) -> None:
+    total = 0
+    while part := list(islice(rows, _TABLE_ROWS)):
+        cells = ([v if isinstance(v, datetime) else as_text(v) for v in row] for row in part)
+        output.table(columns, cells)
+        total += len(part)
+    output.note(f"{counted(total, 'row')}.")
