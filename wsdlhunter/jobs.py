@@ -60,6 +60,7 @@ class SeedResult:
     services: int
     reason: str | None
     detail: str | None
+    failed: bool = False  # The start URL itself ended in an error.
 
 
 @dataclass(slots=True)
@@ -77,3 +78,6 @@ class Summary:
     changes: dict[str, int]
     seeds: list[SeedResult]
     outcome: str | None = None
+    endpoints: int = 0  # The services that publish no WSDL.
+    hit_count: int = 0  # Pages that hold the keyword...
+    hits: list[tuple[str, str]] = field(default_factory=list)  # ...and the first URLs and titles.

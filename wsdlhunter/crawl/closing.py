@@ -1,11 +1,14 @@
 """The closing summary of a run."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
-from wsdlhunter.crawl.verdicts import BLOCKED
+from wsdlhunter.crawl.seeds import SkippedRow
+from wsdlhunter.crawl.verdicts import BLOCKED, in_words
 from wsdlhunter.jobs import Joined, Summary
 from wsdlhunter.text import counted
+
+_MOST_LISTED = 10
 
 
 def closing_lines(summary: Summary, joined: Joined, extra: list[str]) -> list[str]:
@@ -15,8 +18,12 @@ def closing_lines(summary: Summary, joined: Joined, extra: list[str]) -> list[st
     lines = [f"Run {summary.run_id} {'finished' if finished else 'stopped'}: {found}, {fetched}."]
     if summary.listings:
         lines.append(f"Listings: {summary.listings:,}, {summary.dead_listings:,} without a WSDL")
+    if summary.endpoints:
+        lines.append(f"Endpoints that publish no WSDL: {summary.endpoints:,}")
     if len(summary.seeds) > 1:
-        lines.append(f"Start URLs: {_seeds(summary)}")
+        lines += _seed_lines(summary)
+    elif summary.seeds and finished and not summary.services:
+        lines.append(f"{summary.seeds[0].url}: {in_words(summary.seeds[0], remedy=True)}")
     for title, counts in (
         ("Failures", summary.failures),
         ("Links cut by a limit", summary.cuts),
@@ -29,6 +36,28 @@ def closing_lines(summary: Summary, joined: Joined, extra: list[str]) -> list[st
     if joined.files:
         lines.append(f"Bundles: {joined.files}")
     return [*lines, f"Next: {_advice(summary)}"]
+
+
+def skipped_line(rows: Sequence[SkippedRow]) -> str:
+    more = f" and {len(rows) - _MOST_LISTED:,} more" if len(rows) > _MOST_LISTED else ""
+    return f"Rows without an address: {', '.join(map(str, rows[:_MOST_LISTED]))}{more}"
+
+
+def page_lines(summary: Summary, keyword: str) -> list[str]:
+    lines = [f"Pages that hold {keyword!r}: {summary.hit_count:,}"]
+    lines += [f"  {n}. {url} {title}".rstrip() for n, (url, title) in enumerate(summary.hits, 1)]
+    if more := summary.hit_count - len(summary.hits):
+        lines.append(f"  and {more:,} more, in the view `pages`")
+    return lines
+
+
+def _seed_lines(summary: Summary) -> list[str]:
+    unread = [seed for seed in summary.seeds if seed.outcome not in ("found", "none")]
+    lines = [f"Start URLs: {_seeds(summary)}"]
+    lines += [f"  row {seed.row}, {seed.url}: {in_words(seed)}" for seed in unread[:_MOST_LISTED]]
+    if len(unread) > _MOST_LISTED:
+        lines.append(f"  and {len(unread) - _MOST_LISTED:,} more, in the view `seeds`")
+    return lines
 
 
 def _tally(counts: Mapping[str, int]) -> str:

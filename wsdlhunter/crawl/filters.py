@@ -3,11 +3,13 @@
 from collections.abc import AsyncIterator
 from typing import Any, Self
 
+from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from wsdlhunter.crawl.spider import spider_of
 from wsdlhunter.items import IMPORT, WSDL, Cut, Link, Outcome, Task
+from wsdlhunter.net.failures import FetchError
 from wsdlhunter.scope.traps import trap
 
 
@@ -24,7 +26,7 @@ class LinkFilterMiddleware:
         self, response: Response, result: AsyncIterator[Any]
     ) -> AsyncIterator[Any]:
         task: Task | None = response.meta.get("task")
-        room = self._spider.config.max_links
+        kept = 0
         async for output in result:
             if task is None or not isinstance(output, Link):
                 yield output
@@ -34,13 +36,17 @@ class LinkFilterMiddleware:
                 self._stats.inc_value(f"filter/{rule}")
                 if output.redirect:
                     yield Outcome(rule, f"it redirects to {output.url}", failed=task.depth == 0)
-            elif limit := self._limit(output, task, room):
+            elif limit := self._limit(output, task, self._most(response) - kept):
                 yield Cut(limit)
                 if output.redirect:
                     yield Outcome("trap", f"it redirects to a URL beyond {limit}", failed=True)
             else:
-                room -= 1
+                kept += 1
                 yield output
+
+    def _most(self, response: Response) -> int:
+        """A callback raises the cap for a document that is nothing but links."""
+        return max(self._spider.config.max_links, int(response.meta.get("max_links", 0)))
 
     def _is_seen(self, link: Link, task: Task) -> bool:
         # A listing or a redirect is only whole if its link is committed together with it.
@@ -57,3 +63,18 @@ class LinkFilterMiddleware:
         if deepest is not None and task.depth + link.hops > deepest:
             return "depth"
         return trap(link.url, self._spider.config, self._max_length)
+
+
+class LastCheckMiddleware:
+    """Lets a spider's `refuse` stop a URL by what it has learnt since the URL was queued."""
+
+    def __init__(self, spider: Any) -> None:
+        self._spider = spider
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler.spider)
+
+    def process_request(self, request: Request) -> None:
+        if (task := request.meta.get("task")) and (outcome := self._spider.refuse(task)):
+            raise FetchError(outcome)

@@ -58,8 +58,11 @@ def _text_rows(text: str) -> Iterator[Row]:
     delimiter = _delimiter(lines)
     if declared := _SEPARATOR_LINE.match(lines[0]):
         lines[0], delimiter = "", declared[1]
-    if delimiter is None:
-        return ((number, [line]) for number, line in enumerate(lines, 1))
+    if sum(delimiter in line for line in lines) * 2 <= sum(map(bool, lines)) or not any(
+        delimiter in _bare(line) for line in lines
+    ):
+        # A plain list, in which a mark inside a URL is part of it.
+        lines = [line if delimiter in _bare(line) else _quoted(line) for line in lines]
 
     def split(source: list[str], strict: bool) -> list[list[str]]:
         ended = (line + "\n" for line in source)
@@ -73,12 +76,17 @@ def _text_rows(text: str) -> Iterator[Row]:
         return enumerate((split([line[:short]], strict=False)[0] for line in lines), 1)
 
 
-def _delimiter(lines: list[str]) -> str | None:
+def _bare(line: str) -> str:
+    return _INSIDE_URL.sub(r"\1\2", line)
+
+
+def _quoted(line: str) -> str:
+    return line if '"' in line else f'"{line}"'
+
+
+def _delimiter(lines: list[str]) -> str:
     """The mark that the most lines have. csv.Sniffer is misled by titles and by URLs."""
     sample = _QUOTED.sub("", "\n".join(filter(None, lines[:2000])))
-    bare = _INSIDE_URL.sub(r"\1\2", sample).split("\n")
-    if not any(mark in line for mark in "\t;,|" for line in bare):
-        return None
     return max("\t;,|", key=lambda mark: sum(mark in line for line in sample.split("\n")))
 
 

@@ -19,5 +19,17 @@ def could_not_look(seeds: Sequence[SeedResult]) -> str | None:
         return None
     first = seeds[0]
     which = "the start URL" if len(seeds) == 1 else f"any of the {len(seeds):,} start URLs, such as"
-    remedy = "" if first.reason in ("fence", "guard") else " " + _REMEDIES[first.outcome]
-    return f"Could not read {which} {first.url}: {first.detail or first.reason}.{remedy}"
+    return f"Could not read {which} {first.url}: {first.detail or first.reason}.{_remedy(first)}"
+
+
+def in_words(seed: SeedResult, remedy: bool = False) -> str:
+    """The outcome of a start URL that gave no service."""
+    if seed.outcome == "none":
+        return "no services here."
+    verdict = "could not look" if seed.outcome in BLOCKED else "cut short"
+    return f"{verdict}: {seed.detail or seed.reason}.{_remedy(seed) if remedy else ''}"
+
+
+def _remedy(seed: SeedResult) -> str:
+    remedy = _REMEDIES.get(seed.outcome)
+    return f" {remedy}" if remedy and seed.reason not in ("fence", "guard") else ""

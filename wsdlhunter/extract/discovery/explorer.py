@@ -1,0 +1,147 @@
+"""From an answer that is not a WSDL to what it leads to, and what to record of it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from wsdlhunter.extract.discovery import indexes, kinds, signs
+from wsdlhunter.extract.discovery.keeping import Keeper
+from wsdlhunter.extract.discovery.kinds import GUESS, PROBE
+from wsdlhunter.extract.discovery.leads import Ground, Leads
+from wsdlhunter.extract.discovery.mentions import mentions
+from wsdlhunter.extract.discovery.page import Page
+from wsdlhunter.extract.discovery.setbacks import setback, tries_for
+from wsdlhunter.items import ENDPOINT, PAGE, WSDL, Link, Outcome, Output, Task, ZipFile
+from wsdlhunter.scope.addresses import Role, asks_for_wsdl, endpoint_of, is_static, place_of
+from wsdlhunter.scope.bulk import is_gzip, is_zip
+from wsdlhunter.wsdl.sniff import root_element
+
+# How servers turn down a GET where they expect a SOAP message.
+_WANTS_POST = (400, 405, 406, 411, 415, 500, 501)
+_NOT_WSDL = Outcome("not-wsdl", "the answer is not a WSDL", failed=True)
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    body: bytes
+    status: int = 200
+    content_type: str = ""
+    refresh: str = ""
+    failure: Outcome | None = None  # What the status alone would make of it.
+
+
+@dataclass(frozen=True, slots=True)
+class Explorer:
+    ground: Ground
+    keeper: Keeper
+
+    def explore(self, task: Task, answer: Answer) -> Iterator[Output]:
+        if is_zip(answer.body) and not answer.failure:
+            yield from (Outcome("zip"), ZipFile(answer.body))
+            return
+        if is_gzip(answer.body):
+            answer = replace(answer, body=indexes.gunzip(answer.body) or b"?")
+        root = (root_element(answer.body) or ("", ""))[1]
+        if not self.ground.targets.holds(task.url, task):
+            page = Page(task.url, answer.body, answer.content_type)
+            yield from setback(task, self._verdict(task, answer, page) or _NOT_WSDL, on_site=False)
+        elif indexes.is_index(root):
+            yield from self._index(task, answer, root)
+        else:
+            page = Page(task.url, answer.body, answer.content_type, answer.refresh)
+            name = None if task.kind == PROBE else signs.endpoint_name(page, root == "Envelope")
+            if name is None:
+                yield from self._page(task, answer, page)
+            else:
+                yield from self._endpoint(task, page, name)
+            made_up = task.kind == PROBE or (task.kind == GUESS and asks_for_wsdl(task.url))
+            if not (answer.failure or made_up) and (kept := self.keeper.keep(page)):
+                yield kept
+
+    def _index(self, task: Task, answer: Answer, root: str) -> Iterator[Output]:
+        is_sitemap = root.lower() in ("urlset", "sitemapindex")
+        leads = Leads(self.ground, task, task.url, generated=not is_sitemap)
+        find = self.ground.targets.finder(task.url)
+        for entry in indexes.entries(answer.body, answer.content_type):
+            if target := find(entry.address.strip()):
+                leads.add(target.known_as(entry.role) if entry.role else target)
+        yield Outcome("sitemap" if is_sitemap else "service-list")
+        # Sharing a sitemap with a WSDL says nothing about a page.
+        leads.services.clear()
+        yield from leads.finish()
+
+    def _endpoint(self, task: Task, page: Page, name: str) -> Iterator[Output]:
+        """A fault or a help page. Its own links are to operations, but for those to its WSDL."""
+        self.ground.endpoints.note(task.url)
+        endpoint = endpoint_of(task.url)
+        if endpoint != task.url:
+            yield Link(endpoint, ENDPOINT, kinds.LEAD_PRIORITY, 0, kinds.context_from(task))
+            yield from setback(task, replace(_NOT_WSDL, failed=False), on_site=True)
+            return
+        leads = Leads(self.ground, task, page.base, generated=True)
+        leads.add_anchors(page.anchors, only_services=True)
+        leads.add_mentions(mentions(page), every_url=False)
+        named = [each.url for each in leads.services if each.role == Role.WSDL]
+        # Behind a proxy the page gives its own WSDL under the back end's address.
+        own = [url for url in named if asks_for_wsdl(url) and _leaf(url) == _leaf(endpoint)]
+        aliases = [url for url in own if place_of(url) != place_of(endpoint)]
+        leads.drop(lambda url: url in aliases or url == endpoint or url.lower().endswith("?disco"))
+        yield from leads.finish()
+        if own or not named:
+            yield tries_for(task, endpoint, *aliases)
+            yield Outcome(ENDPOINT, name or None)
+        else:
+            yield Outcome("help-page")
+
+    def _page(self, task: Task, answer: Answer, page: Page) -> Iterator[Output]:
+        is_list = signs.is_service_list(page)
+        verdict = self._verdict(task, answer, page)
+        is_start = kinds.START in task.context
+        if is_start and verdict and not self.ground.targets.scope.holds(task.url):
+            # A sign-on or parking service is not the site that the user meant.
+            yield from setback(task, verdict, on_site=False)
+            return
+        leads = Leads(self.ground, task, page.base, generated=is_list)
+        # Error pages and catch-all pages repeat the site's menu under addresses that do not exist.
+        stands_in = 400 <= answer.status < 500 or task.kind == PROBE
+        is_folder = page.title.lower().startswith(("index of", "directory listing"))
+        if task.kind != PROBE or is_list or is_folder or "wsdl" in page.lower:
+            leads.add_anchors(page.anchors, stands_in and not (is_start or is_list or is_folder))
+            leads.add_mentions(mentions(page), every_url=False)
+        if is_list or not page.is_markup:
+            leads.add_mentions(mentions(page, every_url=True), every_url=True)
+        yield from leads.finish(page)
+
+        is_mute = not page.source.strip() and answer.status in (200, 202, 204)
+        cue = (is_mute or answer.status in _WANTS_POST) and not is_static(task.url)
+        if task.kind == ENDPOINT:
+            yield tries_for(task, task.url)
+        elif task.kind == PAGE and not is_list and (cue or self._is_terse(page, leads)):
+            yield tries_for(task, task.url, sure=False)
+
+        if leads.services and (is_list or answer.status == 500) and task.kind != WSDL:
+            yield Outcome("service-list", answer.failure and answer.failure.detail)
+        elif verdict:
+            # A GET is not what an endpoint is for, so its refusal is no fault of the site.
+            expected = cue and (task.kind == ENDPOINT or answer.status in (405, 415))
+            yield from setback(task, Outcome(verdict.reason) if expected else verdict, True)
+
+    def _verdict(self, task: Task, answer: Answer, page: Page) -> Outcome | None:
+        """Why the answer is not what was hoped for, if it is not."""
+        if answer.failure:
+            return answer.failure
+        wants_wsdl = task.kind in (WSDL, GUESS)
+        if signs.is_login(page, redirected="redirects" in task.context and task.kind != PROBE):
+            return Outcome("login", "it asks for a sign-in", failed=wants_wsdl)
+        if (wants_wsdl or kinds.START in task.context) and (found := signs.stand_in(page)):
+            return Outcome(*found, failed=wants_wsdl)
+        return _NOT_WSDL if wants_wsdl else None
+
+    def _is_terse(self, page: Page, leads: Leads) -> bool:
+        """A home-made endpoint says in a line that it wants SOAP."""
+        if len(page.source) > 1000 or leads.services or is_static(page.url):
+            return False
+        return any(word in page.lower for word in ("soap", "wsdl", "web service", "post"))
+
+
+def _leaf(url: str) -> str:
+    return place_of(url).rstrip("/").partition("/")[2].rpartition("/")[2]

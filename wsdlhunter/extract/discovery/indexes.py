@@ -1,0 +1,76 @@
+"""Documents that exist to list addresses: sitemaps, DISCO and WS-Inspection."""
+
+import re
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from lxml import etree
+
+from wsdlhunter.extract.html import Element, decode
+from wsdlhunter.scope.addresses import Role
+
+# What the sitemap protocol allows in one file.
+SITEMAP_URLS = 50_000
+_SITEMAP_BYTES = 50 * 1024 * 1024
+
+_ROOTS = frozenset(
+    {"urlset", "sitemapindex", "discovery", "inspection", "discoveryclientresultsfile"}
+)
+_PARSER = etree.XMLParser(
+    encoding="utf-8", recover=True, resolve_entities=False, no_network=True, remove_comments=True
+)
+_BARE_AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos|#\w+);)")
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    address: str
+    role: Role | None = None  # Where the document says what is there.
+
+
+def gunzip(body: bytes) -> bytes:
+    """As much as is sound and within a sitemap's size."""
+    try:
+        return zlib.decompressobj(16 + zlib.MAX_WBITS).decompress(body, _SITEMAP_BYTES)
+    except zlib.error:
+        return b""
+
+
+def is_index(root_name: str) -> bool:
+    return root_name.lower() in _ROOTS
+
+
+def entries(body: bytes, content_type: str) -> Iterator[Entry]:
+    """Namespaces are not checked, as hand-written files get them wrong."""
+    text = decode(body, content_type)
+    markup = _BARE_AMPERSAND.sub("&amp;", text[text.find("<") :]).encode("utf-8", "replace")
+    try:
+        root = etree.fromstring(markup, _PARSER)
+    except etree.LxmlError:
+        return
+    for node in () if root is None else root.iter(etree.Element):
+        if (entry := _entry(node)) and entry.address.strip():
+            yield entry
+
+
+def _entry(node: Element) -> Entry | None:
+    match _name(node):
+        case "loc" if (parent := _name(node.getparent())) in ("url", "sitemap"):
+            return Entry(node.text or "", Role.INDEX if parent == "sitemap" else None)
+        case "contractref":
+            return Entry(node.get("ref", ""), Role.WSDL)
+        case "discoveryref":
+            return Entry(node.get("ref", ""), Role.INDEX)
+        case "discoveryclientresult" if node.get("referenceType", "").endswith("ContractReference"):
+            return Entry(node.get("url", ""), Role.WSDL)
+        case "description":
+            is_wsdl = "wsdl" in node.get("referencedNamespace", "").lower()
+            return Entry(node.get("location", ""), Role.WSDL if is_wsdl else None)
+        case "link" if "uddi" not in node.get("referencedNamespace", ""):
+            return Entry(node.get("location", ""), Role.INDEX)
+    return None
+
+
+def _name(node: Element | None) -> str:
+    return "" if node is None else str(node.tag).rpartition("}")[2].rpartition(":")[2].lower()

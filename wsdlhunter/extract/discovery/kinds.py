@@ -1,0 +1,29 @@
+"""The kinds of link that discovery adds to the chain's own, and what their context may hold."""
+
+from typing import Any
+
+from wsdlhunter.items import WSDL_PRIORITY, Link, Task
+
+GUESS = "guess"  # Where a WSDL may be. It is no error if none is.
+PROBE = "probe"  # Where a sitemap or a list of services may be. Likewise.
+
+LEAD_PRIORITY = WSDL_PRIORITY - 50
+INDEX_PRIORITY = WSDL_PRIORITY - 100
+
+# Keys of a context. It is stored with the URL, so it survives a resume and reaches any worker.
+START = "start"  # A start URL, or where one redirects.
+HOME = "home"  # The site that the start URL moved to.
+ELSE = "else"  # URLs to try in turn if this one gives nothing.
+LIKELY = "likely"  # Its URL or text says WSDL.
+LISTED = "listed"  # A list of services names it.
+TURNS = "turns"  # Next-page links followed to get here.
+ECHO = "echo"  # The mark of the linking page's links, and how often in a row it came up.
+
+
+def context_from(task: Task, more: dict[str, Any] | None = None) -> dict[str, Any] | None:
+    return {HOME: task.context[HOME], **(more or {})} if HOME in task.context else more or None
+
+
+def guess(task: Task, url: str, *others: str) -> Link:
+    context = context_from(task, {ELSE: list(others)} if others else None)
+    return Link(url, GUESS, LEAD_PRIORITY, 0, context)

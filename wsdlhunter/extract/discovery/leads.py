@@ -1,0 +1,191 @@
+"""Turn the addresses on a page into links for the frontier: which, as what, and how soon."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+from zlib import crc32
+
+from wsdlhunter.extract.discovery import kinds
+from wsdlhunter.extract.discovery.kinds import GUESS, INDEX_PRIORITY, LEAD_PRIORITY
+from wsdlhunter.extract.discovery.page import Anchor, Page, label_of
+from wsdlhunter.extract.discovery.targets import Target, Targets
+from wsdlhunter.extract.html import Element
+from wsdlhunter.items import ENDPOINT, PAGE, WSDL, WSDL_PRIORITY, Cut, Link, Task
+from wsdlhunter.scope import scores
+from wsdlhunter.scope.addresses import Role, asks_for_wsdl, is_internal, is_reference, with_query
+from wsdlhunter.scope.safety import Endpoints, is_harmful
+from wsdlhunter.scope.variants import Variants, family_of, is_dated
+from wsdlhunter.urls import origin_of
+
+_PAGE_PRIORITY = 300
+_FRUITFUL_PAGE = 100
+# A list that never ends runs out of depth after all.
+_TURNS_PER_HOP = 500
+_DESCENDS = re.compile(r"(?:\./)?[^/.?#:][^/?#:]*/")
+_MOST_ECHOES = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Ground:
+    """What a process knows beyond the page at hand. None of it is needed to resume."""
+
+    targets: Targets
+    endpoints: Endpoints
+    variants: Variants
+    is_seen: Callable[[str, Task, int], bool]
+    has_credentials: Callable[[str], bool]
+
+
+@dataclass(slots=True)
+class Leads:
+    """The links of one response."""
+
+    ground: Ground
+    task: Task
+    base: str
+    generated: bool = False  # A SOAP stack wrote the page, with the host name that it knows.
+    services: list[Target] = field(default_factory=list)  # Seen before or not.
+    _links: dict[str, Link] = field(default_factory=dict)
+    _descending: list[Link] = field(default_factory=list)
+
+    def add_anchors(self, anchors: Iterable[Anchor], only_services: bool = False) -> None:
+        """This loop meets every link of every page, and nearly all of them have been seen."""
+        task, find, is_seen = self.task, self.ground.targets.finder(self.base), self.ground.is_seen
+        for href, element in anchors:
+            if (target := find(href)) is None:
+                continue
+            if target.is_service:
+                self.add(target)
+            elif is_seen(target.url, task, 1) or (only_services and target.score <= 0):
+                continue
+            elif (link := self.add(target, element)) and _DESCENDS.match(href):
+                self._descending.append(link)
+
+    def add_mentions(self, addresses: Iterable[str], every_url: bool) -> None:
+        find = self.ground.targets.finder(self.base)
+        for address in addresses:
+            target = find(address)
+            if target is None or target.url in self._links:
+                continue
+            if target.is_service or target.role in (Role.LIKELY, Role.INDEX) or every_url:
+                self.add(target, sure="://" in address)
+
+    def add(self, target: Target, element: Element | None = None, sure: bool = True) -> Link | None:
+        if target.is_service:
+            self.services.append(target)
+            if target.role == Role.ENDPOINT or asks_for_wsdl(target.url):
+                self.ground.endpoints.note(target.url)
+            link: Link | None = self._service(target, sure)
+        else:
+            link = self._page(target, element)
+        if link is None or self.ground.is_seen(link.url, self.task, link.hops):
+            return None
+        known = self._links.setdefault(link.url, link)
+        if (link.priority, -link.hops) > (known.priority, -known.hops):
+            self._links[link.url] = link
+        return link
+
+    def drop(self, unwanted: Callable[[str], bool]) -> None:
+        self._links = {url: link for url, link in self._links.items() if not unwanted(url)}
+
+    def finish(self, page: Page | None = None) -> Iterator[Link | Cut]:
+        """Best first, so that a cap on a page's links costs the least."""
+        if page:
+            yield from self._end_echoes(page)
+            yield from self._end_variants(page)
+        for link in sorted(self._links.values(), key=lambda link: -link.priority):
+            if self.services and link.priority < INDEX_PRIORITY:
+                link.priority = min(INDEX_PRIORITY - 1, link.priority + _FRUITFUL_PAGE)
+            yield link
+
+    def _service(self, target: Target, sure: bool) -> Link:
+        task, url, more = self.task, target.url, dict[str, Any]()
+        on_site = self.ground.targets.is_on_site(target, task)
+        # Pages that stand in for a WSDL can link to further ones without end.
+        hops = int(
+            task.kind in (WSDL, GUESS) or (task.kind, target.role) == (ENDPOINT, Role.ENDPOINT)
+        )
+        if target.role == Role.ENDPOINT and on_site:
+            return Link(url, ENDPOINT, LEAD_PRIORITY, hops, kinds.context_from(task))
+        if target.role == Role.ENDPOINT:
+            url, sure = with_query(url), False
+        if not on_site and (self.generated or is_internal(url)):
+            more[kinds.ELSE] = [origin_of(task.url) + url[len(origin_of(url)) :]]
+        if self.generated:
+            more[kinds.LISTED] = True
+        kind, priority = (WSDL, WSDL_PRIORITY) if sure and not hops else (GUESS, LEAD_PRIORITY)
+        return Link(url, kind, priority, hops, kinds.context_from(task, more))
+
+    def _page(self, target: Target, element: Element | None) -> Link | None:
+        task, url, text = self.task, target.url, label_of(element)
+        likely = target.role == Role.LIKELY or scores.names_wsdl(text)
+        if not self.ground.targets.is_on_site(target, task):
+            wanted = likely or (target.role == Role.ZIP and "wsdl" in url.lower())
+            return kinds.guess(task, url) if wanted and not is_reference(url) else None
+        if self.ground.has_credentials(url) and is_harmful(url, text):
+            return None
+        if likely:
+            hops = int(kinds.LIKELY in task.context or task.kind != PAGE)
+            return Link(url, PAGE, LEAD_PRIORITY, hops, kinds.context_from(task, {kinds.LIKELY: 1}))
+        if target.role == Role.INDEX:
+            return Link(url, PAGE, INDEX_PRIORITY, 1, kinds.context_from(task))
+        hops, more = 1, None
+        if element is not None and self._turns_page(url, text, element):
+            turns = task.context.get(kinds.TURNS, 0) + 1
+            hops, more = int(turns % _TURNS_PER_HOP == 0), {kinds.TURNS: turns}
+        # A lead's promise fades with each step from it, but not along its list.
+        above = max(0, min(task.priority - _PAGE_PRIORITY, scores.MOST))
+        promise = min(scores.MOST, target.score + scores.score(text)) + above // (1 + hops)
+        priority = min(INDEX_PRIORITY - 1, _PAGE_PRIORITY + promise - min(99, task.depth + hops))
+        return Link(url, PAGE, priority, hops, kinds.context_from(task, more))
+
+    def _turns_page(self, url: str, text: str, element: Element) -> bool:
+        marks = f"{element.get('rel', '')} {element.get('class', '')}".lower().split()
+        if "next" not in marks:
+            if not scores.turns_page(text):
+                return False
+            # A number can be any item's name; a pager's links stay with the list.
+            own = self.task.url.partition("?")[0].rstrip("/")
+            stays = family_of(url) == family_of(self.task.url) or url.startswith(own + "/page")
+            if not (stays or text[:4].lower() == "next"):
+                return False
+        return not is_dated(url)
+
+    def _end_echoes(self, page: Page) -> Iterator[Cut]:
+        """A page that answers at every path makes new URLs of its relative links each time."""
+        if not self._descending:
+            return
+        mark = crc32(" ".join(h for h, _ in page.anchors if _DESCENDS.match(h)).encode())
+        earlier, count = self.task.context.get(kinds.ECHO, (None, 0))
+        count = count + 1 if earlier == mark else 0
+        for link in self._descending:
+            if count < _MOST_ECHOES:
+                link.context = {**(link.context or {}), kinds.ECHO: [mark, count]}
+            elif self._links.pop(link.url, None):
+                yield Cut("WSDLHUNTER_MAX_REPEATS")
+
+    def _end_variants(self, page: Page) -> Iterator[Cut]:
+        if not self._links:
+            return
+        task, variants = self.task, self.ground.variants
+        family, dated = family_of(task.url), is_dated(task.url)
+        loop = (family, family_of(task.via or task.url))
+
+        def is_variant(link: Link) -> bool:
+            if link.kind != PAGE:
+                return False
+            if is_dated(link.url):
+                return dated
+            return ("?" in link.url or not link.hops) and family_of(link.url) in loop
+
+        more = [link for link in self._links.values() if is_variant(link)]
+        if not more:
+            return
+        if len(more) < len(self._links) or variants.has_new_words(family, page.text):
+            variants.renew(family)
+            return
+        for link in more:
+            if not variants.spend(family):
+                del self._links[link.url]
+                yield Cut("WSDLHUNTER_MAX_VARIANTS")

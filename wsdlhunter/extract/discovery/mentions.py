@@ -1,0 +1,71 @@
+"""Addresses that a page mentions without linking them: in text, form fields and scripts."""
+
+import re
+from collections.abc import Iterator
+from html import unescape
+
+from wsdlhunter.extract.discovery.page import Page
+
+_HINTS = ("wsdl", ".asmx", ".svc", ".jws", ".wsil", "disco")
+_HINT = re.compile(r"wsdl|\.(?:asmx|svc|jws|wsil)\b|[.?](?:vs)?disco\b", re.I)
+_WRAPS = re.compile("<wbr\\s*/?>|&shy;|&#8203;|[\u00ad\u200b]", re.I)
+_SCRIPT_ESCAPE = re.compile(r"\\(?:u00|x)([2-7][0-9a-fA-F])|\\([/\"'])")
+_ENTITY = re.compile(r"&#?\w+;")
+_STOP = r"""\s"'`<>\\{}|^“”‘’«»\u3000-\u303f\uff00-\uffef"""
+_TOKEN = re.compile(rf"[^{_STOP}]+")
+_ABSOLUTE = re.compile(r"https?://.+?(?=[,;]https?://|\]\(|$)", re.I)
+_SCHEMELESS = re.compile(r"(?:www\.[\w.-]+|[\w-]+(?:\.[\w-]+){2,}|[\w.-]+:\d+)/")
+_RELATIVE = re.compile(r"(?:\.{0,2}/)*[\w%~-][\w%~./;=-]*(?:\?.*)?")
+_LABEL = re.compile(r"^(?:[(\[]|[\w-]+[:=](?=/[^/]))")
+_AFTER_HINT = re.compile(r"(?<=wsdl|asmx)[^\x00-\x7f].*", re.I)
+_REACH = 2000
+
+
+def mentions(page: Page, every_url: bool = False) -> Iterator[str]:
+    """Those that hint at a service. The source is read, so any attribute or comment counts."""
+    if not (every_url or any(hint in page.lower for hint in _HINTS)):
+        return
+    text = _SCRIPT_ESCAPE.sub(_unescape, _WRAPS.sub("", page.source))
+    # Only whole entities: `&copy=1` in a query is not a copyright sign.
+    text = _ENTITY.sub(lambda match: unescape(match[0]), text) if page.is_markup else text
+    done = 0
+    for hint in (re.compile("://") if every_url else _HINT).finditer(text):
+        if hint.start() < done:
+            continue
+        before = _TOKEN.match(text[max(done, hint.start() - _REACH) : hint.start()][::-1])
+        start = hint.start() - (before.end() if before else 0)
+        token = _TOKEN.match(text, start)
+        assert token is not None
+        done = token.end()
+        if done - start <= _REACH and text[done : done + 1] != "{" and text[start - 1] != "}":
+            quoted = text[start - 1 : start] in ('"', "'") and text[done : done + 1] in ('"', "'")
+            yield from _addresses(token[0], quoted)
+
+
+def _addresses(token: str, quoted: bool) -> Iterator[str]:
+    if "://" in token:
+        yield from map(_trimmed, _ABSOLUTE.findall(token))
+        return
+    token = _trimmed(_LABEL.sub("", token))
+    if _SCHEMELESS.match(token):
+        yield "//" + token
+    elif _RELATIVE.fullmatch(token):
+        # In prose `orders.wsdl` is a file's name, and `SOAP/WSDL` is no address at all.
+        is_path = token.startswith(("/", ".")) or "?" in token
+        if is_path or ("." in token and (quoted or "/" in token)):
+            yield token
+
+
+def _trimmed(address: str) -> str:
+    """Without the punctuation of the sentence around it."""
+    address = _AFTER_HINT.sub("", address)
+    while address and (
+        address[-1] in ".,;:!*]?"
+        or (address[-1] == ")" and address.count(")") > address.count("("))
+    ):
+        address = address[:-1]
+    return address
+
+
+def _unescape(match: re.Match[str]) -> str:
+    return match[2] or chr(int(match[1], 16))

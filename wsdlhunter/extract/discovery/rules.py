@@ -1,0 +1,35 @@
+"""The last word on a link, wherever it came from. Each verdict is the name of its rule."""
+
+from wsdlhunter.extract.discovery import kinds
+from wsdlhunter.extract.discovery.kinds import GUESS
+from wsdlhunter.extract.discovery.leads import Ground
+from wsdlhunter.items import PAGE, WSDL, Link, Task
+from wsdlhunter.scope.addresses import Role, classify
+from wsdlhunter.scope.safety import is_harmful
+
+
+def rule_against(link: Link, task: Task, ground: Ground) -> str | None:
+    if ground.targets.scope.excludes(link.url):
+        return "excluded"
+    seeks_wsdl = link.kind in (WSDL, GUESS)
+    if link.redirect:
+        url, role = classify(link.url)
+        if url != link.url:
+            return "operation"
+        if role == Role.BULK and not seeks_wsdl:
+            return "bulk"
+        if role != Role.WSDL and ground.has_credentials(url) and is_harmful(url.partition("?")[0]):
+            return "harmful"
+        if kinds.START in task.context:
+            return None
+        seeks_wsdl |= role in (Role.WSDL, Role.LIKELY) or kinds.LIKELY in task.context
+    if not (seeks_wsdl or ground.targets.holds(link.url, task)):
+        return "off-site"
+    return "operation" if is_call(link.url, link.kind, ground) else None
+
+
+def is_call(url: str, kind: str, ground: Ground) -> bool:
+    """Is it below an endpoint, with nothing to say that it is a description?"""
+    if kind != PAGE or not ground.endpoints.is_call(url):
+        return False
+    return classify(url)[1] == Role.PAGE

@@ -1,0 +1,113 @@
+"""What a URL alone says about what is behind it."""
+
+import re
+from enum import Enum, auto
+
+from wsdlhunter.scope.bulk import is_bulk
+from wsdlhunter.urls import canonical, host_of
+
+
+class Role(Enum):
+    PAGE = auto()
+    WSDL = auto()
+    LIKELY = auto()  # It speaks of a WSDL, as a page about one might too.
+    ENDPOINT = auto()
+    INDEX = auto()  # DISCO, WS-Inspection or a sitemap.
+    ZIP = auto()
+    BULK = auto()
+
+
+_SESSION = r"(?:;[^/]*)?"
+_ENDPOINT = re.compile(rf"(https?://[^/]+/.*?[^/]\.(?:asmx|svc|jws|cfc){_SESSION})(/.*)?$", re.I)
+# Axis2 runs /services/Name/operation on GET. Elsewhere only a verb gives an operation away.
+_OPERATION = re.compile(
+    r"(.*/axis2?/services/[^/]+)/(?!.*\.wsdl$).+"
+    r"|(.*/(?:services?|ws|soap|webservices?)/[^/]+)/(?-i:(?:[gGsS]et|[aA]dd|[cC]reate|[uU]pdate"
+    r"|[dD]elete|[rR]emove|[cC]ancel|[sS]end|[sS]ubmit|[rR]eset|[eE]xecute)[A-Z]\w*)$",
+    re.I,
+)
+_CALL = re.compile(r"(?:^|[&;])(?:method|operation|soapaction)=", re.I)
+_ASKS_WSDL = re.compile(r"(?:^|&)(?:single)?wsdl2?(?:=[^&]*)?(?=&|$)", re.I)
+_WSDL_FILE = re.compile(r"\.wsdl2?(?:\.xml|\.txt)?$", re.I)
+_SPEAKS_OF_WSDL = re.compile(
+    r"wsdl(?:\.(?:xml|php|aspx?|ashx|jsp|cgi|do))?/?(?:$|[?&])|/wsdl/(?!.*\.html?$)|[?&]\w*wsdl\w*=",
+    re.I,
+)
+_INDEX = re.compile(r"(?:[./](?:vs)?disco|[./]wsil|sitemap[^/]*\.xml(?:\.gz)?)$", re.I)
+_STATIC = re.compile(r"\.(?:s?html?|xml|txt|md|json)$", re.I)
+# These hosts name namespaces and explain terms.
+_REFERENCE = re.compile(
+    r"(?:^|\.)(?:xmlsoap|w3|wikipedia|oasis-open|ws-i|tempuri)\.org$|^schemas\.microsoft\.com$"
+)
+_INTERNAL = re.compile(
+    r"[^.]+|.*\.(?:local|localdomain|internal|lan|invalid|undefined\.host)"
+    r"|(?:0|10|127|192\.168|172\.(?:1[6-9]|2\d|3[01]))\.[\d.]+"
+)
+
+
+def classify(url: str) -> tuple[str, Role]:
+    """The URL to fetch and its role. One that might run an operation gives way to its endpoint."""
+    address, _, query = url.partition("?")
+    if below := _ENDPOINT.match(address):
+        if below[2] in (None, "/") and not _CALL.search(query):
+            if asks_for_wsdl(url):
+                return url, Role.WSDL
+            if query.lower() == "disco":
+                return url, Role.INDEX
+        return below[1], Role.ENDPOINT
+    if (call := _OPERATION.match(address)) and not asks_for_wsdl(url):
+        return call[1] or call[2], Role.ENDPOINT
+    if query and _CALL.search(query):
+        return address, Role.PAGE
+    return url, _role(url, address.partition(";")[0], query)
+
+
+def _role(url: str, address: str, query: str) -> Role:
+    path = "/" + address.split("/", 3)[-1]
+    if _WSDL_FILE.search(path) or (query and asks_for_wsdl(url)):
+        return Role.WSDL
+    if path.lower().endswith(".zip"):
+        return Role.ZIP
+    if _INDEX.search(path) or query.lower() in ("disco", "wsil"):
+        return Role.INDEX
+    if is_bulk(path) and "wsdl" not in query.lower():
+        return Role.BULK
+    likely = _SPEAKS_OF_WSDL.search(f"{path}?{query}" if query else path)
+    return Role.LIKELY if likely and not is_reference(url) else Role.PAGE
+
+
+def asks_for_wsdl(url: str) -> bool:
+    return bool(_ASKS_WSDL.search(url.partition("?")[2]))
+
+
+def endpoint_of(url: str) -> str:
+    """The address that a `?wsdl` or `?disco` URL describes."""
+    address, _, query = url.partition("?")
+    rest = "" if query.lower() == "disco" else _ASKS_WSDL.sub("", query).strip("&")
+    return f"{address}?{rest}" if rest else address
+
+
+def with_query(endpoint: str, word: str = "wsdl") -> str:
+    return endpoint.removesuffix("?") + ("&" if endpoint.partition("?")[2] else "?") + word
+
+
+def has_endpoint_suffix(url: str) -> bool:
+    return bool(_ENDPOINT.match(url.partition("?")[0]))
+
+
+def is_static(url: str) -> bool:
+    return bool(_STATIC.search(url.partition("?")[0]))
+
+
+def is_reference(url: str) -> bool:
+    return bool(_REFERENCE.search(host_of(url)))
+
+
+def is_internal(url: str) -> bool:
+    """Does it name a machine as only its neighbours know it?"""
+    return bool(_INTERNAL.fullmatch(host_of(url)))
+
+
+def place_of(url: str) -> str:
+    """Site and path in one spelling, without the query."""
+    return canonical(url.partition("?")[0]).partition("://")[2].removeprefix("www.").lower()

@@ -1,0 +1,47 @@
+"""Keep discovery from doing anything: no operation is called, and no session is ended."""
+
+import re
+from urllib.parse import unquote
+
+from wsdlhunter.scope.addresses import is_static, place_of
+from wsdlhunter.scope.recent import Recent
+
+_FRONT_PAGE = re.compile(r"/(?:index|default)\.\w+$")
+_HARMFUL = re.compile(
+    r"(?:log|sign)[\W_]?(?:out|off)|(?<![a-z])(?:del|exit|drop|kill|stop)(?![a-z])"
+    r"|delete|remove|destroy|purge|revoke|undeploy|deactivate|disable|shutdown|unsubscribe"
+    r"|abmelden|l[öo]e?schen|d[ée]connex|supprimer|cerrar.sesi|eliminar|退出|注销|登出|删除",
+    re.I,
+)
+
+
+def is_harmful(url: str, text: str = "") -> bool:
+    """Might following it, while signed in, end the session or destroy something?"""
+    return bool(_HARMFUL.search(f"{unquote(url.split('/', 3)[-1])} {text}"))
+
+
+class Endpoints:
+    """Endpoints that this process has met. Some run an operation on a GET below their address."""
+
+    def __init__(self) -> None:
+        self._places: Recent[int, bool] = Recent(50_000)
+        self._sites: Recent[str, bool] = Recent(20_000)
+
+    def note(self, url: str) -> None:
+        place = place_of(url).rstrip("/")
+        # A site's front page can answer ?wsdl and still be the way to all its other pages.
+        if "/" in place and not _FRONT_PAGE.search(place):
+            self._places.put(hash(place), True)
+            self._sites.put(url.split("/", 3)[2].removeprefix("www."), True)
+
+    def is_call(self, url: str) -> bool:
+        if not self._sites.get(url.split("/", 3)[2].removeprefix("www.")) or is_static(url):
+            return False
+        place = place_of(url).rstrip("/")
+        if "?" not in url:
+            place = place.rpartition("/")[0]
+        while "/" in place:
+            if self._places.get(hash(place)):
+                return True
+            place = place.rpartition("/")[0]
+        return False

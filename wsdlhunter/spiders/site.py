@@ -1,0 +1,177 @@
+"""Any site or intranet, with no knowledge of its layout."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from scrapy import Request
+from scrapy.http import Response
+from scrapy.settings import BaseSettings
+
+from wsdlhunter.crawl.closing import page_lines, skipped_line
+from wsdlhunter.crawl.headers import header
+from wsdlhunter.crawl.seeds import SeedRow, SkippedRow, load_seeds
+from wsdlhunter.crawl.spider import HunterSpider
+from wsdlhunter.errors import UserError
+from wsdlhunter.extract.discovery import kinds, rules, starts
+from wsdlhunter.extract.discovery.explorer import Answer, Explorer
+from wsdlhunter.extract.discovery.indexes import SITEMAP_URLS
+from wsdlhunter.extract.discovery.keeping import Keeper
+from wsdlhunter.extract.discovery.leads import Ground
+from wsdlhunter.extract.discovery.setbacks import UNANSWERED, setback, tries_for
+from wsdlhunter.extract.discovery.targets import Targets
+from wsdlhunter.items import ENDPOINT, IMPORT, PAGE, Capture, Link, Outcome, Output, Seed, Task
+from wsdlhunter.jobs import Summary
+from wsdlhunter.net import client
+from wsdlhunter.scope.addresses import Role, asks_for_wsdl, classify
+from wsdlhunter.scope.bulk import Download
+from wsdlhunter.scope.safety import Endpoints
+from wsdlhunter.scope.sites import Scope
+from wsdlhunter.scope.variants import Variants
+from wsdlhunter.text import printable
+from wsdlhunter.urls import origin_of, site_of, start_url
+
+_DEPTH = 10
+
+
+class SiteSpider(HunterSpider):
+    name = "site"
+    accepts = ("url", "seeds", "scope", "exclude", "depth", "keyword", "index_pages", "probe")
+
+    @classmethod
+    def update_settings(cls, settings: BaseSettings) -> None:
+        super().update_settings(settings)
+        settings["DOWNLOADER_MIDDLEWARES_BASE"]["wsdlhunter.crawl.filters.LastCheckMiddleware"] = 50
+
+    def configure(self) -> None:
+        text = self.arguments.text
+        self._skipped: list[SkippedRow] = []
+        for row in self._rows():
+            self.client.learn_password(row.raw)
+            self.seeds.append(Seed(row.row, starts.start_link(row.url, row.bare), site_of(row.url)))
+        depth = self.arguments.count("depth")
+        self.max_depth = (self.max_depth or _DEPTH) if depth is None else depth
+        self._probes = self.arguments.flag("probe")
+        urls = (seed.link.url for seed in self.seeds)
+        self._ground = Ground(
+            Targets(Scope(urls, text("scope") or "", text("exclude") or "")),
+            Endpoints(),
+            Variants(self.config.max_variants),
+            lambda url, task, hops: self.run.seen.has(url, task.zone, task.depth + hops),
+            self.client.has_credentials,
+        )
+        keeper = Keeper(text("keyword"), self.arguments.flag("index_pages"))
+        self._explorer = Explorer(self._ground, keeper)
+
+    def request_for(self, task: Task) -> Request:
+        request = super().request_for(task)
+        if task.kind != IMPORT:
+            hinted = task.kind != PAGE or task.depth == 0 or task.priority >= kinds.INDEX_PRIORITY
+            download = Download(task.url, hinted)
+
+            def wanted(answer: client.Answer, chunk: bytes) -> bool:
+                if chunk:
+                    return download.chunk(chunk)
+                return download.headers(*map(answer.header, (b"content-type", b"content-length")))
+
+            request.meta["wanted"] = wanted
+        return request
+
+    def refuse(self, task: Task) -> Outcome | None:
+        if task.depth and rules.is_call(task.url, task.kind, self._ground):
+            return Outcome("operation", "it is below an endpoint, where a GET may run an operation")
+        return None
+
+    def parse(self, response: Response, **kwargs: Any) -> Iterator[Output]:
+        task: Task = response.meta["task"]
+        if kinds.START in task.context and not self._ground.targets.scope.holds(task.url):
+            task.context = {**task.context, kinds.HOME: site_of(task.url)}
+        reason = None
+        for output in super().parse(response, **kwargs):
+            if isinstance(output, Outcome):
+                reason = output.reason
+                if reason == "sitemap":
+                    response.meta["max_links"] = SITEMAP_URLS
+            elif isinstance(output, Capture) and output.kind == "wsdl":
+                reason = "wsdl"
+                if asks_for_wsdl(task.url):
+                    self._ground.endpoints.note(task.url)
+            elif isinstance(output, Link) and output.redirect and task.kind != IMPORT:
+                yield from self._lost_in_redirect(task, output)
+            yield output
+        if reason != "redirect":
+            yield from self._extras(task, reason, response.meta.get("sitemaps", ()))
+
+    def read(self, response: Response, task: Task) -> Iterator[Output]:
+        failure = self.http_failure(response)
+        # A SOAP fault is a 500, and asking again would change nothing.
+        if failure and response.status != 500 and self.will_retry(task, failure):
+            yield failure
+        elif "download_stopped" in response.flags:
+            skipped = Outcome("bulk", "it is neither a page nor a WSDL, so it was not downloaded")
+            yield from setback(task, failure or skipped, on_site=False)
+        else:
+            headers = header(response, "content-type"), header(response, "refresh")
+            answer = Answer(response.body, response.status, *headers, failure)
+            yield from self._explorer.explore(task, answer)
+
+    def failed(self, task: Task, outcome: Outcome) -> Iterator[Output]:
+        has_other_way = kinds.ELSE in task.context and outcome.reason in UNANSWERED
+        tries_http = kinds.ELSE in task.context and kinds.START in task.context
+        if task.kind == IMPORT or (
+            self.will_retry(task, outcome) and not (has_other_way or tries_http)
+        ):
+            yield outcome
+            return
+        outputs = list(setback(task, outcome, self._ground.targets.holds(task.url, task)))
+        if outcome.reason not in UNANSWERED and not tries_http:
+            outputs += self._extras(task, outcome.reason, ())
+            if task.kind == ENDPOINT:
+                outputs.append(tries_for(task, task.url))
+        yield from (o for o in outputs if not (isinstance(o, Link) and self.out_of_scope(o, task)))
+
+    def out_of_scope(self, link: Link, task: Task) -> str | None:
+        return None if link.kind == IMPORT else rules.rule_against(link, task, self._ground)
+
+    def judge(self, summary: Summary) -> str | None:
+        """A site that answered, if only with its sign-in page, is a finding and not a failure."""
+        return super().judge(summary) if all(seed.failed for seed in summary.seeds) else None
+
+    def closing_lines(self, summary: Summary) -> list[str]:
+        lines = [skipped_line(self._skipped)] if self._skipped else []
+        keyword = self.arguments.text("keyword")
+        return lines + (page_lines(summary, keyword) if keyword else [])
+
+    def _rows(self) -> list[SeedRow]:
+        url, path = self.arguments.text("url"), self.arguments.text("seeds")
+        if url and not path:
+            return [SeedRow(1, start_url(url), "://" not in url, url)]
+        if url or not path:
+            raise UserError(
+                "Give either url=https://example.org/ or seeds=FILE with a list of them."
+            )
+        file = load_seeds(path)
+        self.identity["seeds"], self._skipped = file.digest, file.skipped
+        for each in file.skipped:
+            self.logger.warning("No address in %s of %s", printable(str(each)), path)
+        return file.rows
+
+    def _extras(self, task: Task, reason: str | None, named: tuple[str, ...]) -> Iterator[Link]:
+        """What is tried once on each site."""
+        is_start = kinds.START in task.context
+        if task.kind == IMPORT or (reason in ("login", "parked") and kinds.HOME in task.context):
+            return
+        if is_start and self._probes:
+            yield from starts.probes(task)
+        is_new = is_start or origin_of(task.via or "") != origin_of(task.url)
+        if is_new and task.kind == PAGE and reason not in ("wsdl", "endpoint", "zip"):
+            yield from starts.sitemaps(task, named)
+
+    def _lost_in_redirect(self, task: Task, link: Link) -> Iterator[Link]:
+        """ASP.NET sends a plain GET to its error page; other redirects end on an operation."""
+        if task.kind == ENDPOINT:
+            yield tries_for(task, task.url)
+        url, role = classify(link.url)
+        if role == Role.ENDPOINT:
+            link.kind = ENDPOINT
+            if self.out_of_scope(link, task):
+                yield tries_for(task, url, sure=False)
