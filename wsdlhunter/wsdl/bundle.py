@@ -1,6 +1,7 @@
 """Copy a closure into flat files that import one another by relative name."""
 
 import re
+import zlib
 from copy import deepcopy
 from urllib.parse import unquote
 
@@ -28,6 +29,12 @@ def bundle(closure: Closure) -> dict[str, bytes]:
     """
     names = _file_names(closure)
     return {names[doc.url]: _rewrite(doc, closure, names) for doc in closure.documents}
+
+
+def is_untouched(file: bytes) -> bool:
+    """Is this a file of a bundle, which nobody has edited? Git may have changed its line ends."""
+    file = file.replace(b"\r\n", b"\n")
+    return file == _sealed(file[: file.rfind(b"<!--")])
 
 
 def _file_names(closure: Closure) -> dict[str, str]:
@@ -69,7 +76,11 @@ def _rewrite(document: Document, closure: Closure, names: dict[str, str]) -> byt
                 del node.attrib[attribute]
             elif (parent := node.getparent()) is not None:
                 parent.remove(node)  # Other kinds of import are invalid without a location.
-    return b"".join([_DECLARATION, *reversed(comments), _serialize(root)])
+    return _sealed(b"".join([_DECLARATION, *reversed(comments), _serialize(root)]))
+
+
+def _sealed(text: bytes) -> bytes:
+    return b"%b<!-- wsdlhunter bundle %08x -->\n" % (text, zlib.crc32(text))
 
 
 def _escaped(location: str) -> str:

@@ -105,6 +105,9 @@ class Table(Generic[T]):
             self._context.report(f"the {self.noun} {name} is not defined")
         return found
 
+    def report_twice(self, name: QName) -> None:
+        self._context.report(f"the {self.noun} {name} is defined more than once")
+
     def guess(self, name: QName) -> QName | None:
         """Authors get prefixes wrong far more often than names: try the only such local name."""
         if name.namespace in self._context.absent_namespaces:

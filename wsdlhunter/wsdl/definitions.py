@@ -21,6 +21,8 @@ class DeclaredService(NamedTuple):
     documentation: str
     endpoints: tuple[Endpoint, ...]
     security: tuple[str, ...]
+    interface: QName | None = None
+    """WSDL 2.0 names it; in 1.1 only the bindings do."""
 
 
 @dataclass(slots=True)
@@ -28,6 +30,11 @@ class Definitions:
     interfaces: dict[QName, list[Entry]] = field(default_factory=dict)
     bindings: dict[QName, Binding] = field(default_factory=dict)
     services: list[DeclaredService] = field(default_factory=list)
+
+    def update(self, other: "Definitions") -> None:
+        self.interfaces |= other.interfaces
+        self.bindings |= other.bindings
+        self.services += other.services
 
 
 def assemble(
@@ -92,7 +99,7 @@ def _distinct(services: list[DeclaredService], context: Context) -> list[Declare
 
 def _interfaces(definitions: Definitions, service: DeclaredService) -> list[QName | None]:
     bindings = (definitions.bindings.get(e.binding) for e in service.endpoints if e.binding)
-    return [binding.interface for binding in bindings if binding]
+    return [service.interface] + [binding.interface for binding in bindings if binding]
 
 
 def _operations(

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from wsdlhunter.wsdl.closure import Closure
 from wsdlhunter.wsdl.context import Context, prose
-from wsdlhunter.wsdl.definitions import assemble
+from wsdlhunter.wsdl.definitions import Definitions, assemble
 from wsdlhunter.wsdl.document import Document
 from wsdlhunter.wsdl.model import Description, Service
 from wsdlhunter.wsdl.namespaces import WSDL11
@@ -12,6 +12,7 @@ from wsdlhunter.wsdl.policy import Policies
 from wsdlhunter.wsdl.stacks import name_stack
 from wsdlhunter.wsdl.typegraph import TypeGraph
 from wsdlhunter.wsdl.wsdl11 import Wsdl11Reader
+from wsdlhunter.wsdl.wsdl20 import Wsdl20Reader
 
 
 def describe(closure: Closure, headers: Mapping[str, str] | None = None) -> Description:
@@ -23,10 +24,10 @@ def describe(closure: Closure, headers: Mapping[str, str] | None = None) -> Desc
     context = Context(closure)
     _report_damage(context)
     types = TypeGraph(context)
-    documents = [document for document in closure.documents if _version(document) == "1.1"]
-    definitions = Wsdl11Reader(context, types, Policies(context)).read(documents)
-    if any(_version(document) == "2.0" for document in closure.documents):
-        context.report("the interfaces and services of WSDL 2.0 are not read", always=True)
+    definitions, policies = Definitions(), Policies(context)
+    for version, reader in (("1.1", Wsdl11Reader), ("2.0", Wsdl20Reader)):
+        if documents := [each for each in closure.documents if _version(each) == version]:
+            definitions.update(reader(context, types, policies).read(documents))
     # Before the types, so that a schema which uses up the budget costs no service its operations.
     services, operations = assemble(definitions, context)
     types.finish()

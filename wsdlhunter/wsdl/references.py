@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from urllib.parse import urljoin
 
-from wsdlhunter.wsdl.namespaces import WELL_KNOWN, WSDL11, WSDL20_ALL, XSD_ALL, tags
+from wsdlhunter.urls import host_of
+from wsdlhunter.wsdl.namespaces import WELL_KNOWN, WSDL11, WSDL20_ALL, XML, XSD_ALL, tags
 from wsdlhunter.wsdl.repair import Element
 
 _IMPORTS = tuple(
@@ -14,6 +15,8 @@ _IMPORTS = tuple(
     | tags((WSDL11, *WSDL20_ALL), "import", "include")
 )
 _HOLDERS = tags(XSD_ALL, "schema") | tags((WSDL11, *WSDL20_ALL), "types")
+_STANDARDS_HOSTS = ("schemas.xmlsoap.org", "www.w3.org")
+_XML_BASE = f"{{{XML}}}base"
 _DRIVE = re.compile(r"[A-Za-z]:/")
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:")
 
@@ -26,6 +29,11 @@ class Reference:
     namespace: str | None = None
     well_known: bool = False
     """Toolkits know the namespace, so the service is complete even if this can't be had."""
+
+    @property
+    def needs_no_download(self) -> bool:
+        """A standard's schema at the standard's own site, which asks tools not to fetch it."""
+        return self.well_known and host_of(self.location) in _STANDARDS_HOSTS
 
 
 def import_nodes(root: Element) -> Iterator[tuple[Element, str]]:

@@ -1,9 +1,9 @@
 """Read the messages, port types, bindings and services of WSDL 1.1."""
 
-import re
 from functools import partial
 
 from wsdlhunter.wsdl.addresses import flag_address
+from wsdlhunter.wsdl.components import Source, declare, name_of, pattern_of, slug_of
 from wsdlhunter.wsdl.context import Context, Table, prose
 from wsdlhunter.wsdl.definitions import DeclaredService, Definitions, Entry
 from wsdlhunter.wsdl.document import Document
@@ -14,7 +14,6 @@ from wsdlhunter.wsdl.model import (
     Endpoint,
     Message,
     Operation,
-    Pattern,
 )
 from wsdlhunter.wsdl.namespaces import ADDRESSING_ALL, HTTP, SOAP11, SOAP12, WSDL11, QName, tags
 from wsdlhunter.wsdl.payloads import read_payload
@@ -22,8 +21,6 @@ from wsdlhunter.wsdl.policy import Policies
 from wsdlhunter.wsdl.primitives import ANY
 from wsdlhunter.wsdl.repair import Element
 from wsdlhunter.wsdl.typegraph import TypeGraph
-
-Source = tuple[Element, Document]
 
 # With no namespace too: hand-written files prefix the root and forget its children.
 _WSDL = tags(
@@ -37,13 +34,7 @@ _PROTOCOLS = {
     SOAP12.rstrip("/"): "soap12",
     HTTP.rstrip("/"): "http",
 }
-_PATTERNS: dict[tuple[str, ...], Pattern] = {
-    ("input",): "one-way",
-    ("output",): "notification",
-    ("output", "input"): "solicit-response",
-}
 _EMPTY = Message("", (), ())
-_WORD = re.compile(r"[a-z][a-z0-9]{1,19}")
 
 
 def documentation(node: Element) -> str:
@@ -68,15 +59,10 @@ class Wsdl11Reader:
         }
         services: list[Source] = []
         for document in documents:
-            namespace = document.target_namespace
             for node in document.tree[:]:
                 kind = _WSDL.get(node.tag, "")
                 if table := tables.get(kind):
-                    name = QName(namespace, _name(node))
-                    if (first := table.entries.setdefault(name, (node, document))[0]) is not node:
-                        self._context.report(f"the {table.noun} {name} is defined more than once")
-                        if len(first) == 0:  # A stand-in for the one that is imported.
-                            table.entries[name] = (node, document)
+                    declare(table, node, document)
                 elif kind == "service":
                     services.append((node, document))
         for name, (node, document) in self._port_types.entries.items():
@@ -105,7 +91,7 @@ class Wsdl11Reader:
             parts, fields = [], []
             for child in declaration[:]:
                 if _WSDL.get(child.tag) == "part":
-                    parts.append(_name(child))
+                    parts.append(name_of(child))
                     fields.append(self._part(parts[-1], child, home))
             message = self._read_messages[name] = Message("", tuple(parts), tuple(fields))
         return message if self._context.afford(len(message.parts)) else _EMPTY
@@ -141,10 +127,10 @@ class Wsdl11Reader:
                 else:
                     messages[kind] = message
         return Operation(
-            _name(node),
+            name_of(node),
             prose(notes) if notes else "",
             interface,
-            _PATTERNS.get(tuple(messages), "request-response"),
+            pattern_of(messages),
             messages.get("input"),
             messages.get("output"),
             tuple(faults),
@@ -156,8 +142,8 @@ class Wsdl11Reader:
         protocol, style, transport = "unknown", "", ""
         for child in node.iterchildren("{*}binding"):
             protocol = _protocol(child)
-            if protocol == "http" and (verb := _WORD.fullmatch(child.get("verb", "").lower())):
-                protocol = f"http-{verb[0]}"
+            if protocol == "http" and (verb := child.get("verb")):
+                protocol = f"http-{slug_of(verb)}"
             style, transport = child.get("style", "").strip(), child.get("transport", "").strip()
         security = self._policies.security(node, document)
         binding = Binding(name, interface or written, protocol, transport, security)
@@ -165,7 +151,7 @@ class Wsdl11Reader:
         by_name = self._by_name.setdefault(interface or written, {})
         counts: dict[str, int] = {}
         for child in _children(node, "operation"):
-            called = _name(child)
+            called = name_of(child)
             counts[called] = counts.get(called, 0) + 1
             if candidates := by_name.get(called):
                 entry = self._overload(candidates, child, counts[called])
@@ -183,7 +169,7 @@ class Wsdl11Reader:
     def _overload(self, candidates: list[Entry], node: Element, position: int) -> Entry:
         """Overloads are told apart by the names of their messages (2.5), or else by order."""
         if len(candidates) > 1 and self._context.afford(len(candidates)):
-            names = [next(map(_name, _children(node, kind)), "") for kind in ("input", "output")]
+            names = [next(map(name_of, _children(node, kind)), "") for kind in ("input", "output")]
             matching = [
                 entry
                 for entry in candidates
@@ -238,7 +224,7 @@ class Wsdl11Reader:
     def _service(self, node: Element, document: Document) -> DeclaredService:
         endpoints = tuple([self._endpoint(port, document) for port in _children(node, "port")])
         security = self._policies.security(node, document)
-        return DeclaredService(_name(node), documentation(node), endpoints, security)
+        return DeclaredService(name_of(node), documentation(node), endpoints, security)
 
     def _endpoint(self, node: Element, document: Document) -> Endpoint:
         written = self._context.qname(node.get("binding", ""), node, document)
@@ -255,12 +241,8 @@ class Wsdl11Reader:
                 protocol = binding.protocol
         flag = flag_address(address)
         return Endpoint(
-            _name(node), address, protocol, flag, name or written, tuple(sorted(security))
+            name_of(node), address, protocol, flag, name or written, tuple(sorted(security))
         )
-
-
-def _name(node: Element) -> str:
-    return node.get("name", "").strip()
 
 
 def _children(node: Element, kind: str) -> list[Element]:
@@ -270,20 +252,17 @@ def _children(node: Element, kind: str) -> list[Element]:
 def _protocol(extension: Element) -> str:
     """Name a protocol by the namespace of its `binding` or `address`; `.../wsdl/jms/` is `jms`."""
     namespace = str(extension.tag).rpartition("}")[0][1:].rstrip("/")
-    if known := _PROTOCOLS.get(namespace):
-        return known
-    words = _WORD.findall(namespace.lower())
-    return words[-1] if words and words[-1] != "wsdl" else "unknown"
+    return _PROTOCOLS.get(namespace) or slug_of(namespace)
 
 
 def _known_only_from_binding(node: Element, interface: QName) -> Operation:
     """When the port type is in a missing import, a binding still names its operations."""
     kinds = [kind for child in node if (kind := _WSDL.get(child.tag, "")) in ("input", "output")]
     return Operation(
-        _name(node),
+        name_of(node),
         documentation(node),
         interface,
-        _PATTERNS.get(tuple(kinds), "request-response"),
+        pattern_of(kinds),
         _EMPTY if "input" in kinds else None,
         _EMPTY if "output" in kinds else None,
         declared=False,
