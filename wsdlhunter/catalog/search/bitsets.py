@@ -38,7 +38,7 @@ class Scores:
     def add(self, ids: int, points: int) -> None:
         """Binary addition, for all of `ids` at once."""
         carry, place = 0, 0
-        while points or carry:
+        while ids and (points or carry):
             old, new = self._sets[place], ids if points & 1 else 0
             either = old ^ new
             self._sets[place], carry = either ^ carry, (old & new) | (either & carry)
