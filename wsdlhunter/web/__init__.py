@@ -1,0 +1,1 @@
+"""`wsdlhunter serve`: pages, a JSON API and a crawl form over the catalog."""

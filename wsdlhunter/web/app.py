@@ -1,0 +1,69 @@
+"""Put the server together."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from threading import Thread
+
+from fastapi import FastAPI
+
+from wsdlhunter import __version__
+from wsdlhunter.catalog.browse.overview import overview
+from wsdlhunter.catalog.search.query import facets
+from wsdlhunter.config import Config
+from wsdlhunter.errors import UserError
+from wsdlhunter.web import api, assets, downloads
+from wsdlhunter.web.access import Access, Gate
+from wsdlhunter.web.context import Server
+from wsdlhunter.web.crawls import Crawls
+from wsdlhunter.web.failures import failure, handle_failures
+from wsdlhunter.web.pages import crawl, home, runs, search, service
+from wsdlhunter.web.shelf import Shelf, is_absence
+
+
+def create_app(config: Config, access: Access, allow_crawl: bool = False) -> FastAPI:
+    """Only a server that can crawl may start without a catalog."""
+    shelf = Shelf(config)
+    try:
+        shelf.catalog()
+    except UserError as error:
+        if not is_absence(error):
+            raise
+        if not allow_crawl:
+            raise UserError(f"{error} With --allow-crawl, the browser can make it.") from None
+    server = Server(shelf, access, Crawls(config) if allow_crawl else None)
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        Thread(target=_warm, args=(shelf,), daemon=True).start()
+        yield
+        if server.crawls:
+            server.crawls.close()
+        shelf.close()
+
+    app = FastAPI(
+        title="wsdlhunter",
+        summary="Read a catalog of SOAP services.",
+        version=__version__,
+        openapi_url="/api/v1/openapi.json",
+        # FastAPI's own documentation pages load their scripts from a CDN.
+        docs_url=None,
+        redoc_url=None,
+        generate_unique_id_function=lambda route: route.name,
+        lifespan=lifespan,
+    )
+    app.state.server = server
+    for module in (api, downloads):
+        app.include_router(module.router, responses={"4XX": {"model": api.Problem}})
+    for module in (assets, home, search, service, runs, crawl):
+        app.include_router(module.router, include_in_schema=False)
+    handle_failures(app)
+    app.add_middleware(Gate, access=access, refuse=failure)
+    return app
+
+
+def _warm(shelf: Shelf) -> None:
+    """Do the slow first reads before anyone waits for them. A page reports any failure."""
+    with suppress(UserError):
+        shelf.totals(overview)
+        with shelf.catalog().reading() as connection:
+            facets(connection, "")

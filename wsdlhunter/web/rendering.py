@@ -1,0 +1,69 @@
+"""Turn a template and its values into a page."""
+
+from datetime import timedelta
+from typing import Any
+from urllib.parse import urlencode
+
+from fastapi import HTTPException, Request
+from fastapi.responses import HTMLResponse
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from wsdlhunter import __version__
+from wsdlhunter.catalog.browse.availability import DAYS
+from wsdlhunter.catalog.browse.briefs import STATE_NAMES
+from wsdlhunter.catalog.browse.paging import Paged
+from wsdlhunter.text import counted
+from wsdlhunter.web import formats
+from wsdlhunter.web.assets import asset_url
+from wsdlhunter.web.context import server_of
+
+_templates = Environment(
+    loader=PackageLoader("wsdlhunter.web"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    finalize=formats.shown,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_FILTERS = (
+    "ago",
+    "duration",
+    "link",
+    "marked",
+    "moment",
+    "number",
+    "occasions",
+    "protocol",
+    "size",
+)
+_templates.filters |= {name: getattr(formats, name) for name in _FILTERS} | {"counted": counted}
+_templates.globals.update(
+    asset=asset_url, release=__version__, state_names=STATE_NAMES, days=DAYS, timedelta=timedelta
+)
+
+
+def render(request: Request, template: str, status: int = 200, **values: Any) -> HTMLResponse:
+    path, query = request.scope["path"], dict(request.query_params)
+
+    def here(**changes: object) -> str:
+        """This page's address with other parameters. An empty one is left out."""
+        pairs = {name: value for name, value in (query | changes).items() if value or value == 0}
+        return f"{path}?{urlencode(pairs)}".rstrip("?")
+
+    can_crawl = server_of(request).crawls is not None
+    page = _templates.get_template(template)
+    html = page.render(values, path=path, query=query, here=here, can_crawl=can_crawl)
+    return HTMLResponse(html, status, {"Cache-Control": "no-cache"})
+
+
+def window(page: int, size: int) -> tuple[int, int]:
+    """The limit and offset of a page."""
+    return size, (page - 1) * size
+
+
+def check_page(*lists: Paged[Any]) -> None:
+    for found in lists:
+        if found.offset and not found.items:
+            page, last = found.offset // found.limit + 1, max(1, -(-found.total // found.limit))
+            raise HTTPException(404, f"There is no page {page:,}: this list ends at page {last:,}.")
