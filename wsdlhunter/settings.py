@@ -17,6 +17,7 @@ DOWNLOADER_MIDDLEWARES_BASE = {
     "wsdlhunter.crawl.robots.RobotsMiddleware": 100,
     "wsdlhunter.crawl.sessions.RootSessionMiddleware": 150,
     "wsdlhunter.crawl.conditional.ConditionalMiddleware": 200,
+    "wsdlhunter.crawl.replay.ReplayMiddleware": 700,
     # Scrapy's redirects and retries are left out: both are rows of the frontier here.
     **{
         path: order
@@ -38,6 +39,7 @@ SPIDER_MIDDLEWARES_BASE = {
 # Write. Visits end at the commit; later pipelines get only the services that come of them.
 ITEM_PIPELINES_BASE = {
     "wsdlhunter.crawl.pipelines.CleanPipeline": -30,
+    "wsdlhunter.crawl.warc_pipeline.WarcPipeline": -20,
     "wsdlhunter.crawl.pipelines.CommitPipeline": -10,
 }
 ITEM_PROCESSOR = "wsdlhunter.crawl.pipelines.WriteChain"

@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from wsdlhunter.errors import UserError
 from wsdlhunter.urls import without_password
 
-COMMON = ("pace", "delay", "robots", "fresh", "retry")
+COMMON = ("pace", "delay", "robots", "fresh", "retry", "as_of", "archive")
 # These say how to go about a run, not which run it is.
 NOT_IDENTITY = ("pace", "delay", "fresh", "retry")
 

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import AsyncIterator, Iterable
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any, Self
 
@@ -48,6 +49,14 @@ def fold(
     return visit
 
 
+def _with_notes(outcome: Outcome, meta: dict[str, Any]) -> Outcome:
+    """Add what the client had to say of the host's credentials, or else of its TLS."""
+    if refusal := meta.get("refusal"):
+        return replace(outcome, detail=": ".join(filter(None, (outcome.detail, refusal))))
+    tls = meta.get("tls")
+    return replace(outcome, detail=tls) if tls and not outcome.detail else outcome
+
+
 class FoldMiddleware:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
@@ -74,7 +83,9 @@ class FoldMiddleware:
             # Half of a page's links must not pass for all of them.
             outputs = [self._report(error, response)]
         if task:
-            yield fold(self._spider, task, outputs, response.meta.get("captured_at"))
+            visit = fold(self._spider, task, outputs, response.meta.get("captured_at"))
+            visit.outcome = _with_notes(visit.outcome, response.meta)
+            yield visit
 
     def _report(self, error: Exception, response: Response) -> Outcome:
         trace = None if isinstance(error, UserError) else error

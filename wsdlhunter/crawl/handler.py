@@ -18,11 +18,13 @@ from wsdlhunter.urls import origin_of
 
 
 class GuardedHandler(BaseDownloadHandler):
-    """Reads `task` or `zone` from a request's meta, and `wanted` (see `Ask`); fills `timing`."""
+    """Reads `task` or `zone` from a request's meta, and `wanted` (see `Ask`). With a stand-in,
+    `live` goes past it and `address` says where in it to ask. Fills `timing`, `tls`, `refusal`."""
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._spider = spider_of(crawler)
+        self._is_replayed = self._spider.origin == "archive"
         self._timeout = crawler.settings.getfloat("DOWNLOAD_TIMEOUT")
         self._max_bytes = crawler.settings.getint("DOWNLOAD_MAXSIZE")
 
@@ -36,7 +38,9 @@ class GuardedHandler(BaseDownloadHandler):
             timing.latency = time.monotonic() - ask.sent_at if ask.sent_at else 0.0
             meta["download_latency"] = timing.latency
             if "task" in meta:
-                meta["task"].zone = ask.zone
+                # An archive on this machine lends the URLs in it no right to reach this machine.
+                meta["task"].zone = "public" if self._is_replayed else ask.zone
+        meta["tls"], meta["refusal"] = answer.tls, answer.refusal
         headers = Headers(answer.headers)
         kind = responsetypes.from_args(headers=headers, url=request.url, body=answer.body)
         flags = ["download_stopped"] if answer.stopped else None
@@ -54,8 +58,11 @@ class GuardedHandler(BaseDownloadHandler):
             for name, values in request.headers.items()
         }
         proxy, address = meta.get("proxy"), request.url
-        if stand_in := self._spider.stand_in:
-            address = stand_in.address(request.url)
+        zone = meta["task"].zone if "task" in meta else meta.get("zone")
+        if (stand_in := self._spider.stand_in) and not meta.get("live"):
+            address = meta.get("address") or stand_in.address(request.url)
+        if stand_in and address != request.url:
+            zone = None  # The user chose this server, so it is its own start URL.
             if stand_in.is_local:
                 headers["Host"], proxy = origin_of(request.url).partition("://")[2], None
         proxy_authorization = headers.pop("Proxy-Authorization", None)
@@ -69,7 +76,7 @@ class GuardedHandler(BaseDownloadHandler):
             meta.get("download_timeout", self._timeout),
             meta.get("download_maxsize", self._max_bytes),
             self._watcher(request),
-            meta["task"].zone if "task" in meta else meta.get("zone"),
+            zone,
         )
 
     def _watcher(self, request: Request) -> Callable[[Answer, bytes], bool]:

@@ -13,4 +13,7 @@ def header(response: Response, name: str) -> str:
 
 
 def kept_headers(response: Response) -> dict[str, str]:
-    return {name: storable(value) for name in KEPT if (value := header(response, name))}
+    """With what is amiss with the connection, if anything is, under the key `tls`."""
+    kept = {name: storable(value) for name in KEPT if (value := header(response, name))}
+    tls = response.request and response.request.meta.get("tls")
+    return kept | {"tls": tls} if tls else kept

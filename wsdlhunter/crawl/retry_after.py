@@ -24,7 +24,7 @@ class RetryAfterMiddleware:
         return cls(spider_of(crawler).config.max_retry_after)
 
     def process_request(self, request: Request) -> None:
-        if self._shut_until and self._shut_until.get(host_of(request.url), 0) > time.monotonic():
+        if self._shut_until and self._shut_until.get(_host(request), 0) > time.monotonic():
             raise failure(
                 "retry-after",
                 "the host asked to be left alone for longer than WSDLHUNTER_MAX_RETRY_AFTER; "
@@ -36,7 +36,12 @@ class RetryAfterMiddleware:
             seconds = retry_after_seconds(value)
             if seconds > self._longest:
                 # Waiting would hold up the end of the run, and asking again would be rude.
-                self._shut_until[host_of(request.url)] = time.monotonic() + seconds
+                self._shut_until[_host(request)] = time.monotonic() + seconds
             else:
                 request.meta["timing"].retry_after = seconds
         return response
+
+
+def _host(request: Request) -> str:
+    """A task names the host that answers for it, which may be an archive."""
+    return request.meta["task"].host if "task" in request.meta else host_of(request.url)

@@ -11,10 +11,11 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
+from wsdlhunter.crawl.archive import Archive
 from wsdlhunter.crawl.headers import header
 from wsdlhunter.crawl.pace import Timing
 from wsdlhunter.crawl.spider import spider_of
-from wsdlhunter.items import Task
+from wsdlhunter.items import PAGE, Task
 from wsdlhunter.net.failures import FetchError, failure
 from wsdlhunter.urls import origin_of, resolve
 
@@ -37,6 +38,8 @@ class RobotsMiddleware:
         self._crawler, self._spider = crawler, spider_of(crawler)
         self._agent = crawler.settings["ROBOTSTXT_USER_AGENT"] or crawler.settings["USER_AGENT"]
         self._timeout = min(20.0, crawler.settings.getfloat("DOWNLOAD_TIMEOUT") or 20.0)
+        stand_in = self._spider.stand_in
+        self._archive = stand_in if isinstance(stand_in, Archive) else None
         self._sites: OrderedDict[str, asyncio.Task[_Rules]] = OrderedDict()
 
     @classmethod
@@ -49,22 +52,34 @@ class RobotsMiddleware:
         task: Task | None = request.meta.get("task")
         if task is None or request.meta.get("dont_obey_robotstxt"):
             return None
-        origin, timing = origin_of(request.url), request.meta["timing"]
-        if first := origin not in self._sites:
+        # It is the archive that gets the request, so it is the archive's rules that hold.
+        url = self._archive.address(request.url) if self._archive else request.url
+        origin, timing = origin_of(url), request.meta["timing"]
+        first = origin not in self._sites
+        rules = await self._rules(origin, task, timing)
+        timing.crawl_delay, request.meta["sitemaps"] = rules.delay, rules.sitemaps
+        if rules.parser and not rules.parser.can_fetch(url, self._agent):
+            self._crawler.stats.inc_value("robotstxt/forbidden")
+            raise failure("robots", f"{origin}/robots.txt forbids it")
+        if self._archive:
+            request.meta["sitemaps"] = ()
+            # A start host's archived file is read only for the sitemaps that it names.
+            if task.depth == 0 and task.kind == PAGE and (task.shared or not first):
+                first = (origin := origin_of(request.url)) not in self._sites
+                request.meta["sitemaps"] = (await self._rules(origin, task, timing)).sitemaps
+        return request if first and not task.shared else None
+
+    async def _rules(self, origin: str, task: Task, timing: Timing) -> _Rules:
+        if origin not in self._sites:
             self._sites[origin] = asyncio.create_task(self._load(origin, task, timing))
             if len(self._sites) > _KEEP_SITES:
                 self._sites.popitem(last=False)
         self._sites.move_to_end(origin)
         try:
-            rules = await self._sites[origin]
+            return await self._sites[origin]
         except FetchError:
             self._sites.pop(origin, None)
             raise
-        timing.crawl_delay, request.meta["sitemaps"] = rules.delay, rules.sitemaps
-        if rules.parser and not rules.parser.can_fetch(request.url, self._agent):
-            self._crawler.stats.inc_value("robotstxt/forbidden")
-            raise failure("robots", f"{origin}/robots.txt forbids it")
-        return request if first and not task.shared else None
 
     async def _load(self, origin: str, task: Task, timing: Timing) -> _Rules:
         try:
@@ -93,6 +108,8 @@ class RobotsMiddleware:
                 await asyncio.sleep(self._spider.run.pace.gap(task, timing))
             self._crawler.stats.inc_value("robotstxt/request_count")
             meta = {"zone": task.zone, "timing": timing, "download_timeout": self._timeout}
+            if self._archive and origin_of(url) == origin_of(self._archive.base):
+                meta |= {"live": True, "zone": None}
             request = Request(url, meta={**meta, "wanted": _first_bytes()})
             try:
                 response = await self._crawler.engine.download_async(request)

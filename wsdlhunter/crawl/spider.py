@@ -11,6 +11,7 @@ from scrapy.http import Response
 from twisted.python.failure import Failure
 
 from wsdlhunter.config import Config
+from wsdlhunter.crawl.archive import Archive, archive_of
 from wsdlhunter.crawl.arguments import NOT_IDENTITY, Arguments
 from wsdlhunter.crawl.conditional import UNCHANGED, can_revalidate
 from wsdlhunter.crawl.fold import fold
@@ -29,11 +30,14 @@ from wsdlhunter.net.failures import FetchError
 from wsdlhunter.urls import host_of, text_key
 from wsdlhunter.wsdl.sniff import sniff
 
+_READ_ARCHIVES = ("seekda-like", "site")
+
 
 class HunterSpider(Spider):
     """Subclasses fill in `accepts`, `configure` and `read`; the other hooks are optional."""
 
     accepts: ClassVar[tuple[str, ...]] = ()
+    reads_archives: ClassVar[bool] = False  # Opts in to `as_of`: all its requests are plain GETs.
 
     origin: Origin = "crawl"
     stand_in: StandIn | None = None
@@ -69,16 +73,22 @@ class HunterSpider(Spider):
         spider._retry_statuses = {int(code) for code in settings.getlist("RETRY_HTTP_CODES")}
         robots = spider.arguments.choice("robots", "obey", "ignore")
         spider.obeys_robots = robots == "obey" if robots else settings.getbool("ROBOTSTXT_OBEY")
+        if archive := archive_of(spider.arguments):
+            spider._read_through(archive)
         bind = settings["DOWNLOAD_BIND_ADDRESS"]
         spider.client = Client(
             spider.config,
-            cookies=settings.getbool("COOKIES_ENABLED"),
+            # An archive would replay every site's cookies under its own name.
+            cookies=settings.getbool("COOKIES_ENABLED") and not archive,
             verify=settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"),
             bind=(bind, 0) if isinstance(bind, str) else bind and tuple(bind),
         )
-        spider.client.learn_password(spider.arguments.text("url") or "")
+        for name in ("url", "archive"):
+            spider.client.learn_password(spider.arguments.text(name) or "")
         spider.configure()
-        pace = spider._pace()
+        if archive or spider.config.warc:
+            spider.conditional = False  # A 304 would leave a hole in a WARC.
+        pace = archive.pace(spider._pace()) if archive else spider._pace()
         spider.run = Run(crawler, spider._job(pace), pace, Recorder())
         return spider
 
@@ -124,7 +134,7 @@ class HunterSpider(Spider):
                 task, location, most * self.settings.getbool("REDIRECT_ENABLED")
             )
         elif unchanged and task.known and task.known.sha256:
-            yield Capture(task.known.kind, task.known.headers, sha256=task.known.sha256)
+            yield Capture(task.known.kind, kept_headers(response), sha256=task.known.sha256)
         elif "download_stopped" not in response.flags and (kind := sniff(response.body)):
             yield Capture(kind, kept_headers(response), response.body)
         elif task.kind == IMPORT:
@@ -158,6 +168,17 @@ class HunterSpider(Spider):
             outcome = Outcome("download-error", type(error).__name__, failed=True)
         yield fold(self, task, self.failed(task, outcome))
 
+    def _read_through(self, archive: Archive) -> None:
+        if not (self.reads_archives or self.name in _READ_ARCHIVES):
+            raise UserError(
+                f"The spider {self.name} cannot read an archive. Leave out `as_of`, "
+                f"or use {' or '.join(_READ_ARCHIVES)}."
+            )
+        if not (self.arguments.text("url") or self.arguments.text("seeds")):
+            raise UserError("`as_of` needs the address to look up in the archive: add url=...")
+        self.origin, self.stand_in = "archive", archive
+        self.identity |= {"as_of": archive.stamp, "archive": archive.base}
+
     def _pace(self) -> Pace:
         full = (self.arguments.choice("pace", "polite", "full") or self.default_pace) == "full"
         hosts = frozenset(host_of(seed.link.url).removeprefix("www.") for seed in self.seeds)
@@ -174,6 +195,7 @@ class HunterSpider(Spider):
             self.seeds,
             self.config,
             self.origin,
+            queue=self.stand_in.host if isinstance(self.stand_in, Archive) else None,
             full_pace=pace.full and not pace.delay,
             conditional=self.conditional,
             fresh=fresh,

@@ -1,4 +1,4 @@
-"""A server that answers for every URL of a crawl. The catalog keeps the original URLs."""
+"""A server that answers for the URLs of a crawl. The catalog keeps the original URLs."""
 
 from dataclasses import dataclass
 from typing import Protocol
@@ -14,7 +14,8 @@ class StandIn(Protocol):
     def is_local(self) -> bool:
         """It is part of this process: it takes the original Host header, and no proxy."""
 
-    def address(self, url: str) -> str: ...
+    def address(self, url: str) -> str:
+        """Where to ask for `url`; the URL itself if this server does not answer for it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,4 +24,5 @@ class SampleStandIn:
     is_local: bool = True
 
     def address(self, url: str) -> str:
-        return self.origin + url.removeprefix(origin_of(url))
+        is_sample = origin_of(url) == SAMPLE_ORIGIN
+        return self.origin + url.removeprefix(SAMPLE_ORIGIN) if is_sample else url

@@ -17,14 +17,15 @@ class Body:
         self._limit = limit
         self._head = b""
         self._chunks: list[bytes] = []
-        self._size = 0
+        self._size = self._received = 0
 
     def add(self, chunk: bytes) -> bytes:
         """Take bytes off the wire, and return them decoded."""
         if self._compressed:
+            self._received += len(chunk)  # It can go on for ever and inflate to nothing.
             chunk = self._inflate(chunk)
         self._size += len(chunk)
-        if 0 < self._limit < self._size:
+        if 0 < self._limit < max(self._size, self._received):
             raise too_large(self._limit)
         self._chunks.append(chunk)
         return chunk
@@ -48,9 +49,17 @@ class Body:
             else:
                 self._compressed = False  # Labelled gzip, sent plain.
                 return chunk
-        if self._inflater.eof:
-            return b""
-        try:
-            return self._inflater.decompress(chunk, self._limit and self._limit - self._size + 1)
-        except zlib.error:
-            raise failure("bad-http", "the compressed body is damaged") from None
+        pieces, room = [], self._limit - self._size + 1
+        while chunk and (room > 0 or not self._limit):
+            if self._inflater.eof:
+                # A gzip body may have several members. Anything else after the end is padding.
+                if chunk[0] != 0x1F:
+                    break
+                self._inflater = zlib.decompressobj(16 + zlib.MAX_WBITS)
+            try:
+                pieces.append(self._inflater.decompress(chunk, self._limit and room))
+            except zlib.error:
+                raise failure("bad-http", "the compressed body is damaged") from None
+            room -= len(pieces[-1])
+            chunk = self._inflater.unused_data
+        return b"".join(pieces)

@@ -3,65 +3,25 @@
 import asyncio
 import ssl
 import time
-from collections.abc import Callable
-from contextvars import ContextVar
-from dataclasses import dataclass, field
-from typing import Any
+from functools import partial
 
 import aiohttp
+from aiohttp.abc import AbstractCookieJar
 from yarl import URL
 
 from wsdlhunter.config import Config
-from wsdlhunter.defaults import MAX_BYTES, TIMEOUT, USER_AGENT
 from wsdlhunter.items import Zone
-from wsdlhunter.net.body import Body, too_large
-from wsdlhunter.net.credentials import Keyring
+from wsdlhunter.net.credentials import Keyring, Login
+from wsdlhunter.net.credentials_file import read_logins
+from wsdlhunter.net.exchange import Answer, Ask, Pool
 from wsdlhunter.net.failures import FetchError, explain
+from wsdlhunter.net.refusals import Refusals
 from wsdlhunter.net.resolver import Directory, GuardedResolver
+from wsdlhunter.net.sign_in import SignIn
+from wsdlhunter.net.tls import Terms, Tls
 from wsdlhunter.scope.guard import Guard, address_in, is_localhost, zone_of
 
-
-@dataclass(slots=True)
-class Answer:
-    status: int
-    headers: list[tuple[bytes, bytes]]
-    protocol: str
-    body: bytes = b""
-    stopped: bool = False  # The caller did not want the rest of the body.
-
-    def header(self, name: bytes) -> str:
-        values = (value for key, value in self.headers if key.lower() == name)
-        return next(values, b"").decode(errors="surrogateescape")
-
-
-@dataclass(slots=True)
-class Ask:
-    """A request. The client fills in the last three fields, also when it fails."""
-
-    url: str
-    method: str = "GET"
-    headers: list[tuple[str, str]] = field(default_factory=list)
-    body: bytes = b""
-    proxy: str | None = None
-    proxy_authorization: str | None = None
-    timeout: float = TIMEOUT
-    max_bytes: int = MAX_BYTES
-    # Called with no bytes when the headers are in, then with each chunk; False stops the download.
-    wanted: Callable[[Answer, bytes], bool] | None = None
-    zone: Zone | None = None  # Of the start URL; None for a start URL itself.
-    host_zone: Zone | None = None
-    sent_at: float | None = None
-
-
-_current: ContextVar[Ask] = ContextVar("ask")
-
-
-class _Connector(aiohttp.TCPConnector):
-    async def connect(self, req: aiohttp.ClientRequest, traces: Any, timeout: Any) -> Any:
-        connection = await super().connect(req, traces, timeout)
-        # Pace counts from here: a slow handshake must not shorten the gap that the server sees.
-        _current.get().sent_at = time.monotonic()
-        return connection
+__all__ = ["Answer", "Ask", "Client"]
 
 
 class Client:
@@ -74,11 +34,14 @@ class Client:
     ) -> None:
         self.directory = Directory(Guard(config.fence))
         self._config, self._cookies, self._verify, self._bind = config, cookies, verify, bind
-        self._keyring = Keyring([])
-        self._jar: aiohttp.abc.AbstractCookieJar | None = None
-        self._tls: ssl.SSLContext | None = None
+        logins = read_logins(config.credentials)
+        self._keyring = Keyring(logins)
+        self._tls = Tls(config.ca_file, [each.certificate for each in logins if each.certificate])
+        self._refusals = Refusals(self._keyring)
+        self._jar: AbstractCookieJar | None = None
         # A pool per zone, so that no URL reuses a connection that its own zone may not open.
-        self._sessions: dict[Zone | None, aiohttp.ClientSession] = {}
+        self._pools: dict[Zone | None, Pool] = {}
+        self._sign_ins: dict[tuple[Login, URL], SignIn] = {}
 
     def has_credentials(self, url: str) -> bool:
         """Has the user given credentials for this URL's host and port?"""
@@ -90,21 +53,29 @@ class Client:
         self._keyring.learn(raw_url)
 
     async def fetch(self, ask: Ask) -> Answer:
-        host = ask.url
-        _current.set(ask)
+        host = ""
         try:
             url = URL(ask.url, encoded=True)
-            host = (url.raw_host or "").rstrip(".")
+            host, port = (url.raw_host or "").rstrip(".").lower(), url.port or 0
+            if not host or url.scheme not in ("http", "https"):
+                raise ValueError
+            if "@" in url.raw_authority:
+                url = url.with_user(None)  # aiohttp would send it, whatever the connection.
+            login = self._keyring.find(host, port)
             async with asyncio.timeout(ask.timeout or None):
-                await self._check(ask, host, url.port or 0)
+                await self._check(ask, host, port)
                 ask.sent_at = time.monotonic()
-                return await self._exchange(ask, url)
+                if url.scheme == "https":
+                    return await self._send_secured(ask, url, login, (host, port))
+                return await self._send(ask, url, login, None)
         except (aiohttp.ClientError, OSError, ValueError) as error:
             raise explain(error, host) from None
 
     async def close(self) -> None:
-        for session in self._sessions.values():
-            await session.close()
+        for pool in self._pools.values():
+            await pool.close()
+        for sign_in in self._sign_ins.values():
+            await sign_in.close()
         self.directory.close()
 
     async def _check(self, ask: Ask, host: str, port: int) -> None:
@@ -121,74 +92,54 @@ class Client:
         ask.zone = ask.zone or await self.directory.zone(host, port)
         ask.host_zone = zone_of((await self.directory.allowed(host, port, ask.zone))[0])
 
-    async def _exchange(self, ask: Ask, url: URL) -> Answer:
-        headers, proxy_headers = ask.headers, None
-        if ask.proxy_authorization:
-            pair = ("Proxy-Authorization", ask.proxy_authorization)
-            # Inside a tunnel the header would reach the site instead of the proxy.
-            headers, proxy_headers = (
-                (headers, [pair]) if url.scheme == "https" else ([*headers, pair], None)
-            )
-        async with self._session(None if ask.proxy else ask.zone).request(
-            ask.method,
-            url,
-            data=ask.body or None,
-            headers=headers,
-            allow_redirects=False,
-            proxy=ask.proxy,
-            proxy_headers=proxy_headers,
-            ssl=self._context() if url.scheme == "https" else False,
-        ) as response:
-            return await _read(ask, response)
+    async def _send_secured(
+        self, ask: Ask, url: URL, login: Login | None, place: tuple[str, int]
+    ) -> Answer:
+        terms = self._tls.terms(place)
+        must_verify = self._verify and not (login and login.insecure)
+        while True:
+            try:
+                answer = await self._send(ask, url, login, terms)
+            except aiohttp.ClientConnectorError as error:
+                # The handshake failed, so nothing has been sent yet.
+                eased = terms.eased_for(error)
+                if eased is None or (must_verify and eased.distrust):
+                    raise
+                terms = eased
+            else:
+                answer.tls = self._tls.settle(place, terms, ask.secured)
+                return answer
 
-    def _session(self, zone: Zone | None) -> aiohttp.ClientSession:
-        if self._jar is None:
-            jar = aiohttp.CookieJar(unsafe=True, quote_cookie=False)
-            self._jar = jar if self._cookies else aiohttp.DummyCookieJar()
-        if zone not in self._sessions:
-            self._sessions[zone] = aiohttp.ClientSession(
-                connector=_Connector(
-                    resolver=GuardedResolver(self.directory, zone),
-                    use_dns_cache=False,
-                    limit=0,
-                    local_addr=self._bind,
-                ),
-                cookie_jar=self._jar,
-                auto_decompress=False,
-                headers={"User-Agent": USER_AGENT, "Accept-Encoding": "gzip, deflate"},
-                timeout=aiohttp.ClientTimeout(sock_connect=self._config.connect_timeout or None),
-                max_line_size=65536,
-                max_field_size=65536,
-            )
-        return self._sessions[zone]
+    async def _send(self, ask: Ask, url: URL, login: Login | None, terms: Terms | None) -> Answer:
+        zone = None if ask.proxy else ask.zone
+        login = login if login and login.has_secrets else None
+        if login and (login.insecure or (terms and not terms.distrust)):
+            context = self._context(terms, login)
+            return await self._sign_in(login, url).send(ask, url, context, zone)
+        if zone not in self._pools:
+            self._jar = self._new_jar() if self._jar is None else self._jar
+            self._pools[zone] = self._new_pool(self._jar, zone)
+        answer = await self._pools[zone].send(ask, url, self._context(terms, None))
+        if login:
+            self._refusals.withheld(answer, url, terms)
+        elif answer.status in (401, 403):
+            self._refusals.anonymous(answer, url)
+        return answer
 
-    def _context(self) -> ssl.SSLContext | bool:
-        if self._verify and self._tls is None:
-            self._tls = ssl.create_default_context()
-        return self._tls or False
+    def _context(self, terms: Terms | None, login: Login | None) -> ssl.SSLContext | None:
+        return self._tls.context(terms, login.certificate if login else None) if terms else None
 
+    def _sign_in(self, login: Login, url: URL) -> SignIn:
+        if (key := (login, url.origin())) not in self._sign_ins:
+            # A cookie that credentials have earned is as good as they are, so it stays with them.
+            self._sign_ins[key] = SignIn(login, partial(self._new_pool, self._new_jar()))
+        return self._sign_ins[key]
 
-async def _read(ask: Ask, response: aiohttp.ClientResponse) -> Answer:
-    version = response.version or aiohttp.HttpVersion11
-    answer = Answer(
-        response.status,
-        # The body is handed on decoded, so these would no longer be true of it.
-        [
-            (name, value)
-            for name, value in response.raw_headers
-            if name.lower() not in (b"content-encoding", b"transfer-encoding")
-        ],
-        f"HTTP/{version.major}.{version.minor}",
-    )
-    body = Body(response.headers.get("Content-Encoding", ""), ask.max_bytes)
-    answer.stopped = ask.wanted is not None and not ask.wanted(answer, b"")
-    if not answer.stopped:
-        if 0 < ask.max_bytes < (response.content_length or 0):
-            raise too_large(ask.max_bytes)
-        async for chunk in response.content.iter_any():
-            decoded = body.add(chunk)
-            if decoded and ask.wanted is not None and not ask.wanted(answer, decoded):
-                answer.stopped = True
-                break
-    answer.body = body.value(whole=not answer.stopped)
-    return answer
+    def _new_jar(self) -> AbstractCookieJar:
+        if not self._cookies:
+            return aiohttp.DummyCookieJar()
+        return aiohttp.CookieJar(unsafe=True, quote_cookie=False)
+
+    def _new_pool(self, jar: AbstractCookieJar, zone: Zone | None) -> Pool:
+        resolver = GuardedResolver(self.directory, zone)
+        return Pool(resolver, jar, self._config.connect_timeout, self._bind)

@@ -1,12 +1,15 @@
 """Why a download failed, in the words that the catalog records."""
 
 import errno
+import re
 import socket
 import ssl
 
 import aiohttp
 
 from wsdlhunter.items import Outcome
+
+_CERTIFICATE_ALERT = re.compile(r"ALERT_(CERTIFICATE_|BAD_CERTIFICATE|UNKNOWN_CA)")
 
 
 class FetchError(Exception):
@@ -35,6 +38,12 @@ def explain(error: Exception, host: str) -> FetchError:
             return failure("proxy", "the proxy could not be reached", True)
         case aiohttp.ClientHttpProxyError():
             return failure("proxy", f"the proxy answered HTTP {cause.status}")
+        case OSError() if _CERTIFICATE_ALERT.search(str(cause)):
+            return failure(
+                "login",
+                f"{host} wants a client certificate that it trusts; `certificate` in "
+                "WSDLHUNTER_CREDENTIALS names one, which only a verified host gets",
+            )
         case ssl.SSLError():
             why = getattr(cause, "verify_message", None) or getattr(cause, "reason", None)
             return failure("tls", f"no TLS connection to {host}: {why or 'handshake failed'}")

@@ -1,16 +1,19 @@
 """Blocking downloads for commands, with the guard, limits and cookies of a crawl."""
 
 import asyncio
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from urllib.request import getproxies, proxy_bypass
 
 from wsdlhunter.config import Config
 from wsdlhunter.items import Zone
 from wsdlhunter.net.client import Answer, Ask, Client
 from wsdlhunter.net.failures import FetchError, failure
-from wsdlhunter.urls import host_of, resolve
+from wsdlhunter.net.proxies import NAMES_ONLY, proxy_for
+from wsdlhunter.urls import resolve
+
+logger = logging.getLogger("wsdlhunter")
 
 _REDIRECTS = 20
 _ATTEMPTS = 3
@@ -27,6 +30,7 @@ class Fetched:
 class Fetcher:
     def __init__(self, client: Client, runner: asyncio.Runner) -> None:
         self._client, self._runner = client, runner
+        self._warned_of_proxy = False
 
     def get(self, url: str, zone: Zone | None = None) -> Fetched:
         """Fetch `url`. Pass the zone of the document that named it; a typed URL has none."""
@@ -39,7 +43,10 @@ class Fetcher:
         for _ in range(_REDIRECTS):
             if target is None:
                 raise failure("bad-url", "the address is not an http or https URL")
-            ask = Ask(target, zone=zone, proxy=_proxy_for(target))
+            ask = Ask(target, zone=zone, proxy=proxy_for(target))
+            if ask.proxy and not self._warned_of_proxy:
+                self._warned_of_proxy = True
+                logger.warning(NAMES_ONLY)
             answer = await self._insist(ask)
             zone, location = ask.zone, answer.header(b"location")
             if not (300 <= answer.status < 400 and location):
@@ -69,10 +76,3 @@ def fetcher(config: Config) -> Iterator[Fetcher]:
             yield Fetcher(client, runner)
         finally:
             runner.run(client.close())
-
-
-def _proxy_for(url: str) -> str | None:
-    proxy = getproxies().get(url.partition(":")[0])
-    if not proxy or proxy_bypass(host_of(url)):
-        return None
-    return proxy if "://" in proxy else "http://" + proxy

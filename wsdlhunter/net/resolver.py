@@ -56,6 +56,8 @@ class Directory:
         expires, addresses = self._names.get(host, (0.0, []))
         if expires < time.monotonic():
             addresses = list(filter(None, map(address_in, await self.look_up(host))))
+            if not addresses:
+                raise socket.gaierror(socket.EAI_NONAME, host)
             if len(self._names) >= _KEEP_NAMES:
                 self._names.clear()
             self._names[host] = time.monotonic() + _KEEP_SECONDS, addresses

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
+from socket import inet_aton
 
 from wsdlhunter.errors import UserError
 from wsdlhunter.items import Outcome, Zone
@@ -11,7 +12,10 @@ from wsdlhunter.items import Outcome, Zone
 Address = IPv4Address | IPv6Address
 
 _NAT64 = IPv6Network("64:ff9b::/96")
+# Python counts these as global: IPv4-compatible and the like, 6to4, and site-local.
+_NOT_GLOBAL = tuple(map(IPv6Network, ("::/8", "2002::/16", "fec0::/10")))
 _ENTRY = re.compile(r"(?P<place>\[[^\]]+\](?:/\d+)?|[^:]+|.+/\d+):(?P<port>\d{1,5})")
+_NUMBERS = re.compile(r"[0-9][0-9a-fx.]*", re.I)
 _NAME = re.compile(r"(\*\.)?([a-z0-9_-]+\.)*[a-z0-9_-]*[a-z_-][a-z0-9_-]*")
 
 
@@ -21,7 +25,7 @@ def address_in(host: str) -> Address | None:
     try:
         address = ip_address(host.strip("[]"))
     except ValueError:
-        return None
+        return _old_style_address(host)
     if isinstance(address, IPv6Address):
         if address in _NAT64:
             return IPv4Address(int(address) & 0xFFFFFFFF)
@@ -34,7 +38,9 @@ def zone_of(address: Address) -> Zone:
     # Connecting to 0.0.0.0 reaches this machine.
     if address.is_loopback or address.is_unspecified:
         return "loopback"
-    return "public" if address.is_global and not address.is_multicast else "private"
+    if address.is_multicast or any(address in network for network in _NOT_GLOBAL):
+        return "private"
+    return "public" if address.is_global else "private"
 
 
 def is_localhost(host: str) -> bool:
@@ -59,7 +65,7 @@ class Guard:
     """Gives the refusal for a name or an address, or None when it may be used."""
 
     def __init__(self, fence: str = "") -> None:
-        self._fence = [_place(entry.strip()) for entry in fence.split(",") if entry.strip()]
+        self._fence = [_fenced(entry.strip()) for entry in fence.split(",") if entry.strip()]
 
     def check_name(self, host: str, port: int) -> Outcome | None:
         """May `host` be looked up? Literal addresses and localhost need no look-up."""
@@ -91,18 +97,33 @@ def _refuse(reason: str, detail: str) -> Outcome:
     return Outcome(reason, detail, failed=True)
 
 
-def _place(entry: str) -> Place:
+def place_named(entry: str) -> Place | None:
+    """Read `host`, `*.domain` or a CIDR, with an optional `:port`."""
     parts = _ENTRY.fullmatch(entry)
     text, port = (parts["place"], int(parts["port"])) if parts else (entry, None)
     text = text.lower().replace("[", "").replace("]", "").rstrip(".")
-    if port is None or port <= 65535:
-        if _NAME.fullmatch(text):
-            return Place(text, None, port)
-        try:
-            return Place(None, ip_network(text, strict=False), port)
-        except ValueError:
-            pass
+    if port is not None and port > 65535:
+        return None
+    try:
+        if _NAME.fullmatch(name := text if text.isascii() else text.encode("idna").decode()):
+            return Place(name, None, port)
+        return Place(None, ip_network(text, strict=False), port)
+    except ValueError:
+        return None
+
+
+def _fenced(entry: str) -> Place:
+    if place := place_named(entry):
+        return place
     raise UserError(
         f"WSDLHUNTER_FENCE cannot use {entry!r}. Give a comma-separated list of host, *.domain "
         "or CIDR entries, each with an optional :port, such as *.corp.example,10.0.0.0/8:8080."
     )
+
+
+def _old_style_address(host: str) -> IPv4Address | None:
+    """Resolvers and proxies take 2130706433, 0x7f.1 and 0177.0.0.1 for 127.0.0.1."""
+    try:
+        return IPv4Address(inet_aton(host)) if _NUMBERS.fullmatch(host) else None
+    except OSError:
+        return None

@@ -1,0 +1,146 @@
+"""A request, its answer, and the pool of connections that carries them."""
+
+import ssl
+import time
+from collections.abc import Callable, Mapping
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from typing import Any
+
+import aiohttp
+from aiohttp.abc import AbstractCookieJar, AbstractResolver
+from yarl import URL
+
+from wsdlhunter.defaults import MAX_BYTES, TIMEOUT, USER_AGENT
+from wsdlhunter.items import Zone
+from wsdlhunter.net.body import Body, too_large
+
+
+@dataclass(slots=True)
+class Answer:
+    status: int
+    headers: list[tuple[bytes, bytes]] = field(repr=False)
+    protocol: str
+    body: bytes = b""
+    stopped: bool = False  # The caller did not want the rest of the body.
+    tls: str = ""  # What is amiss with the connection, such as an expired certificate.
+    refusal: str = ""  # With a 401 or 403: what became of the host's credentials.
+
+    def header(self, name: bytes) -> str:
+        values = (value for key, value in self.headers if key.lower() == name)
+        return next(values, b"").decode(errors="surrogateescape")
+
+
+@dataclass(slots=True)
+class Ask:
+    """A request. The client fills in the last four fields, also when it fails."""
+
+    url: str
+    method: str = "GET"
+    headers: list[tuple[str, str]] = field(default_factory=list, repr=False)
+    body: bytes = b""
+    proxy: str | None = field(default=None, repr=False)
+    proxy_authorization: str | None = field(default=None, repr=False)
+    timeout: float = TIMEOUT
+    max_bytes: int = MAX_BYTES
+    # Called with no bytes when the headers are in, then with each chunk; False stops the download.
+    wanted: Callable[[Answer, bytes], bool] | None = None
+    zone: Zone | None = None  # Of the start URL; None for a start URL itself.
+    host_zone: Zone | None = None
+    sent_at: float | None = None
+    secured: ssl.SSLObject | None = None
+
+
+_current: ContextVar[Ask] = ContextVar("ask")
+
+
+class _Connector(aiohttp.TCPConnector):
+    async def connect(self, req: aiohttp.ClientRequest, traces: Any, timeout: Any) -> Any:
+        connection = await super().connect(req, traces, timeout)
+        ask = _current.get()
+        # Pace counts from here: a slow handshake must not shorten the gap that the server sees.
+        ask.sent_at = time.monotonic()
+        if req.is_ssl() and connection.transport:
+            ask.secured = connection.transport.get_extra_info("ssl_object")
+        return connection
+
+
+class Pool:
+    def __init__(
+        self,
+        resolver: AbstractResolver,
+        jar: AbstractCookieJar,
+        connect_timeout: float,
+        bind: tuple[str, int] | None,
+    ) -> None:
+        self._session = aiohttp.ClientSession(
+            connector=_Connector(resolver=resolver, use_dns_cache=False, limit=0, local_addr=bind),
+            cookie_jar=jar,
+            auto_decompress=False,
+            headers={"User-Agent": USER_AGENT, "Accept-Encoding": "gzip, deflate"},
+            timeout=aiohttp.ClientTimeout(sock_connect=connect_timeout or None),
+            max_line_size=65536,
+            max_field_size=65536,
+        )
+
+    async def send(
+        self,
+        ask: Ask,
+        url: URL,
+        context: ssl.SSLContext | None,
+        secrets: Mapping[str, str] | None = None,
+        keep_alive: bool = False,
+    ) -> Answer:
+        """With `keep_alive` a 401 is read to its end, so that its connection can be used again."""
+        headers, proxy_headers = ask.headers, None
+        if secrets:
+            replaced = {name.lower() for name in secrets}
+            headers = [*(h for h in headers if h[0].lower() not in replaced), *secrets.items()]
+        if ask.proxy_authorization:
+            pair = ("Proxy-Authorization", ask.proxy_authorization)
+            # Inside a tunnel the header would reach the site instead of the proxy.
+            headers, proxy_headers = (headers, [pair]) if context else ([*headers, pair], None)
+        _current.set(ask)
+        async with self._session.request(
+            ask.method,
+            url,
+            data=ask.body or None,
+            headers=headers,
+            allow_redirects=False,
+            proxy=ask.proxy,
+            proxy_headers=proxy_headers,
+            ssl=context or True,
+        ) as response:
+            wanted = None if keep_alive and response.status == 401 else ask.wanted
+            return await _read(response, ask.max_bytes, wanted)
+
+    async def close(self) -> None:
+        await self._session.close()
+
+
+async def _read(
+    response: aiohttp.ClientResponse, limit: int, wanted: Callable[[Answer, bytes], bool] | None
+) -> Answer:
+    version = response.version or aiohttp.HttpVersion11
+    answer = Answer(
+        response.status,
+        # The body is handed on decoded, so these would no longer be true of it.
+        [
+            (name, value)
+            for name, value in response.raw_headers
+            if name.lower() not in (b"content-encoding", b"transfer-encoding")
+        ],
+        f"HTTP/{version.major}.{version.minor}",
+    )
+    body = Body(response.headers.get("Content-Encoding", ""), limit)
+    answer.stopped = wanted is not None and not wanted(answer, b"")
+    if not answer.stopped:
+        if 0 < limit < (response.content_length or 0) and response.method != "HEAD":
+            raise too_large(limit)
+        async for chunk in response.content.iter_any():
+            decoded = body.add(chunk)
+            if decoded and wanted is not None and not wanted(answer, decoded):
+                answer.stopped = True
+                break
+    answer.body = body.value(whole=not answer.stopped)
+    return answer
