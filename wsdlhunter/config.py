@@ -31,6 +31,7 @@ class Config:
     max_retry_after: float = 900.0
     connect_timeout: float = 15.0
 
+    max_document_bytes: int = 32 * MIB
     max_nesting: int = 256
     max_import_depth: int = 30
     max_imports: int = 2000

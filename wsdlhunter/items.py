@@ -13,6 +13,16 @@ WSDL = "wsdl"
 IMPORT = "import"
 ENDPOINT = "endpoint"
 
+# Enough to ask conditionally, decode the body and name the stack. Never cookies.
+KEPT_HEADERS = (
+    "content-type",
+    "etag",
+    "last-modified",
+    "server",
+    "x-powered-by",
+    "x-aspnet-version",
+)
+
 # Imports go first, so that few roots are ever left waiting for them.
 IMPORT_PRIORITY = 1000
 WSDL_PRIORITY = 900
@@ -89,6 +99,8 @@ class Listing:
     availability: float | None = None
     monitored_since: date | None = None
     facts: dict[str, str] = field(default_factory=dict)
+    # Tried in turn if `wsdl_url` gives no WSDL. The first that does takes its place.
+    fallback_urls: list[str] = field(default_factory=list)
 
 
 @dataclass(slots=True)

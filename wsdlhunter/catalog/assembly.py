@@ -72,7 +72,7 @@ class Assembler:
         if reference.well_known and host_of(address) in _STANDARDS_HOSTS:
             return Missing(reference.location, "well-known")
         found = self._fetch(connection, address, assembly)
-        if isinstance(found, str) and _may_be_back_end(reference, found, assembly.row.url):
+        if isinstance(found, str) and _may_be_back_end(reference, found, assembly.row):
             found = self._repair(connection, reference, assembly) or found
         return Missing(reference.location, found) if isinstance(found, str) else found
 
@@ -100,7 +100,7 @@ class Assembler:
         """The document at `address`, or why there is none. A new address joins the frontier."""
         key, root = url_key(address), assembly.row
         result = result_of(connection, self._run_id, key)
-        if result is None and IN_ZIP in root.url and host_of(address) == host_of(root.url):
+        if result is None and _is_zipped(root) and host_of(address) == host_of(root.url):
             return "not-in-zip"
         if result is None:
             link = Link(
@@ -137,10 +137,14 @@ class Assembler:
         return document
 
 
-def _may_be_back_end(reference: Reference, failure: str, root_url: str) -> bool:
+def _is_zipped(root: AnyRow) -> bool:
+    return IN_ZIP in root.url and not root.headers
+
+
+def _may_be_back_end(reference: Reference, failure: str, root: AnyRow) -> bool:
     """A relative import is at the public address already, and so is one that is merely slow."""
-    if failure == _PENDING or reference.well_known or IN_ZIP in root_url:
+    if failure == _PENDING or reference.well_known or _is_zipped(root):
         return False
-    if origin_of(reference.location) == origin_of(root_url) and failure in _PASSING:
+    if origin_of(reference.location) == origin_of(root.url) and failure in _PASSING:
         return False
     return "://" in reference.written or reference.written.startswith("/")

@@ -14,6 +14,7 @@ from wsdlhunter.catalog.readings import Reading, restore
 from wsdlhunter.catalog.schema import root, service, version
 from wsdlhunter.catalog.statements import AnyRow, Values, batches, update_by_id
 from wsdlhunter.errors import UserError
+from wsdlhunter.files import write_files
 from wsdlhunter.urls import host_of
 
 ROOT_FILE = "service.wsdl"
@@ -39,10 +40,10 @@ class Bundles:
         if self.folder is None:
             # A bundle from an earlier run is now out of date; the next sweep must notice.
             return {"bundle": None} if old else {}
-        name = (old and old.bundle) or _folder_name(reading)
+        name = (old and old.bundle) or folder_name(reading)
         folder, files = self.folder / name, reading.files
         try:
-            write_files(folder, files)
+            write_files(folder, files, last=ROOT_FILE)
             _unlink(folder, set((old and old.bundle_files) or ()) - files.keys())
         except OSError as error:
             raise self._unwritable(error) from error
@@ -88,29 +89,12 @@ class Bundles:
         )
 
 
-def write_files(folder: Path, files: dict[str, bytes]) -> None:
-    """Write each file by rename, and the root last: a bundle that has one is whole."""
-    folder.mkdir(parents=True, exist_ok=True)
-    for name in sorted(files, key=lambda name: name == ROOT_FILE):
-        draft = folder / f".{name}.part"
-        try:
-            draft.write_bytes(files[name])
-            draft.replace(folder / name)
-        except FileNotFoundError:
-            # Another run was writing the same bundle, and has moved the draft into place.
-            if not (folder / name).exists():
-                raise
-        except OSError:
-            draft.unlink(missing_ok=True)
-            raise
-
-
 def _unlink(folder: Path, names: Iterable[str]) -> None:
     for name in names:
         (folder / name).unlink(missing_ok=True)
 
 
-def _folder_name(reading: Reading) -> str:
+def folder_name(reading: Reading) -> str:
     # The key keeps apart names that only differ in case, or in what had to be dropped.
     key = f"{reading.location & 0xFFFFFFFFFFFF:012x}"
     host = _safe(host_of(reading.url), 80).lower() or "local"
@@ -121,3 +105,6 @@ def _safe(text: str, length: int) -> str:
     text = re.sub(r"[^A-Za-z0-9._-]+", "_", unicodedata.normalize("NFKD", text))
     text = text[:length].strip("._-")
     return "_" + text if _DEVICE.match(text) else text
+
+
+_folder_name = folder_name

@@ -1,18 +1,15 @@
 """Remove a registry, site or host from the catalog, keeping what another source has too."""
 
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from sqlalchemy import Column, Connection, Select, delete, select, union, update
+from sqlalchemy import Connection, Select, delete, select, union, update
 
-from wsdlhunter.catalog import blobs, leases, retention, touched
+from wsdlhunter.catalog import blobs, leases, removal, retention, touched
 from wsdlhunter.catalog import schema as t
 from wsdlhunter.catalog.statements import batches
 from wsdlhunter.errors import UserError
-from wsdlhunter.urls import host_of, site_of, url_key
-
-_OF_A_SERVICE = (t.operation, t.endpoint, t.version, t.change, t.probe)
+from wsdlhunter.urls import host_of, site_of
 
 
 @dataclass(slots=True)
@@ -63,15 +60,11 @@ def plan(connection: Connection, name: str) -> Plan:
         t.service.c.id.in_(select(t.listing.c.service_id).where(ours)) | owned(t.service),
         t.service.c.id.not_in(listed_elsewhere),
     )
-    found.services = ids(placeholders) | set(
-        _among(connection, t.service.c.id, t.service.c.root_id, found.roots)
-    )
+    found.services = ids(placeholders) | removal.services_of(connection, found.roots)
     found.pages = ids(select(t.page.c.id).where(owned(t.page)))
     found.runs = ids(select(t.seed.c.run_id).where(t.seed.c.source.in_(found.sources)))
     found.runs -= ids(select(t.seed.c.run_id).where(t.seed.c.source.not_in([*found.sources, ""])))
-    for batch in batches(found.roots):
-        written = select(t.root.c.bundle, t.root.c.bundle_files).where(t.root.c.id.in_(batch))
-        found.bundles |= dict(connection.execute(written.where(t.root.c.bundle.is_not(None))).all())
+    found.bundles = removal.bundles_of(connection, found.roots)
     return found
 
 
@@ -83,32 +76,20 @@ def forget(connection: Connection, name: str, clock: float) -> Plan:
             raise UserError(
                 f"Run {run_id} is in progress. Stop it, or wait for it, then try again."
             )
-    unlisted = set(_among(connection, t.listing.c.service_id, t.listing.c.id, found.listings)) - {
-        None
-    }
-    parts = [
-        part
-        for each in _among(connection, t.version.c.parts, t.version.c.service_id, found.services)
-        for part in each
-        if "sha256" in part
-    ]
-    digests = {part["sha256"] for part in parts} | _forget_urls(connection, found)
+    listed = removal.among(connection, t.listing.c.service_id, t.listing.c.id, found.listings)
+    digests = _forget_urls(connection, found)
     for ids, columns in (
         (found.listings, [t.listing.c.id]),
-        (found.roots, [t.root.c.id, t.alias.c.root_id, t.sighting.c.root_id]),
         (found.pages, [t.page.c.id, t.hit.c.page_id]),
         (found.runs, [t.run.c.id]),
         (found.sources, [t.provider.c.registry, t.sighting.c.source]),
-        (found.services, [t.service.c.id, *(table.c.service_id for table in _OF_A_SERVICE)]),
     ):
         for column in columns:
-            _delete(connection, column, ids)
-    unused = {url_key(part["url"]) for part in parts} - _documents_in_use(connection)
-    _delete(connection, t.document.c.key, unused)
-    _delete(connection, t.capture.c.key, unused)
+            removal.delete_among(connection, column, ids)
+    removal.remove(connection, found.roots, found.services)
     blobs.drop_unused(connection, digests)
     touched.pages(connection, found.pages)
-    touched.services(connection, found.services | unlisted)
+    touched.services(connection, filter(None, listed))
     return found
 
 
@@ -133,26 +114,9 @@ def _forget_urls(connection: Connection, found: Plan) -> set[str]:
     for batch in batches(found.roots):
         rooted = delete(t.url).where(t.url.c.root_id.in_(batch))
         rows = [*rows, *connection.execute(rooted.returning(t.url.c.key, t.url.c.sha256))]
-    _delete(connection, t.capture.c.key, {row.key for row in rows})
+    removal.delete_among(connection, t.capture.c.key, {row.key for row in rows})
     # The rows of a run with other start URLs stay in their places, but name no source.
     connection.execute(update(t.seed).where(t.seed.c.source.in_(found.sources)).values(source=""))
     return {row.sha256 for row in rows if row.sha256} | retention.drop_frontiers(
         connection, found.runs
     )
-
-
-def _documents_in_use(connection: Connection) -> set[int]:
-    versions = connection.scalars(select(t.version.c.parts).execution_options(yield_per=1000))
-    return {url_key(part["url"]) for parts in versions for part in parts if "url" in part}
-
-
-def _among(
-    connection: Connection, wanted: Column[Any], key: Column[Any], values: Iterable[int]
-) -> Iterator[Any]:
-    for batch in batches(values):
-        yield from connection.scalars(select(wanted).where(key.in_(batch))).all()
-
-
-def _delete(connection: Connection, column: Column[Any], values: Iterable[Any]) -> None:
-    for batch in batches(values):
-        connection.execute(delete(column.table).where(column.in_(batch)))

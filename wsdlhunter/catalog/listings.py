@@ -7,18 +7,19 @@ from sqlalchemy import Connection, bindparam, delete, select
 
 from wsdlhunter.catalog import roots, services, touched
 from wsdlhunter.catalog.found import Found
+from wsdlhunter.catalog.frontier import Frontier, Lead
 from wsdlhunter.catalog.readings import MAX_NAME
-from wsdlhunter.catalog.results import result_of
+from wsdlhunter.catalog.results import Result, result_of
 from wsdlhunter.catalog.schema import listing, probe, provider, service, url
 from wsdlhunter.catalog.statements import AnyRow, Values, update_by_id, upsert
-from wsdlhunter.items import Listing, Origin, Provider
+from wsdlhunter.items import WSDL, WSDL_PRIORITY, Link, Listing, Origin, Provider
 from wsdlhunter.urls import host_of, location_key, text_key, url_key
 
 _FIELDS = [spec.name for spec in fields(Listing)]
 _PENDING = (listing.c.run_id == bindparam("run"), listing.c.awaits.is_not(None))
 _READY = (
     select(*listing.c["id", "registry", "name", "url", "wsdl_url", "service_id", "awaits"])
-    .add_columns(listing.c.last_seen, url.c.root_id)
+    .add_columns(listing.c.last_seen, listing.c.fallback_urls, url.c.root_id)
     .outerjoin(url, (url.c.run_id == listing.c.run_id) & (url.c.key == listing.c.awaits))
     .where(*_PENDING, url.c.unsettled.is_(None))
     .where(url.c.id.is_(None) | url.c.state.concat("").in_(("done", "error")))
@@ -72,15 +73,19 @@ def any_pending(connection: Connection, run_id: int) -> bool:
     return connection.execute(query, {"run": run_id}).first() is not None
 
 
-def link(connection: Connection, run_id: int, origin: Origin) -> list[int]:
+def link(connection: Connection, frontier: Frontier, origin: Origin) -> list[int]:
     """Give a service to each listing whose WSDL now has an outcome, and return those services."""
-    rows = connection.execute(_TAKE_READY, {"run": run_id}).all()
+    rows = connection.execute(_TAKE_READY, {"run": frontier.run_id}).all()
     offered = _services_of(connection, {row.root_id for row in rows} - {None})
-    linked, followed = [], []
+    linked, followed, leads = [], [], []
     for row in rows:
-        root_id, error, zone = row.root_id, None, None
-        if root_id is None:
-            result = result_of(connection, run_id, row.awaits)
+        root_id, error, zone, address = row.root_id, None, None, row.wsdl_url
+        if root_id is None or row.fallback_urls:
+            address, result = _best_address(connection, frontier.run_id, row)
+            if isinstance(result, Lead):
+                leads.append(result)
+                followed.append({"row_id": row.id, "awaits": url_key(address)})
+                continue
             if result and (result.pending or result.row.unsettled):
                 followed.append({"row_id": row.id, "awaits": result.row.key})
                 continue
@@ -90,17 +95,39 @@ def link(connection: Connection, run_id: int, origin: Origin) -> list[int]:
                 root_id = roots.root_at(connection, row.wsdl_url) if row.wsdl_url else None
         if root_id is not None and root_id not in offered:
             offered |= _services_of(connection, {root_id})
-        choice = _choose(row, offered.get(root_id, [])) or _placeholder(
-            connection, row, origin, zone
+        choice = _choose(row, offered.get(root_id, []))
+        linked.append(
+            {"row_id": row.id, "awaits": None, "wsdl_url": address, "wsdl_error": error}
+            | {"service_id": choice or _placeholder(connection, row, origin, zone)}
         )
-        linked.append({"row_id": row.id, "service_id": choice, "wsdl_error": error, "awaits": None})
     update_by_id(connection, listing, followed)
     update_by_id(connection, listing, linked)
+    frontier.wake(connection, frontier.add(connection, leads))
     chosen = {each["row_id"]: each["service_id"] for each in linked}
     left = {row.service_id for row in rows if chosen.get(row.id, row.service_id) != row.service_id}
     _drop_unlisted(connection, left - {None})
     touched.services(connection, [*chosen.values(), *filter(None, left)])
     return list(chosen.values())
+
+
+def _best_address(
+    connection: Connection, run_id: int, row: AnyRow
+) -> tuple[str, Result | Lead | None]:
+    """A listing's first address that is not known to be dead, or else its very first."""
+    first = result_of(connection, run_id, url_key(row.wsdl_url)) if row.wsdl_url else None
+    if first and _is_dead(first):
+        for address in row.fallback_urls or ():
+            result = result_of(connection, run_id, url_key(address))
+            if result is None:
+                onward, dead = Link(address, WSDL, WSDL_PRIORITY, hops=0), first.row
+                return address, Lead(onward, dead.depth, dead.seed, dead.zone, row.url)
+            if not _is_dead(result):
+                return address, result
+    return row.wsdl_url, first
+
+
+def _is_dead(result: Result) -> bool:
+    return not (result.pending or result.row.unsettled or result.row.root_id)
 
 
 def _unfetched(row: AnyRow) -> str:

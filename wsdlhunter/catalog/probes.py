@@ -2,9 +2,10 @@
 
 from sqlalchemy import Connection, insert
 
+from wsdlhunter.catalog import touched
 from wsdlhunter.catalog.found import Found
 from wsdlhunter.catalog.schema import probe
-from wsdlhunter.items import Probe
+from wsdlhunter.items import ENDPOINT, Probe
 
 _COPIED = ("url", "target", "up", "milliseconds", "reason")
 
@@ -18,3 +19,6 @@ def store(connection: Connection, run_id: int, found: list[Found[Probe]]) -> Non
     ]
     if rows:
         connection.execute(insert(probe), rows)
+    # The index knows which endpoints are up.
+    endpoints = (each.item for each in found if each.item.target == ENDPOINT)
+    touched.services(connection, (id_ for item in endpoints for id_ in item.service_ids))

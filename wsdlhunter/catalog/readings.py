@@ -10,13 +10,13 @@ from sqlalchemy import Connection
 
 from wsdlhunter import __version__
 from wsdlhunter.catalog import blobs
-from wsdlhunter.config import Config
 from wsdlhunter.urls import location_key, text_key
 from wsdlhunter.wsdl.bundle import bundle
 from wsdlhunter.wsdl.closure import Closure, Missing, gather
 from wsdlhunter.wsdl.contract import contract_hash, field_names
 from wsdlhunter.wsdl.document import Document, Reference, parse
 from wsdlhunter.wsdl.limits import Limits
+from wsdlhunter.wsdl.limits import limits_of as limits_of
 from wsdlhunter.wsdl.model import Description, Service
 from wsdlhunter.wsdl.read import describe
 
@@ -87,16 +87,6 @@ class Reading:
     def offer(self, name: str) -> Offer:
         """The service of that name, else the first."""
         return next((offer for offer in self.offers if offer.name == name), self.offers[0])
-
-
-def limits_of(config: Config) -> Limits:
-    return Limits(
-        nesting=config.max_nesting,
-        depth=config.max_import_depth,
-        documents=config.max_imports,
-        closure_bytes=config.max_closure_bytes,
-        fields=config.max_fields,
-    )
 
 
 def restore(connection: Connection, version: Any) -> Reading:

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from sqlalchemy import Connection, delete, select
 
-from wsdlhunter.catalog import blobs
+from wsdlhunter.catalog import blobs, touched
 from wsdlhunter.catalog.columns import now
 from wsdlhunter.catalog.schema import capture, cut, hit, host, probe, run, seed, url, worker
 
@@ -19,7 +19,11 @@ def prune(connection: Connection, run_id: int, keep_days: float) -> None:
     digests = drop_frontiers(connection, old)
     stale = delete(capture).where(capture.c.seen_at < cutoff).returning(capture.c.sha256)
     digests |= set(connection.scalars(stale))
-    connection.execute(delete(probe).where(probe.c.checked_at < cutoff))
+    past = probe.c.checked_at < cutoff
+    current = select(probe.c.service_id).where(~past)
+    unknown = select(probe.c.service_id).where(past).except_(current)  # No longer up or down.
+    touched.services(connection, connection.scalars(unknown))
+    connection.execute(delete(probe).where(past))
     blobs.drop_unused(connection, digests - {None})
 
 

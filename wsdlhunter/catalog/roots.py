@@ -80,13 +80,13 @@ def _find(
         return found
     for root_id in filter(None, (root_at(connection, each) for each in aliases)):
         moved = connection.execute(select(root).where(root.c.id == root_id).with_for_update()).one()
-        if moved.run_id != run_id and moved.captured_at <= reading.captured_at:
-            _move(connection, moved, reading.location)
+        if (run_id is None or moved.run_id != run_id) and moved.captured_at <= reading.captured_at:
+            move(connection, moved, reading.location)
             return connection.execute(_AT, {"location": reading.location}).one()
     return None
 
 
-def _move(connection: Connection, moved: AnyRow, location: int) -> None:
+def move(connection: Connection, moved: AnyRow, location: int) -> None:
     """Its old address now redirects here: it is the same root, with the same ids and history."""
     taken = select(service.c.name).where(service.c.location == location)
     theirs = update(service).where(service.c.root_id == moved.id)

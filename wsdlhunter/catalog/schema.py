@@ -307,6 +307,7 @@ change = Table(
     _required("path", Text),
     _required("description", Text),
     Index("wh_change_service", "service_id"),
+    Index("wh_change_version", "version_id"),
     Index("wh_change_time", "detected_at"),
 )
 
@@ -346,6 +347,7 @@ listing = Table(
     Column("availability", Double),
     Column("monitored_since", Date),
     _required("facts", Json),
+    Column("fallback_urls", Json),
     _required("run_id", BigInteger),
     _required("seed", Integer),
     Column("awaits", BigInteger),  # The key of its WSDL, until that has an outcome.

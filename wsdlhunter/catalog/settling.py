@@ -13,13 +13,13 @@ from wsdlhunter.catalog.bundles import Bundles
 from wsdlhunter.catalog.database import Catalog
 from wsdlhunter.catalog.findings import sources_of
 from wsdlhunter.catalog.frontier import Frontier
-from wsdlhunter.catalog.readings import limits_of
 from wsdlhunter.catalog.results import redirects_to
 from wsdlhunter.catalog.schema import url
 from wsdlhunter.catalog.statements import AnyRow, Values, update_by_id
 from wsdlhunter.jobs import Job
 from wsdlhunter.text import storable
 from wsdlhunter.wsdl.document import Unreadable
+from wsdlhunter.wsdl.limits import limits_of
 
 logger = logging.getLogger(__name__)
 
@@ -73,7 +73,7 @@ class Settler:
                 seen += self._adopt(row)
         if self._catalog.read(partial(listings.any_ready, run_id=self._frontier.run_id)):
             seen += self._catalog.write(
-                partial(listings.link, run_id=self._frontier.run_id, origin=self._job.origin)
+                partial(listings.link, frontier=self._frontier, origin=self._job.origin)
             )
         return seen
 
@@ -130,7 +130,7 @@ class Settler:
         update_by_id(connection, url, [_failure(*each) for each in sorted(unreadable.items())])
         leads = (lead for each in assemblies for lead in each.leads)
         # In the same commit, so that each service is indexed once, with its listing.
-        seen += listings.link(connection, frontier.run_id, self._job.origin)
+        seen += listings.link(connection, frontier, self._job.origin)
         frontier.wake(connection, frontier.add(connection, leads))
         return seen
 

@@ -2,12 +2,15 @@
 
 from datetime import datetime
 
-from sqlalchemy import Connection, bindparam, insert, select
+from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
+from wsdlhunter.catalog import changes
 from wsdlhunter.catalog.readings import Offer, Reading, restore
-from wsdlhunter.catalog.schema import version
+from wsdlhunter.catalog.schema import change, version
 from wsdlhunter.catalog.statements import AnyRow, Values, update_by_id
+from wsdlhunter.text import storable
 from wsdlhunter.urls import variant_rank
+from wsdlhunter.wsdl.diff import compare
 
 _ADD = insert(version).returning(version.c.id)
 _HISTORY = (
@@ -44,13 +47,28 @@ def record(
         after = _split(connection, before)
     elif after and _same(connection, after, reading, offer):
         update_by_id(connection, version, [{"captured_at": moment, "row_id": after.id}])
+        connection.execute(update(change).filter_by(version_id=after.id).values(detected_at=moment))
         return int(after.id)
-    return add(connection, service_id, reading, offer)
+    version_id = add(connection, service_id, reading, offer)
+    if before and before.complete and reading.closure.complete:
+        found = _changes(restore(connection, before).offer(before.name), offer)
+        changes.add(connection, service_id, found, moment, run_id, version_id)
+    if after and after.complete and reading.closure.complete:
+        connection.execute(delete(change).where(change.c.version_id == after.id))
+        found = _changes(offer, restore(connection, after).offer(after.name))
+        changes.add(connection, service_id, found, after.captured_at, run_id, after.id)
+    return version_id
 
 
 def confirm(connection: Connection, version_ids: list[int], moment: datetime) -> None:
     rows = [{"row_id": each, "last_captured_at": moment} for each in version_ids]
     update_by_id(connection, version, rows)
+
+
+def _changes(old: Offer, new: Offer) -> list[tuple[str, str, str]]:
+    return [
+        (c.severity, c.path, storable(c.description)) for c in compare(old.service, new.service)
+    ]
 
 
 def _content(reading: Reading, offer: Offer) -> Values:

@@ -8,9 +8,10 @@ from sqlalchemy import Connection, bindparam, select
 
 from wsdlhunter.catalog import blobs, captures, findings
 from wsdlhunter.catalog.frontier import Frontier, Lead
-from wsdlhunter.catalog.schema import cut, url
+from wsdlhunter.catalog.schema import cut, page, url
+from wsdlhunter.catalog.search import authority
 from wsdlhunter.catalog.statements import Values, batches, dialect_insert, update_by_id
-from wsdlhunter.items import IMPORT, Visit
+from wsdlhunter.items import IMPORT, WSDL_PRIORITY, Visit
 from wsdlhunter.jobs import Delivery
 
 _LEASES = (
@@ -43,6 +44,18 @@ def commit(
     frontier.wake(connection, hosts)
     frontier.return_hosts(connection, delivery.turns, now)
     return len(visits) == len(delivery.visits)
+
+
+def knows_hubs(connection: Connection) -> bool:
+    return connection.execute(select(page.c.id).where(page.c.hub > 0).limit(1)).first() is not None
+
+
+def lift_hubs(connection: Connection, visits: Sequence[Visit]) -> None:
+    """Pages that led to much in the last crawl of a site go first in this one."""
+    links = [link for visit in visits for link in visit.links if link.priority < WSDL_PRIORITY]
+    lifts = authority.lifts(connection, [link.key for link in links])
+    for link in links:
+        link.priority = min(WSDL_PRIORITY - 1, link.priority + lifts.get(link.key, 0))
 
 
 def _store_documents(connection: Connection, visits: Sequence[Visit]) -> None:

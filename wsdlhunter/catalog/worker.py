@@ -27,6 +27,7 @@ from wsdlhunter.catalog.database import Catalog
 from wsdlhunter.catalog.frontier import queue_counts
 from wsdlhunter.catalog.notices import Notice
 from wsdlhunter.catalog.records import service_items
+from wsdlhunter.catalog.search import authority
 from wsdlhunter.catalog.statements import AnyRow
 from wsdlhunter.items import ServiceItem, Task
 from wsdlhunter.jobs import Delivery, Job, Joined, Receipt, Summary
@@ -45,6 +46,7 @@ class Worker:
         self._settler = settling.Settler(catalog, self._frontier, job, bundles)
         files = str(bundles.folder) if bundles.folder else None
         self.joined = Joined(self._frontier.run_id, resumed, catalog.name, files)
+        self._lifts_hubs = job.spider == "site" and catalog.read(visits.knows_hubs)
         self._alive = {me}
         self._alone = self._over = self._finished_it = False
         self._beat_at = self._count_at = self._synced_at = 0.0
@@ -55,6 +57,8 @@ class Worker:
     def exchange(self, delivery: Delivery) -> Receipt:
         """The quick half of a round. `settle` does the rest while the downloads go on."""
         catalog, receipt = self._catalog, Receipt()
+        if self._lifts_hubs:
+            catalog.read(partial(visits.lift_hubs, visits=delivery.visits))
         if delivery.visits or delivery.turns:
             receipt.leases_lost = not catalog.write(partial(self._commit, delivery=delivery))
         if time.monotonic() > self._beat_at:
@@ -140,6 +144,9 @@ class Worker:
         run_id = self._frontier.run_id
         if self._job.origin != "archive":  # There, 404 only means that nothing was captured.
             absences.count_misses(connection, run_id)
+        if self._job.arguments.keys() & {"index_pages", "keyword"}:
+            for source in {seed.source for seed in self._job.seeds}:
+                authority.update(connection, source)
         if self._job.config.webhook:
             notices.compose(connection, run_id)
 

@@ -176,11 +176,17 @@ class Run:
         return not (self.started or self._hosts)
 
     def _emit(self, services: list[ServiceItem]) -> None:
+        scraper = self._crawler.engine.scraper
+
         async def emit(earlier: asyncio.Task[None] | None) -> None:
             if earlier:
                 await earlier
             for item in services:
-                await self._crawler.engine.scraper.start_itemproc_async(item, response=None)
+                await scraper.start_itemproc_async(item, response=None)
+            # A closing scraper waits for its items, but only looks again when a response ends.
+            slot = scraper.slot
+            if slot and slot.closing and not slot.closing.called and slot.is_idle():
+                slot.closing.callback(self._crawler.spider)  # type: ignore[arg-type]
 
         if services:
             self._emitting = asyncio.create_task(emit(self._emitting))

@@ -333,6 +333,7 @@ def _create_tables() -> None:
     )
     op.create_index("wh_change_service", "wh_change", ["service_id"])
     op.create_index("wh_change_time", "wh_change", ["detected_at"])
+    op.create_index("wh_change_version", "wh_change", ["version_id"])
     op.create_table(
         "wh_probe",
         sa.Column("id", ID, nullable=False),
@@ -365,6 +366,7 @@ def _create_tables() -> None:
         sa.Column("availability", sa.Double()),
         sa.Column("monitored_since", sa.Date()),
         sa.Column("facts", JSON, nullable=False),
+        sa.Column("fallback_urls", JSON),
         sa.Column("run_id", sa.BigInteger(), nullable=False),
         sa.Column("seed", sa.Integer(), nullable=False),
         sa.Column("awaits", sa.BigInteger()),
