@@ -1,14 +1,17 @@
 """Hand each kind of thing that visits found to the module that stores it."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from sqlalchemy import Connection, select
 
-from wsdlhunter.catalog import listings, pages, probes
+from wsdlhunter.catalog import listings, pages, probes, unzipping
 from wsdlhunter.catalog.found import Found
 from wsdlhunter.catalog.schema import seed
-from wsdlhunter.items import KeptPage, Listing, Probe, Provider, Visit
+from wsdlhunter.config import Config
+from wsdlhunter.items import KeptPage, Listing, Probe, Provider, Visit, ZipFile
 
 _STORES: dict[type, Callable[[Connection, int, list[Found[Any]]], None]] = {
     Provider: listings.store_providers,
@@ -18,12 +21,16 @@ _STORES: dict[type, Callable[[Connection, int, list[Found[Any]]], None]] = {
 }
 
 
-def record(connection: Connection, run_id: int, visits: Sequence[Visit]) -> None:
+def record(
+    connection: Connection, run_id: int, visits: Sequence[Visit], config: Config | None = None
+) -> None:
     visits = [visit for visit in visits if visit.findings]
     if not visits:
         return
     sources = sources_of(connection, run_id, {visit.task.seed for visit in visits})
-    for kind, store in _STORES.items():
+    stores = dict(_STORES)
+    stores[ZipFile] = partial(unzipping.store, config=config or Config.load())
+    for kind, store in stores.items():
         found = [
             Found(item, visit, sources[visit.task.seed])
             for visit in visits
@@ -36,6 +43,5 @@ def record(connection: Connection, run_id: int, visits: Sequence[Visit]) -> None
 
 def sources_of(connection: Connection, run_id: int, seeds: set[int]) -> dict[int, str]:
     query = select(seed.c.number, seed.c.source).where(seed.c.run_id == run_id)
-    return {
-        row.number: row.source for row in connection.execute(query.where(seed.c.number.in_(seeds)))
-    }
+    rows = connection.execute(query.where(seed.c.number.in_(seeds)))
+    return defaultdict(str, {row.number: row.source for row in rows})  # A monitor has no seeds.

@@ -11,6 +11,7 @@ from wsdlhunter.catalog.bundles import Bundles
 from wsdlhunter.catalog.database import Catalog
 from wsdlhunter.catalog.readings import Reading
 from wsdlhunter.catalog.schema import root, service, version
+from wsdlhunter.wsdl.document import Unreadable
 
 _VERSIONS = select(func.count()).where(version.c.service_id == service.c.id).scalar_subquery()
 _SERVICES_AT = select(
@@ -29,10 +30,8 @@ class Imported:
 
 
 @dataclass(frozen=True, slots=True)
-class History:
-    """Readings of one root, oldest first."""
-
-    readings: Sequence[Reading]
+class Root:
+    reading: Reading
     seen: roots.Sighting
     bodies: Mapping[str, bytes] = field(default_factory=dict)  # Those not yet among the blobs.
     aliases: Sequence[str] = ()
@@ -45,25 +44,27 @@ class Importer:
 
     def prepare(self, reading: Reading) -> None:
         """Do the slow work now, outside the write lock, unless the catalog has these bytes."""
-        if not self.catalog.read(lambda connection: roots.is_stored(connection, reading)):
+        if self.catalog.read(lambda connection: roots.is_stored(connection, reading)):
+            return
+        try:
             reading.prepare(self.bundles.folder is not None)
+        except Exception as error:  # One odd document must not end an import.
+            message = f"a fault in wsdlhunter stopped its reading: {error!r}"
+            raise Unreadable("internal-error", message) from error
 
-    def record(self, histories: Sequence[History]) -> list[Imported]:
+    def record(self, found: Sequence[Root]) -> list[Imported]:
         return self.catalog.write(
-            lambda connection: [s for each in histories for s in self.add(connection, each)]
+            lambda connection: [s for each in found for s in self.add(connection, each)]
         )
 
-    def add(self, connection: Connection, history: History) -> list[Imported]:
-        where = {"location": history.readings[0].location}
+    def add(self, connection: Connection, found: Root) -> list[Imported]:
+        where = {"location": found.reading.location}
         before = {row.id: row for row in connection.execute(_SERVICES_AT, where)}
-        blobs.store(connection, history.bodies)
-        ids: set[int] = set()
-        for reading in history.readings:
-            found = roots.record(connection, reading, history.seen, self.bundles, history.aliases)
-            ids.update(found.service_ids)
+        blobs.store(connection, found.bodies)
+        recorded = roots.record(connection, found.reading, found.seen, self.bundles, found.aliases)
         services = []
         for row in connection.execute(_SERVICES_AT, where):
-            if row.id in ids:
+            if row.id in recorded.service_ids:
                 old = before.get(row.id)
                 same = old and (old.versions, old.complete) == (row.versions, row.complete)
                 status = "new" if old is None else "unchanged" if same else "changed"

@@ -28,12 +28,11 @@ from wsdlhunter.extract.documents import (
     roots_among,
     spellings,
 )
+from wsdlhunter.urls import IN_ZIP
 from wsdlhunter.wsdl.closure import Missing
 from wsdlhunter.wsdl.document import Document, Reference, Unreadable, parse
 from wsdlhunter.wsdl.limits import Limits
 from wsdlhunter.wsdl.sniff import sniff
-
-INSIDE = "!/"  # Between the URL of a zip and the path of a member.
 
 _MAX_NESTING = 3  # A zip of an EAR of a WAR of a JAR.
 _MAX_STEPS = 8  # Of a path that an import spells out.
@@ -57,6 +56,7 @@ class Member:
     body: bytes
     kind: str
     sha256: str
+    serves: bool
 
 
 def is_zip(head: bytes) -> bool:
@@ -68,7 +68,7 @@ class Zip:
 
     def __init__(self, file: IO[bytes], url: str, config: Config, limits: Limits) -> None:
         # Within a query, the members' relative imports would have no folder to start from.
-        self._prefix = url.replace("?", "%3F") + INSIDE
+        self._prefix = url.replace("?", "%3F") + IN_ZIP
         self._config, self._limits = config, limits
         self._count = self._size = 0
         self._bodies: dict[str, bytes] = {}
@@ -118,7 +118,7 @@ class Zip:
         try:
             body = self._inflate(archive, entry)
             if is_zip(body) and depth < _MAX_NESTING:
-                self._unpack(BytesIO(body), path + INSIDE, depth + 1)
+                self._unpack(BytesIO(body), path + IN_ZIP, depth + 1)
                 return
             if not (sniff(body) or claims_to_be_wsdl(path)):
                 return
@@ -165,21 +165,20 @@ class Zip:
     def _survey(self) -> list[str]:
         """Parse each document once, keeping only what tells the roots."""
         imports: dict[str, set[str]] = {}
-        serves: dict[str, bool] = {}
         for url, body in self._bodies.items():
             try:
                 document = parse(body, url, None, self._limits)
             except Unreadable as error:
                 self.problems[url] = error
                 continue
-            self.members[url] = Member(url, body, document.kind, document.sha256)
+            serves = has_service(document)
+            self.members[url] = Member(url, body, document.kind, document.sha256, serves)
             found = {each.location: self._locate(each.location) for each in document.references}
             imports[url] = {target for target in found.values() if target}
             self.aliases |= {at: target for at, target in found.items() if target and at != target}
-            if document.kind == "wsdl":
-                serves[url] = has_service(document)
+        wsdls = [each for each in self.members.values() if each.kind == "wsdl"]
         depth = self._limits.depth
-        return roots_among({url: (serves[url], _reach(url, imports, depth)) for url in serves})
+        return roots_among({w.url: (w.serves, _reach(w.url, imports, depth)) for w in wsdls})
 
 
 def _reach(start: str, imports: dict[str, set[str]], depth: int) -> set[str]:

@@ -4,9 +4,7 @@ import time
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
-from wsdlhunter.catalog.imports import Importer
 from wsdlhunter.catalog.readings import Reading
-from wsdlhunter.errors import UserError
 from wsdlhunter.ingest.events import Problem
 
 T = TypeVar("T")
@@ -26,17 +24,6 @@ def slices(items: Iterable[T]) -> Iterator[list[T]]:
             batch, deadline = [], time.monotonic() + _SLICE_SECONDS
     if batch:
         yield batch
-
-
-def prepare(importer: Importer, reading: Reading, source: str) -> Problem | None:
-    """Make a reading ready to be recorded, or say why it cannot be."""
-    try:
-        importer.prepare(reading)
-    except UserError:
-        raise
-    except Exception as error:  # One odd document must not end an import.
-        return Problem("error", source, f"a fault in wsdlhunter stopped its reading: {error!r}")
-    return None
 
 
 def lack_of(reading: Reading, source: str) -> Problem | None:

@@ -7,17 +7,17 @@ from hashlib import sha256
 from pathlib import Path
 from urllib.parse import unquote
 
-from wsdlhunter.catalog.imports import History, Importer
+from wsdlhunter.catalog.imports import Importer, Root
 from wsdlhunter.catalog.readings import Reading, limits_of
+from wsdlhunter.catalog.recent import Recent
 from wsdlhunter.catalog.roots import Sighting
 from wsdlhunter.extract.documents import claims_to_be_wsdl, has_service, not_fetched, roots_among
-from wsdlhunter.extract.zips import INSIDE, Zip
-from wsdlhunter.ingest.batches import lack_of, prepare, slices
-from wsdlhunter.ingest.cache import Recent
+from wsdlhunter.extract.zips import Zip
+from wsdlhunter.ingest.batches import lack_of, slices
 from wsdlhunter.ingest.events import Advance, Event, Problem, Stage, Tally, failed
 from wsdlhunter.ingest.local import LocalFiles, locate
 from wsdlhunter.ingest.walk import File
-from wsdlhunter.urls import text_key
+from wsdlhunter.urls import IN_ZIP, text_key
 from wsdlhunter.wsdl.closure import Closure, Missing, gather
 from wsdlhunter.wsdl.document import Document, Reference, Unreadable, parse
 from wsdlhunter.wsdl.limits import Limits
@@ -79,10 +79,10 @@ class FileImport:
         roots = [self._files[name] for name in roots_among(self._wsdls)]
         yield Stage("Importing", len(roots) + len(zips))
         for batch in slices(self._read(roots, zips)):
-            yield from self._importer.record([each for each in batch if isinstance(each, History)])
-            yield from (each for each in batch if not isinstance(each, History))
+            yield from self._importer.record([each for each in batch if isinstance(each, Root)])
+            yield from (each for each in batch if not isinstance(each, Root))
 
-    def _read(self, roots: Iterable[File], zips: Iterable[File]) -> Iterator[History | Event]:
+    def _read(self, roots: Iterable[File], zips: Iterable[File]) -> Iterator[Root | Event]:
         for read, files in ((self._read_file, roots), (self._read_zip, zips)):
             for file in files:
                 try:
@@ -91,20 +91,20 @@ class FileImport:
                     yield failed(file.path, error)
                 yield Advance()
 
-    def _read_file(self, file: File) -> Iterator[History | Event]:
+    def _read_file(self, file: File) -> Iterator[Root | Event]:
         bodies = self._disk.bodies = {}
         closure = gather(self._disk.read(file.path), self._disk.load, self._limits)
         # An import may name any file, and only documents belong in the catalog.
         kept = {each.sha256: bodies[each.sha256] for each in closure.documents}
-        yield from self._history(closure, kept, file, str(file.path))
+        yield from self._root(closure, kept, file, str(file.path))
 
-    def _read_zip(self, file: File) -> Iterator[History | Event]:
+    def _read_zip(self, file: File) -> Iterator[Root | Event]:
         with file.path.open("rb") as stream:
             archive = Zip(stream, file.path.as_uri(), self._config, self._limits)
         members = archive.members
 
         def label(url: str) -> str:
-            return f"{file.path}{INSIDE}{unquote(url.partition(INSIDE)[2])}"
+            return f"{file.path}{IN_ZIP}{unquote(url.partition(IN_ZIP)[2])}"
 
         yield Tally("zips")
         yield Tally("wsdls", sum(each.kind == "wsdl" for each in members.values()))
@@ -113,18 +113,20 @@ class FileImport:
         for url in archive.roots:
             closure = gather(archive.read(url), archive.load, self._limits)
             bodies = {each.sha256: members[each.url].body for each in closure.documents}
-            yield from self._history(closure, bodies, file, label(url))
+            yield from self._root(closure, bodies, file, label(url))
 
-    def _history(
+    def _root(
         self, closure: Closure, bodies: dict[str, bytes], file: File, label: str
-    ) -> Iterator[History | Problem]:
+    ) -> Iterator[Root | Problem]:
         # Not the file's own time, which copying and version control do not keep.
         reading = Reading(closure, datetime.now(UTC))
-        if fault := prepare(self._importer, reading, label):
-            yield fault
+        try:
+            self._importer.prepare(reading)
+        except Unreadable as error:
+            yield failed(label, error)
             return
         source = os.fsencode(file.given).decode(errors="replace")
-        yield History([reading], Sighting(text_key(f"import {file.given}"), source, "file"), bodies)
+        yield Root(reading, Sighting(text_key(f"import {file.given}"), source, "file"), bodies)
         if lack := lack_of(reading, label):
             yield lack
 

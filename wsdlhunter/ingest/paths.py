@@ -1,5 +1,6 @@
 """Import whatever lies at the paths that a user gave."""
 
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -10,12 +11,18 @@ from wsdlhunter.extract.zips import is_zip
 from wsdlhunter.ingest.events import Advance, Event, Stage, failed
 from wsdlhunter.ingest.files import FileImport
 from wsdlhunter.ingest.walk import File, walk
+from wsdlhunter.ingest.warc.records import is_warc
+from wsdlhunter.ingest.warc.stages import import_warcs
+from wsdlhunter.wsdl.sniff import sniff
+
+# Content decides, but an archive whose very first record is damaged is known only by its name.
+_WARC_NAME = re.compile(r"\.warc(?:\.gz)?\Z", re.I)
 
 
-def import_paths(catalog: Catalog, paths: Sequence[Path]) -> Iterator[Event]:
+def import_paths(catalog: Catalog, paths: Sequence[Path], fresh: bool = False) -> Iterator[Event]:
     importer = Importer(catalog)
     importer.bundles.sweep(catalog)
-    found, zips = [], []
+    found, zips, warcs = [], [], []
     for each in walk(paths, importer.own_files()):
         if isinstance(each, File):
             found.append(each)
@@ -32,7 +39,11 @@ def import_paths(catalog: Catalog, paths: Sequence[Path]) -> Iterator[Event]:
         else:
             if is_zip(head):
                 zips.append(file)
+            elif is_warc(head) or (_WARC_NAME.search(file.path.name) and not sniff(head)):
+                warcs.append(file.path)
             else:
                 yield files.survey(file)
         yield Advance()
     yield from files.record(zips)
+    if warcs:
+        yield from import_warcs(catalog, warcs, fresh)

@@ -37,6 +37,9 @@ def import_(
     paths: Annotated[
         list[str], typer.Argument(metavar="PATH...", help="WSDL, zip or WARC files, or folders.")
     ],
+    fresh: Annotated[
+        bool, typer.Option("--fresh", help="Also read WARC files that were imported before.")
+    ] = False,
     db: Db = None,
     as_json: Json = False,
 ) -> None:
@@ -56,7 +59,7 @@ def import_(
             raise typer.Exit(2)
     present = [path for text, path in zip(paths, places, strict=True) if text not in absent]
     with open_catalog(db, create=True) as catalog:
-        totals = _follow(import_paths(catalog, present), as_json)
+        totals = _follow(import_paths(catalog, present, fresh), as_json)
     totals["errors"] += len(absent)
     if as_json:
         output.json_line({"type": "summary", **{name: totals[name] for name in _TOTALS}})
