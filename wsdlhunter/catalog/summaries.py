@@ -20,8 +20,18 @@ LOGIN = ("http-401", "http-403", "http-407", "login")
 
 # What leaves part of a site unread. The other limits end traps, which hide nothing.
 _SHORTENING = ("depth", "WSDLHUNTER_MAX_LINKS")
-_OUTAGES = ("timeout", "refused", "connection", "cut-off", "retry-after", "too-large")
-_OUTAGES += ("http-429", "http-502", "http-503", "http-504")
+_OUTAGES = (
+    "timeout",
+    "refused",
+    "connection",
+    "cut-off",
+    "retry-after",
+    "too-large",
+    "http-429",
+    "http-502",
+    "http-503",
+    "http-504",
+)
 
 # An outcome, its reason and its detail.
 _Obstacle = tuple[str, str, str]
@@ -105,8 +115,10 @@ def _seeds(connection: Connection, run_id: int) -> list[SeedResult]:
         pool = pools[row.number]
         if end and end.row.root_id and end.row.content == "wsdl":
             result.services = _services_at(connection, end.row.root_id)
-        elif result.reason or (end and end.row.reason == ENDPOINT):
-            result.services = len(own[row.number] or ([] if result.reason else pooled[pool]))
+        elif result.outcome != "none":
+            result.services = len(own[row.number])
+        elif end and end.row.reason == ENDPOINT:
+            result.services = len(own[row.number] or pooled[pool])
         else:
             result.services = len(pooled[pool] | pooled[end and site_of(end.row.url)])
         if result.services:
@@ -137,8 +149,9 @@ def _start(connection: Connection, row: AnyRow, end: Result | None) -> SeedResul
                 address = address.replace("https://", "http://", 1)
             elif end.looped or (first.reason.startswith("http-") and reason in _OUTAGES):
                 last, reason = first, first.reason
-    if not failed and reason not in ("login", "parked"):
-        return SeedResult(row.row, address, "none", 0, None, None)
+    if not failed and reason != "login":
+        remark = (reason, last.detail) if reason in ("parked", "soft-404") else (None, None)
+        return SeedResult(row.row, address, "none", 0, *remark)
     return SeedResult(row.row, address, _outcome(reason), 0, reason, last.detail, failed)
 
 

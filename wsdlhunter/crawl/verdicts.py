@@ -25,7 +25,7 @@ def could_not_look(seeds: Sequence[SeedResult]) -> str | None:
 def in_words(seed: SeedResult, remedy: bool = False) -> str:
     """The outcome of a start URL that gave no service."""
     if seed.outcome == "none":
-        return "no services here."
+        return f"no services here: {seed.detail}." if seed.detail else "no services here."
     verdict = "could not look" if seed.outcome in BLOCKED else "cut short"
     return f"{verdict}: {seed.detail or seed.reason}.{_remedy(seed) if remedy else ''}"
 

@@ -19,7 +19,18 @@ from wsdlhunter.extract.discovery.keeping import Keeper
 from wsdlhunter.extract.discovery.leads import Ground
 from wsdlhunter.extract.discovery.setbacks import UNANSWERED, setback, tries_for
 from wsdlhunter.extract.discovery.targets import Targets
-from wsdlhunter.items import ENDPOINT, IMPORT, PAGE, Capture, Link, Outcome, Output, Seed, Task
+from wsdlhunter.items import (
+    ENDPOINT,
+    IMPORT,
+    PAGE,
+    WSDL,
+    Capture,
+    Link,
+    Outcome,
+    Output,
+    Seed,
+    Task,
+)
 from wsdlhunter.jobs import Summary
 from wsdlhunter.net import client
 from wsdlhunter.scope.addresses import Role, asks_for_wsdl, classify
@@ -103,8 +114,9 @@ class SiteSpider(HunterSpider):
 
     def read(self, response: Response, task: Task) -> Iterator[Output]:
         failure = self.http_failure(response)
-        # A SOAP fault is a 500, and asking again would change nothing.
-        if failure and response.status != 500 and self.will_retry(task, failure):
+        # Faults and lists of services come as 500, and asking again would change nothing.
+        may_tell = response.status == 500 and task.kind not in (WSDL, kinds.GUESS)
+        if failure and self.will_retry(task, failure) and not may_tell:
             yield failure
         elif "download_stopped" in response.flags:
             skipped = Outcome("bulk", "it is neither a page nor a WSDL, so it was not downloaded")
@@ -161,9 +173,9 @@ class SiteSpider(HunterSpider):
         if task.kind == IMPORT or (reason in ("login", "parked") and kinds.HOME in task.context):
             return
         if is_start and self._probes:
-            yield from starts.probes(task)
+            yield from starts.probes(task, lists_only=reason in ("wsdl", ENDPOINT))
         is_new = is_start or origin_of(task.via or "") != origin_of(task.url)
-        if is_new and task.kind == PAGE and reason not in ("wsdl", "endpoint", "zip"):
+        if is_new and task.kind == PAGE and reason not in ("wsdl", ENDPOINT, "zip"):
             yield from starts.sitemaps(task, named)
 
     def _lost_in_redirect(self, task: Task, link: Link) -> Iterator[Link]:

@@ -11,7 +11,14 @@ from wsdlhunter.extract.discovery.mentions import mentions
 from wsdlhunter.extract.discovery.page import Page
 from wsdlhunter.extract.discovery.setbacks import setback, tries_for
 from wsdlhunter.items import ENDPOINT, PAGE, WSDL, Link, Outcome, Output, Task, ZipFile
-from wsdlhunter.scope.addresses import Role, asks_for_wsdl, endpoint_of, is_static, place_of
+from wsdlhunter.scope.addresses import (
+    Role,
+    asks_for_wsdl,
+    classify,
+    endpoint_of,
+    is_static,
+    place_of,
+)
 from wsdlhunter.scope.bulk import is_gzip, is_zip
 from wsdlhunter.wsdl.sniff import root_element
 
@@ -48,12 +55,16 @@ class Explorer:
             yield from self._index(task, answer, root)
         else:
             page = Page(task.url, answer.body, answer.content_type, answer.refresh)
-            name = None if task.kind == PROBE else signs.endpoint_name(page, root == "Envelope")
+            lists_only = kinds.LISTS_ONLY in task.context
+            name = None if lists_only else signs.endpoint_name(page, root == "Envelope")
             if name is None:
                 yield from self._page(task, answer, page)
             else:
                 yield from self._endpoint(task, page, name)
-            made_up = task.kind == PROBE or (task.kind == GUESS and asks_for_wsdl(task.url))
+            made_up = task.kind in (GUESS, PROBE) and classify(task.url)[1] in (
+                Role.WSDL,
+                Role.INDEX,
+            )
             if not (answer.failure or made_up) and (kept := self.keeper.keep(page)):
                 yield kept
 
@@ -86,11 +97,9 @@ class Explorer:
         aliases = [url for url in own if place_of(url) != place_of(endpoint)]
         leads.drop(lambda url: url in aliases or url == endpoint or url.lower().endswith("?disco"))
         yield from leads.finish()
-        if own or not named:
+        if aliases or not named:
             yield tries_for(task, endpoint, *aliases)
-            yield Outcome(ENDPOINT, name or None)
-        else:
-            yield Outcome("help-page")
+        yield Outcome(ENDPOINT, name or None) if own or not named else Outcome("help-page")
 
     def _page(self, task: Task, answer: Answer, page: Page) -> Iterator[Output]:
         is_list = signs.is_service_list(page)
@@ -100,37 +109,47 @@ class Explorer:
             # A sign-on or parking service is not the site that the user meant.
             yield from setback(task, verdict, on_site=False)
             return
+        if is_start and (moved := self._moved_to(task, page)):
+            yield Outcome("redirect", moved)
+            yield Link(moved, PAGE, task.priority, 1, {kinds.START: True}, redirect=True)
         leads = Leads(self.ground, task, page.base, generated=is_list)
-        # Error pages and catch-all pages repeat the site's menu under addresses that do not exist.
-        stands_in = 400 <= answer.status < 500 or task.kind == PROBE
-        is_folder = page.title.lower().startswith(("index of", "directory listing"))
-        if task.kind != PROBE or is_list or is_folder or "wsdl" in page.lower:
-            leads.add_anchors(page.anchors, stands_in and not (is_start or is_list or is_folder))
-            leads.add_mentions(mentions(page), every_url=False)
+        # Error pages repeat the site's menu under addresses that do not exist.
+        leads.add_anchors(page.anchors, 400 <= answer.status < 500 and not (is_start or is_list))
+        leads.add_mentions(mentions(page), every_url=False)
         if is_list or not page.is_markup:
             leads.add_mentions(mentions(page, every_url=True), every_url=True)
         yield from leads.finish(page)
 
         is_mute = not page.source.strip() and answer.status in (200, 202, 204)
         cue = (is_mute or answer.status in _WANTS_POST) and not is_static(task.url)
+        may_be_endpoint = task.kind in (PAGE, PROBE) and kinds.LISTS_ONLY not in task.context
         if task.kind == ENDPOINT:
             yield tries_for(task, task.url)
-        elif task.kind == PAGE and not is_list and (cue or self._is_terse(page, leads)):
+        elif may_be_endpoint and not is_list and (cue or self._is_terse(page, leads)):
             yield tries_for(task, task.url, sure=False)
 
         if leads.services and (is_list or answer.status == 500) and task.kind != WSDL:
-            yield Outcome("service-list", answer.failure and answer.failure.detail)
+            yield Outcome("service-list", answer.failure.detail if answer.failure else None)
         elif verdict:
             # A GET is not what an endpoint is for, so its refusal is no fault of the site.
             expected = cue and (task.kind == ENDPOINT or answer.status in (405, 415))
             yield from setback(task, Outcome(verdict.reason) if expected else verdict, True)
+
+    def _moved_to(self, task: Task, page: Page) -> str | None:
+        """The other site that a start page sends browsers to."""
+        target = (
+            self.ground.targets.finder(page.base)(page.refreshes[0]) if page.refreshes else None
+        )
+        if target is None or target.is_service or self.ground.targets.is_on_site(target, task):
+            return None
+        return target.url
 
     def _verdict(self, task: Task, answer: Answer, page: Page) -> Outcome | None:
         """Why the answer is not what was hoped for, if it is not."""
         if answer.failure:
             return answer.failure
         wants_wsdl = task.kind in (WSDL, GUESS)
-        if signs.is_login(page, redirected="redirects" in task.context and task.kind != PROBE):
+        if signs.is_login(page, redirected="redirects" in task.context):
             return Outcome("login", "it asks for a sign-in", failed=wants_wsdl)
         if (wants_wsdl or kinds.START in task.context) and (found := signs.stand_in(page)):
             return Outcome(*found, failed=wants_wsdl)

@@ -16,6 +16,7 @@ HOME = "home"  # The site that the start URL moved to.
 ELSE = "else"  # URLs to try in turn if this one gives nothing.
 LIKELY = "likely"  # Its URL or text says WSDL.
 LISTED = "listed"  # A list of services names it.
+LISTS_ONLY = "lists_only"  # A SOAP server may answer at any path, so a fault here proves nothing.
 TURNS = "turns"  # Next-page links followed to get here.
 ECHO = "echo"  # The mark of the linking page's links, and how often in a row it came up.
 

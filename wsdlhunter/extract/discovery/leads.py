@@ -69,7 +69,7 @@ class Leads:
             if target is None or target.url in self._links:
                 continue
             if target.is_service or target.role in (Role.LIKELY, Role.INDEX) or every_url:
-                self.add(target, sure="://" in address)
+                self.add(target, sure=address.startswith(("http:", "https:", "/")))
 
     def add(self, target: Target, element: Element | None = None, sure: bool = True) -> Link | None:
         if target.is_service:
@@ -106,9 +106,11 @@ class Leads:
         hops = int(
             task.kind in (WSDL, GUESS) or (task.kind, target.role) == (ENDPOINT, Role.ENDPOINT)
         )
-        if target.role == Role.ENDPOINT and on_site:
-            return Link(url, ENDPOINT, LEAD_PRIORITY, hops, kinds.context_from(task))
         if target.role == Role.ENDPOINT:
+            if on_site and sure:
+                return Link(url, ENDPOINT, LEAD_PRIORITY, hops, kinds.context_from(task))
+            if on_site:
+                more[kinds.ELSE] = [url]
             url, sure = with_query(url), False
         if not on_site and (self.generated or is_internal(url)):
             more[kinds.ELSE] = [origin_of(task.url) + url[len(origin_of(url)) :]]

@@ -16,7 +16,7 @@ _TOKEN = re.compile(rf"[^{_STOP}]+")
 _ABSOLUTE = re.compile(r"https?://.+?(?=[,;]https?://|\]\(|$)", re.I)
 _SCHEMELESS = re.compile(r"(?:www\.[\w.-]+|[\w-]+(?:\.[\w-]+){2,}|[\w.-]+:\d+)/")
 _RELATIVE = re.compile(r"(?:\.{0,2}/)*[\w%~-][\w%~./;=-]*(?:\?.*)?")
-_LABEL = re.compile(r"^(?:[(\[]|[\w-]+[:=](?=/[^/]))")
+_LABEL = re.compile(r"^(?:[(\[]|[\w-]+(?:=|:(?=/[^/])))")
 _AFTER_HINT = re.compile(r"(?<=wsdl|asmx)[^\x00-\x7f].*", re.I)
 _REACH = 2000
 
@@ -25,6 +25,30 @@ def mentions(page: Page, every_url: bool = False) -> Iterator[str]:
     """Those that hint at a service. The source is read, so any attribute or comment counts."""
     if not (every_url or any(hint in page.lower for hint in _HINTS)):
         return
+    fields = (field.get("value", "").strip() for field in page.root.iter("input"))
+    spaced = [v for v in fields if " " in v and v.startswith(("http://", "https://", "/"))]
+    yield from spaced
+    written: set[str] | None = None
+    for address in _in_source(page, every_url):
+        if "://" not in address:
+            # A link's text is often the end of its address, and so is what follows a space in it.
+            if written is None:
+                written = _endings([*spaced, *(href for href, _ in page.anchors)])
+            if address.removeprefix("//").lstrip("./") in written:
+                continue
+        yield address
+
+
+def _endings(addresses: list[str]) -> set[str]:
+    return {
+        each[start.end() :]
+        for each in addresses
+        if len(each) <= _REACH and _HINT.search(each)
+        for start in re.finditer(r"^|[/ \\]", each)
+    }
+
+
+def _in_source(page: Page, every_url: bool) -> Iterator[str]:
     text = _SCRIPT_ESCAPE.sub(_unescape, _WRAPS.sub("", page.source))
     # Only whole entities: `&copy=1` in a query is not a copyright sign.
     text = _ENTITY.sub(lambda match: unescape(match[0]), text) if page.is_markup else text

@@ -85,7 +85,8 @@ def is_login(page: Page, redirected: bool) -> bool:
         field.get("type", "").lower() == "password" for field in page.root.iter("input")
     ):
         bare = len(page.anchors) <= _FEW_LINKS // 2 and len(page.text) < _SHORT
-        return bare or redirected or bool(_SIGN_IN.search(page.title))
+        if bare or _SIGN_IN.search(page.title):
+            return True
     # Single sign-on asks for the password on a later page, or draws its form by script.
     return redirected and bool(_SIGN_IN.search(f"{page.title} {page.url}") or "SAMLRe" in page.url)
 

@@ -40,13 +40,14 @@ def start_link(written: str, bare: bool) -> Link:
 
 def sitemaps(task: Task, named: Iterable[str]) -> Iterator[Link]:
     """Those that robots.txt names, else the one at the customary address."""
-    context = kinds.context_from(task)
+    context = kinds.context_from(task, {kinds.LISTS_ONLY: True})
     urls = [url for each in named if (url := resolve(task.url, each))]
     for url in urls or [origin_of(task.url) + "/sitemap.xml"]:
         yield Link(url, kinds.PROBE, kinds.INDEX_PRIORITY, 0, context)
 
 
-def probes(task: Task) -> Iterator[Link]:
-    context = kinds.context_from(task)
+def probes(task: Task, lists_only: bool) -> Iterator[Link]:
     for path in WELL_KNOWN:
+        may_be_endpoint = path[1:].isalpha() and not lists_only
+        context = kinds.context_from(task, None if may_be_endpoint else {kinds.LISTS_ONLY: True})
         yield Link(origin_of(task.url) + path, kinds.PROBE, kinds.INDEX_PRIORITY, 0, context)
