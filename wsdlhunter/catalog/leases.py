@@ -5,7 +5,7 @@ import socket
 from collections.abc import Collection
 from pathlib import Path
 
-from sqlalchemy import Connection, delete, select, update
+from sqlalchemy import Connection, bindparam, delete, select, update
 
 from wsdlhunter.catalog.columns import now
 from wsdlhunter.catalog.frontier import Frontier
@@ -21,6 +21,8 @@ KILLER = {
     "detail": "workers died three times while they held it; retry=1 tries it again",
     "unsettled": None,
 }
+
+_ENROLLED = select(worker.c.id).where(worker.c.run_id == bindparam("run"))
 
 
 def machine() -> str:
@@ -38,6 +40,11 @@ def beat(connection: Connection, frontier: Frontier, clock: float) -> None:
     connection.execute(update(run).where(run.c.id == frontier.run_id).values(active_at=now()))
 
 
+def enrolled(connection: Connection, run_id: int) -> set[int]:
+    """Cheap enough to ask in every round, so that a newcomer gets its share at once."""
+    return set(connection.scalars(_ENROLLED, {"run": run_id}))
+
+
 def living(connection: Connection, run_id: int, clock: float) -> set[int]:
     here = machine()
     return {
@@ -52,9 +59,7 @@ def reap(connection: Connection, frontier: Frontier, clock: float) -> set[int]:
     # Holders are read first: one that joins in between is then not among them.
     mine = url.c.run_id == frontier.run_id
     holders = set(connection.scalars(select(url.c.worker).where(mine, url.c.state == "processing")))
-    holders |= set(
-        connection.scalars(select(worker.c.id).where(worker.c.run_id == frontier.run_id))
-    )
+    holders |= enrolled(connection, frontier.run_id)
     alive = living(connection, frontier.run_id, clock) | {frontier.worker_id}
     for dead in sorted(holders - alive):
         held = update(url).where(mine, url.c.state == "processing", url.c.worker == dead)

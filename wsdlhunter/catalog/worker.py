@@ -47,7 +47,7 @@ class Worker:
         files = str(bundles.folder) if bundles.folder else None
         self.joined = Joined(self._frontier.run_id, resumed, catalog.name, files)
         self._lifts_hubs = job.spider == "site" and catalog.read(visits.knows_hubs)
-        self._alive = {me}
+        self._alive = self._enrolled = {me}
         self._alone = self._over = self._finished_it = False
         self._beat_at = self._count_at = self._synced_at = 0.0
         self._ready: list[AnyRow] = []
@@ -61,7 +61,9 @@ class Worker:
             catalog.read(partial(visits.lift_hubs, visits=delivery.visits))
         if delivery.visits or delivery.turns:
             receipt.leases_lost = not catalog.write(partial(self._commit, delivery=delivery))
-        if time.monotonic() > self._beat_at:
+        enrolled = catalog.read(partial(leases.enrolled, run_id=self._frontier.run_id))
+        if time.monotonic() > self._beat_at or enrolled != self._enrolled:
+            self._enrolled = enrolled
             self._alive, self._over = catalog.write(self._take_stock)
             self._beat_at = time.monotonic() + BEAT_SECONDS
         self._ready = catalog.read(partial(self._settler.ready, alive=self._alive))

@@ -1,0 +1,98 @@
+import json
+
+import pytest
+
+from tests.support.documents import Registry, wsdl
+from tests.support.hunter import Hunter
+from tests.support.postgres import free_port
+from tests.support.web import Reply, Web, redirect, xml
+from wsdlhunter.scope.availability import probe_address
+
+FAULT = '<s:Envelope xmlns:s="urn:s"><s:Body><s:Fault/></s:Body></s:Envelope>'
+ENDPOINTS = {
+    "Plain": (Reply(), True),
+    "Fault": (xml(FAULT, 500), True),
+    "Login": (Reply(status=401), True),
+    "PostOnly": (Reply(status=405), True),
+    "Moved": (redirect("/soap/Plain"), True),
+    "Missing": (Reply(status=404), False),
+    "Crashed": (Reply("Bad gateway", 502), False),
+}
+
+
+@pytest.fixture(scope="module")
+def monitored(tmp_path_factory, new_database):
+    with (
+        Web() as web,
+        Web("127.0.0.2") as fenced,
+        Hunter(tmp_path_factory.mktemp("monitor"), new_database()) as hunter,
+    ):
+        registry = Registry(web)
+        addresses = {name: f"{web.url}/soap/{name}" for name in ENDPOINTS}
+        web.routes |= {f"/soap/{name}": answer for name, (answer, _) in ENDPOINTS.items()}
+        addresses["Refused"] = f"http://127.0.0.1:{free_port()}/soap"
+        addresses["Fenced"] = f"{fenced.url}/soap"
+        for name, address in addresses.items():
+            registry.publish(name, xml(wsdl(name, address=address)))
+        hunter.env |= {"WSDLHUNTER_FENCE": "127.0.0.1", "WSDLHUNTER_WEBHOOK": f"{web.url}/hook"}
+        hunter.crawl("seekda-like", url=registry.url)
+        (hunter.folder / "f.wsdl").write_text(wsdl("File", address=f"{web.url}/soap/File"))
+        hunter.run("import", "f.wsdl")
+        web.routes["/Plain?wsdl"] = Reply(status=404)
+        web.routes["/Login?wsdl"] = xml(wsdl("Login", ["Other"], address=addresses["Login"]))
+        web.routes["/hook"] = Reply()
+        web.seen.clear()
+        hunter.log, hunter.web, hunter.fenced = hunter.crawl("monitor"), web, fenced
+        yield hunter
+
+
+def probes(hunter, target):
+    sql = "SELECT s.name, p.up FROM probes p JOIN services s ON s.id = service_id WHERE target = :t"
+    return sorted((name, bool(up)) for name, up in hunter.rows(sql, t=target))
+
+
+def test_endpoints_are_judged_apart_from_their_wsdls(monitored):
+    expected = {name: up for name, (_, up) in ENDPOINTS.items()} | {"Refused": False}
+    assert probes(monitored, "endpoint") == sorted(expected.items())
+    assert [name for name, up in probes(monitored, "wsdl") if not up] == ["Plain"]
+    assert "Endpoints: 5 up, 3 down" in monitored.log
+
+
+def test_it_calls_no_operation_and_skips_files_and_what_the_guard_forbids(monitored):
+    assert {each.method for each in monitored.web.seen if each.target != "/hook"} == {"GET"}
+    assert "/soap/File" not in monitored.web.targets
+    assert monitored.fenced.seen == []
+
+
+def test_webhook_hears_of_outages_and_of_a_changed_wsdl(monitored):
+    [post] = [json.loads(each.body) for each in monitored.web.seen if each.target == "/hook"]
+    assert {(each["service"], each["target"]) for each in post["outages"]} == {
+        *((name, "endpoint") for name in ("Missing", "Crashed", "Refused")),
+        ("Plain", "wsdl"),
+    }
+    assert {each["service"] for each in post["breaking_changes"]} == {"Login"}
+
+
+def test_files_are_checked_only_when_asked_for_and_count_as_public(hunter, web):
+    (hunter.folder / "f.wsdl").write_text(wsdl("File", address=f"{web.url}/soap"))
+    hunter.run("import", "f.wsdl")
+    assert "include=file" in hunter.crawl("monitor", status=2)
+
+    del hunter.env["WSDLHUNTER_FENCE"]  # The only address in this catalog is our own server's.
+    hunter.crawl("monitor", include="file")
+
+    assert hunter.column("SELECT reason FROM urls") == ["guard"]
+    assert web.seen == []
+
+
+@pytest.mark.parametrize(
+    ("address", "asked"),
+    [
+        ("http://a.example/S.asmx/DeleteAll", "http://a.example/S.asmx"),
+        ("http://a.example/axis/S?method=wipe&v=2", "http://a.example/axis/S?v=2"),
+        ("REPLACE_WITH_ACTUAL_URL", None),
+        ("jms:queue:orders", None),
+    ],
+)
+def test_probe_address_names_no_operation(address, asked):
+    assert probe_address(address) == asked
