@@ -7,7 +7,10 @@ from urllib.parse import urlsplit
 
 from wsdlhunter.wsdl.model import Flag
 
-_TEMPLATE = re.compile(r"[{}<>\[\]$%@*]|replace[_-]?with|^your[_.-]?(?:server|host|domain|company)")
+_TEMPLATE = re.compile(
+    r"[{}<>\[\]$%@*]|replace[_-]?with|^your[_.-]?(?:server|host|domain|company)"
+    r"|^(?:server|host|service|endpoint)[_-](?:url|name|address|ip)$"
+)
 _PLACEHOLDER_HOSTS = frozenset(
     {"host", "hostname", "server", "servername", "myserver", "myhost", "url", "todo", "changeme"}
 )

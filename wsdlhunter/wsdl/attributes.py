@@ -22,7 +22,9 @@ class AttributeReader:
         context: Context,
         schemas: Schemas,
         descent: Descent,
-        type_and_annotation: Callable[[str | None, Element, Schema], tuple[Type | None, str]],
+        type_and_annotation: Callable[
+            [str | None, Element, Schema], tuple[Type | None, Element | None]
+        ],
     ) -> None:
         self._context, self._schemas, self._descent = context, schemas, descent
         self._type_and_annotation = type_and_annotation
@@ -63,7 +65,7 @@ class AttributeReader:
             form = node.get("form")
             qualified = form == "qualified" if form else schema.qualified_attributes
             name = QName(schema.namespace if qualified else "", node.get("name", "").strip())
-        type_, documentation = self._type_and_annotation(declared.get("type"), declared, schema)
+        type_, annotation = self._type_and_annotation(declared.get("type"), declared, schema)
         use = node.get("use")
         return Field(
             name.local,
@@ -74,5 +76,5 @@ class AttributeReader:
             max_occurs=int(use != "prohibited"),
             default=node.get("default", declared.get("default")),
             fixed=node.get("fixed", declared.get("fixed")),
-            documentation=documentation,
+            annotation=annotation,
         )

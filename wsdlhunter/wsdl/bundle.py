@@ -9,7 +9,8 @@ from lxml import etree
 
 from wsdlhunter.wsdl.closure import Closure
 from wsdlhunter.wsdl.document import Document
-from wsdlhunter.wsdl.references import import_nodes
+from wsdlhunter.wsdl.namespaces import WELL_KNOWN
+from wsdlhunter.wsdl.references import XML_BASE, import_nodes, location_of
 
 ROOT_NAME = "service.wsdl"
 
@@ -65,17 +66,17 @@ def _rewrite(document: Document, closure: Closure, names: dict[str, str]) -> byt
     comments = [_serialize(node) for node in root.itersiblings(etree.Comment, preceding=True)]
     if any(import_nodes(root)):
         root = deepcopy(root)
-        references = {(ref.written, ref.namespace): ref for ref in document.references}
         for node, attribute in list(import_nodes(root)):
-            reference = references.get((node.get(attribute, ""), node.get("namespace")))
-            if reference and (target := closure.resolved.get(reference.location)):
+            location = location_of(node, node.get(attribute, ""), document.url)
+            if location and (target := closure.resolved.get(location)):
                 node.set(attribute, names[target.url])
-            elif reference and not reference.well_known:
-                node.set(attribute, _escaped(reference.location))
+            elif location and node.get("namespace") not in WELL_KNOWN:
+                node.set(attribute, _escaped(location))
             elif attribute == "schemaLocation" and str(node.tag).endswith("}import"):
                 del node.attrib[attribute]
             elif (parent := node.getparent()) is not None:
                 parent.remove(node)  # Other kinds of import are invalid without a location.
+        etree.strip_attributes(root, XML_BASE)
     return _sealed(b"".join([_DECLARATION, *reversed(comments), _serialize(root)]))
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from wsdlhunter.wsdl.context import Table
 from wsdlhunter.wsdl.document import Document
 from wsdlhunter.wsdl.model import Pattern
-from wsdlhunter.wsdl.namespaces import QName
+from wsdlhunter.wsdl.namespaces import QName, new_tuple
 from wsdlhunter.wsdl.repair import Element
 
 Source = tuple[Element, Document]
@@ -24,7 +24,7 @@ def name_of(node: Element) -> str:
 
 
 def declare(table: Table[Source], node: Element, document: Document) -> None:
-    name = QName(document.target_namespace, name_of(node))
+    name = new_tuple(QName, (document.target_namespace, node.get("name", "").strip()))
     if (first := table.entries.setdefault(name, (node, document))[0]) is not node:
         table.report_twice(name)
         if len(first) == 0:  # A stand-in for the one that is imported.

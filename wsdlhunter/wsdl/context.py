@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 
 from wsdlhunter.wsdl.closure import Closure
 from wsdlhunter.wsdl.document import Document
-from wsdlhunter.wsdl.namespaces import CUSTOMARY, WELL_KNOWN, WSDL11, XML, XSD_ALL, QName
+from wsdlhunter.wsdl.namespaces import CUSTOMARY, WELL_KNOWN, WSDL11, XML, XSD_ALL, QName, new_tuple
 from wsdlhunter.wsdl.repair import Element
 
 T = TypeVar("T")
@@ -22,6 +22,7 @@ class Context:
         self.closure = closure
         self._problems: dict[str, None] = {}
         self._budget = closure.limits.fields
+        self.exhausted = False
         self._names: dict[Document, dict[str, QName]] = {doc: {} for doc in closure.documents}
         self._prefixes: dict[tuple[Document, str], str] = {}
         self._prefixes_listed = 0
@@ -44,11 +45,14 @@ class Context:
     def afford(self, fields: int) -> bool:
         """Count fields that are about to be written out, and say whether they may be."""
         self._budget -= fields
-        if self._budget < 0:
+        if self._budget >= 0:
+            return True
+        if not self.exhausted:
+            self.exhausted = True
             limit = self.closure.limits.fields
             problem = f"fields beyond the first {limit} were left out (WSDLHUNTER_MAX_FIELDS)"
             self.report(problem, always=True)
-        return self._budget >= 0
+        return False
 
     def qname(self, text: str, node: Element, document: Document) -> QName:
         """Resolve `prefix:name`, as written in an attribute of the node."""
@@ -62,7 +66,7 @@ class Context:
             if len(document.prefixes.get(prefix, ())) > (1 if prefix else 0):
                 return QName(namespace, local)
             self._prefixes[document, prefix] = namespace
-        names[text] = name = QName(namespace, local)
+        names[text] = name = new_tuple(QName, (namespace, local))
         return name
 
     def is_uniform(self, text: str, document: Document) -> bool:

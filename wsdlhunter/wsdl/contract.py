@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import TypeVar
 
+from wsdlhunter.wsdl.collector import collection_paused
 from wsdlhunter.wsdl.fields import Field, Group, Type
-from wsdlhunter.wsdl.model import BoundOperation, Operation, Payload, Service
+from wsdlhunter.wsdl.model import Operation, Payload, Service
 from wsdlhunter.wsdl.namespaces import WELL_KNOWN
 from wsdlhunter.wsdl.primitives import is_opaque
 
@@ -20,6 +21,7 @@ _MAX_TEXT = 200  # Longer text is digested, or one huge name in many fields woul
 _NOTHING: Shape = ("", [])
 
 
+@collection_paused()
 def contract_hash(service: Service) -> str:
     """Hash the interface as it is on the wire, in time about linear in the size of its types.
 
@@ -33,20 +35,18 @@ def contract_hash(service: Service) -> str:
         for bound in operation.bindings
         for payload in (bound.input, bound.output)
     )
-    shapes = [
-        _operation(operation, bound)
-        for operation in service.operations
-        for bound in operation.bindings or (None,)
-    ]
+    shapes = [shape for operation in service.operations for shape in _operation(operation)]
     shapes.sort(key=_text)
     numbers: dict[Type, int] = {}
     edges: list[list[int]] = []
     for _, types in shapes:  # Grows as types are met.
+        targets = []
         for type_ in types:
-            if type_ not in numbers:
-                numbers[type_] = len(shapes)
+            if (number := numbers.get(type_)) is None:
+                number = numbers[type_] = len(shapes)
                 shapes.append(_type(type_, named))
-        edges.append([numbers[type_] for type_ in types])
+            targets.append(number)
+        edges.append(targets)
     labels = [text for text, _ in shapes]
     classes = _classes(labels, edges)
     lines = {
@@ -66,6 +66,10 @@ def field_names(service: Service) -> list[str]:
     for batch in batches:  # Grows as types are met.
         for field in batch:
             names[field.name] = None
+            if field.substitutes:
+                batches.append(field.substitutes)
+            if field.type in seen:
+                continue
             types = [field.type]
             for type_ in types:
                 if type_ not in seen:
@@ -75,8 +79,8 @@ def field_names(service: Service) -> list[str]:
                         names[type_.name.local] = None
                     if type_.content:
                         batches.append(type_.content.fields())
-                    batches.append(type_.attributes)
-            batches += [field.substitutes] if field.substitutes else ()
+                    if type_.attributes:
+                        batches.append(type_.attributes)
         if len(names) > MAX_FIELD_NAMES:
             break
     return [name for name in names if name not in ("", "*")][:MAX_FIELD_NAMES]
@@ -128,6 +132,8 @@ def _text(shape: Shape) -> str:
 
 
 def _join(head: str, shapes: Sequence[Shape], *, ordered: bool = True) -> Shape:
+    if len(shapes) == 1 and len(shapes[0][0]) + len(head) <= _MAX_TEXT:
+        return f"{head}({shapes[0][0]})", shapes[0][1]
     if not ordered:
         shapes = sorted(shapes, key=_text)
     texts, types = [], []
@@ -142,25 +148,30 @@ def _fields(head: str, fields: Sequence[Field], *, ordered: bool = True) -> Shap
     return _join(head, [_field(field) for field in fields], ordered=ordered) if fields else _NOTHING
 
 
-def _operation(operation: Operation, bound: BoundOperation | None) -> Shape:
+def _operation(operation: Operation) -> Iterator[Shape]:
+    """Yield a shape for each way in which the operation is bound."""
     head = f"operation {operation.name!r} {operation.pattern}"
-    if bound:
-        head += f" {bound.protocol} {bound.style} {bound.action!r} {bound.location!r}"
-        head += f" {bound.security}"
-        shapes = [_payload(bound.input), _payload(bound.output)]
-    else:
+    faults = []
+    if operation.faults:
+        shapes = [_fields(repr(fault.action), fault.fields) for fault in operation.faults]
+        faults.append(_join("faults", shapes, ordered=False))
+    payloads = None
+    for bound in operation.bindings:
+        if payloads != (bound.input, bound.output):  # Those of SOAP 1.1 and 1.2 are mostly equal.
+            payloads = bound.input, bound.output
+            shapes = [_payload(bound.input), _payload(bound.output), *faults]
+        how = f"{bound.protocol} {bound.style} {bound.action!r} {bound.location!r} {bound.security}"
+        yield _join(f"{head} {how}", shapes)
+    if not operation.bindings:
         messages = (operation.input, operation.output)
         shapes = [_fields(repr(m.action), m.fields) if m else _NOTHING for m in messages]
-    if operation.faults:
-        faults = [_fields(repr(fault.action), fault.fields) for fault in operation.faults]
-        shapes.append(_join("faults", faults, ordered=False))
-    return _join(head, shapes)
+        yield _join(head, shapes + faults)
 
 
 def _payload(payload: Payload | None) -> Shape:
     if not payload:
         return _NOTHING
-    shapes = [_field(field) for field in payload.body]
+    shapes = list(map(_field, payload.body))
     if payload.headers or payload.header_faults or payload.attachments:
         attachments = [_fields(f"{a.content_types}", [a.field]) for a in payload.attachments]
         shapes += [
@@ -210,5 +221,6 @@ def _type(type_: Type, named: bool) -> Shape:
         shapes.append(_fields("attributes", type_.attributes, ordered=False))
     if type_.members:
         shapes.append(("members" + "@" * len(type_.members), list(type_.members)))
-    shapes += [(f"subtype {derived.name} @", [derived]) for derived in type_.derived]
+    if type_.derived:
+        shapes += [(f"subtype {derived.name} @", [derived]) for derived in type_.derived]
     return _join(head, shapes)

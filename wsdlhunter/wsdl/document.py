@@ -25,6 +25,7 @@ class Document:
 
     url: str
     kind: Kind
+    target_namespace: str
     size: int
     sha256: str
     references: tuple[Reference, ...]
@@ -32,10 +33,6 @@ class Document:
     tree: Element = field(repr=False)
     prefixes: Mapping[str, tuple[str, ...]] = field(repr=False)
     """Every namespace that a prefix is bound to anywhere in the document."""
-
-    @property
-    def target_namespace(self) -> str:
-        return self.tree.get("targetNamespace", "").strip()
 
 
 def parse(
@@ -69,6 +66,7 @@ def parse(
     return Document(
         url=url,
         kind=kind,
+        target_namespace=tree.get("targetNamespace", "").strip(),
         size=len(body),
         sha256=hashlib.sha256(body).hexdigest(),
         references=references,

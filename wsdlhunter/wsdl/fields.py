@@ -9,14 +9,27 @@ are shared too, so only their reader may change any of these.
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
+from wsdlhunter.wsdl.context import prose
 from wsdlhunter.wsdl.namespaces import QName
+from wsdlhunter.wsdl.repair import Element
+
+
+class _Annotated:
+    __slots__ = ()
+    annotation: Element | None
+
+    @property
+    def documentation(self) -> str:
+        """Read when it is asked for, since it is most of some schemas and seldom needed."""
+        node = self.annotation
+        return "" if node is None else prose(node.iterchildren("{*}documentation"))
 
 
 @dataclass(slots=True, eq=False, repr=False)
-class Type:
+class Type(_Annotated):
     """A type with all that it inherits written out."""
 
     kind: Literal["simple", "complex", "array", "any", "unresolved"]
@@ -37,7 +50,7 @@ class Type:
     base: Type | None = None
     derived: tuple[Type, ...] = ()
     """Direct subtypes, which a message may send in this one's place by `xsi:type`."""
-    documentation: str = ""
+    annotation: Element | None = None
 
     @property
     def fields(self) -> tuple[Field, ...]:
@@ -49,7 +62,7 @@ class Type:
 
 
 @dataclass(slots=True)
-class Field:
+class Field(_Annotated):
     name: str
     """`*` for a wildcard."""
     namespace: str
@@ -63,10 +76,10 @@ class Field:
     nillable: bool = False
     default: str | None = None
     fixed: str | None = None
+    annotation: Element | None = field(default=None, compare=False, repr=False)
     abstract: bool = False
     substitutes: tuple[Field, ...] = ()
     """Elements of its substitution group."""
-    documentation: str = ""
 
     def occurring(self, min_occurs: int, max_occurs: int | None) -> Field:
         if min_occurs == self.min_occurs and max_occurs == self.max_occurs:
@@ -82,9 +95,9 @@ class Field:
             self.nillable,
             self.default,
             self.fixed,
+            self.annotation,
             self.abstract,
             self.substitutes,
-            self.documentation,
         )
 
 
@@ -112,9 +125,9 @@ class Group:
         optional = self.compositor == "choice" and len(self.particles) > 1
         low, high = 0 if optional else self.min_occurs, self.max_occurs
         for particle in self.particles:
-            for field in particle.fields() if isinstance(particle, Group) else (particle,):
+            for each in particle.fields() if isinstance(particle, Group) else (particle,):
                 if low == 1 and high == 1:
-                    yield field
+                    yield each
                 else:
-                    most = high * field.max_occurs if high and field.max_occurs else None
-                    yield field.occurring(low * field.min_occurs, most)
+                    most = high * each.max_occurs if high and each.max_occurs else None
+                    yield each.occurring(low * each.min_occurs, most)

@@ -8,15 +8,8 @@ from wsdlhunter.wsdl.fields import Field, Group
 _MAX_DIGITS = 18
 
 
-def occurs(low: str | None, high: str | None) -> tuple[int, int | None]:
-    """Read minOccurs and maxOccurs. Drafts wrote `*` for unbounded, and any non-number counts."""
-    return (
-        1 if low is None else 0 if low == "0" else _number(low) or 0,
-        1 if high is None or high == "1" else _number(high),
-    )
-
-
-def _number(text: str) -> int | None:
+def number(text: str) -> int | None:
+    """Read minOccurs or maxOccurs. Drafts wrote `*` for unbounded, and any non-number counts."""
     text = text.strip()
     return int(text) if text.isdecimal() and len(text) <= _MAX_DIGITS else None
 
@@ -32,7 +25,8 @@ def make_group(
             continue
         if isinstance(member, Field):
             particles.append(member)
-            inner += len(member.substitutes)
+            if member.substitutes:
+                inner += len(member.substitutes)
         elif member.min_occurs == member.max_occurs == 1 and (
             member.compositor == compositor or len(member.particles) == 1
         ):

@@ -48,12 +48,12 @@ class Policies:
         self._context = context
         self._by_id: dict[tuple[Document | None, str], tuple[Element, Document]] = {}
         self._read: dict[Element, tuple[set[str], list[str]]] = {}
-        self._in_use = False
+        self.in_use = False
         for document in context.closure.documents:
             namespaces = (ns for bound in document.prefixes.values() for ns in bound)
             if document.kind == "xsd" or not any("policy" in ns for ns in namespaces):
                 continue
-            self._in_use = True
+            self.in_use = True
             for policy in document.tree.iter(_POLICIES):
                 for attribute, value in policy.items():
                     if attribute.rpartition("}")[2] in ("Id", "id", "Name"):
@@ -63,7 +63,7 @@ class Policies:
 
     def security(self, node: Element, document: Document, *, deep: bool = False) -> tuple[str, ...]:
         """Read the policies attached to a node and, if `deep`, to its children."""
-        if not self._in_use:
+        if not self.in_use:
             return ()
         pending: list[tuple[Element, Document]] = []
         for subject in (node, *node.iterchildren("*")) if deep else (node,):

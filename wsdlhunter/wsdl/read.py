@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from wsdlhunter.wsdl.closure import Closure
+from wsdlhunter.wsdl.collector import collection_paused
 from wsdlhunter.wsdl.context import Context, prose
 from wsdlhunter.wsdl.definitions import Definitions, assemble
 from wsdlhunter.wsdl.document import Document
@@ -15,6 +16,7 @@ from wsdlhunter.wsdl.wsdl11 import Wsdl11Reader
 from wsdlhunter.wsdl.wsdl20 import Wsdl20Reader
 
 
+@collection_paused()
 def describe(closure: Closure, headers: Mapping[str, str] | None = None) -> Description:
     """Read all that can be read; whatever is amiss goes into `problems`.
 

@@ -9,14 +9,14 @@ from wsdlhunter.urls import host_of
 from wsdlhunter.wsdl.namespaces import WELL_KNOWN, WSDL11, WSDL20_ALL, XML, XSD_ALL, tags
 from wsdlhunter.wsdl.repair import Element
 
-_IMPORTS = tuple(
-    str(tag)
-    for tag in tags(XSD_ALL, "import", "include", "redefine", "override")
-    | tags((WSDL11, *WSDL20_ALL), "import", "include")
-)
-_HOLDERS = tags(XSD_ALL, "schema") | tags((WSDL11, *WSDL20_ALL), "types")
+XML_BASE = f"{{{XML}}}base"
+
+_IMPORTS = tags(XSD_ALL, "import", "include", "redefine", "override")
+_IMPORTS |= tags((WSDL11, *WSDL20_ALL, ""), "import", "include")
+_OF_INTEREST = [
+    f"{{*}}{name}" for name in ("import", "include", "redefine", "override", "types", "schema")
+]
 _STANDARDS_HOSTS = ("schemas.xmlsoap.org", "www.w3.org")
-_XML_BASE = f"{{{XML}}}base"
 _DRIVE = re.compile(r"[A-Za-z]:/")
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:")
 
@@ -36,30 +36,38 @@ class Reference:
         return self.well_known and host_of(self.location) in _STANDARDS_HOSTS
 
 
-def import_nodes(root: Element) -> Iterator[tuple[Element, str]]:
+def import_nodes(holder: Element, depth: int = 0) -> Iterator[tuple[Element, str]]:
     """Yield each import or include that names a location, and the attribute that holds it."""
-    for node in root.iter(_IMPORTS):
-        parent = node.getparent()
-        if parent is root or (parent is not None and parent.tag in _HOLDERS):
-            for attribute in ("schemaLocation", "location"):
-                if node.get(attribute) is not None:
-                    yield node, attribute
-                    break
+    for node in holder.iterchildren(_OF_INTEREST):
+        if node.tag not in _IMPORTS:
+            if depth < 2:  # The deepest are in a schema in `types`.
+                yield from import_nodes(node, depth + 1)
+        elif node.get("schemaLocation") is not None:
+            yield node, "schemaLocation"
+        elif node.get("location") is not None:
+            yield node, "location"
+
+
+def location_of(node: Element, written: str, url: str) -> str | None:
+    """An empty location, or a bare fragment, names a schema in this same document."""
+    if not written.partition("#")[0].strip():
+        return None
+    for holder in reversed([node, *node.iterancestors()]):
+        if base := holder.get(XML_BASE):
+            url = absolute(base, url)
+    return absolute(written, url)
 
 
 def find_references(root: Element, url: str, problems: list[str]) -> tuple[Reference, ...]:
-    found: dict[tuple[str, str | None], Reference] = {}
+    found: dict[Reference, None] = {}
     for node, attribute in import_nodes(root):
         written, namespace = node.get(attribute, ""), node.get("namespace")
-        # An empty location, or a bare fragment, names a schema in this same document.
-        if (written, namespace) in found or not written.partition("#")[0].strip():
-            continue
+        if location := location_of(node, written, url):
+            found[Reference(location, written, namespace, namespace in WELL_KNOWN)] = None
+    for written in dict.fromkeys(reference.written for reference in found):
         if "\\" in written or " " in written.strip():
             problems.append(f"the location {written} has backslashes or spaces")
-        location = absolute(written, url)
-        well_known = namespace in WELL_KNOWN
-        found[written, namespace] = Reference(location, written, namespace, well_known)
-    return tuple(found.values())
+    return tuple(found)
 
 
 def absolute(written: str, base: str) -> str:

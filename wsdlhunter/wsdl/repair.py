@@ -12,6 +12,7 @@ from wsdlhunter.wsdl.unreadable import Unreadable
 
 Element = etree._Element
 
+_ORDINARY_DEPTH = 256
 _PARSER_DEPTH = 2048  # libxml2 goes no deeper, whatever our limit is.
 # Comments and CDATA are matched only to be passed over. An unclosed one takes the rest, or each
 # of many would be scanned to the end.
@@ -34,27 +35,34 @@ _HARMLESS = frozenset({"WAR_NS_URI", "WAR_NS_URI_RELATIVE", "DTD_XMLID_VALUE", "
 def parse_xml(xml: bytes, root_name: bytes, nesting: int, problems: list[str]) -> Element:
     """Parse UTF-8 that has no declaration or DOCTYPE, noting each repair in `problems`."""
     nesting = min(nesting, _PARSER_DEPTH - 1)
-    parser = _parser(recover=False)
-    try:
-        root: Element | None = etree.fromstring(xml, parser)
-    except etree.XMLSyntaxError:
-        root = None
-    # lxml lets an undeclared prefix pass when a mere warning comes after it.
-    if root is None or parser.error_log.filter_from_errors():
+    # Within libxml2's ordinary limits, the tree need not be walked again to check ours.
+    if nesting >= _ORDINARY_DEPTH and (root := _strictly(xml, huge=False)) is not None:
+        return root
+    if (root := _strictly(xml, huge=True)) is None:
         root = _mend(xml, root_name, nesting, problems)
     if _deeper_than(nesting)(root):
         raise _too_deep(nesting)
     return root
 
 
-def _parser(*, recover: bool) -> "etree.XMLParser[Element]":
+def _strictly(xml: bytes, *, huge: bool) -> Element | None:
+    parser = _parser(recover=False, huge=huge)
+    try:
+        root = etree.fromstring(xml, parser)
+    except etree.XMLSyntaxError:
+        return None
+    # lxml lets an undeclared prefix pass when a mere warning comes after it.
+    return None if (log := parser.error_log) and log.filter_from_errors() else root
+
+
+def _parser(*, recover: bool, huge: bool = True) -> "etree.XMLParser[Element]":
     return etree.XMLParser(
         encoding="utf-8",
         recover=recover,
         resolve_entities=False,
         load_dtd=False,
         no_network=True,
-        huge_tree=True,
+        huge_tree=huge,
         collect_ids=False,
     )
 

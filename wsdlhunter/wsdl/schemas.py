@@ -2,12 +2,13 @@
 
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from wsdlhunter.wsdl.context import Context, Table, prose
+from wsdlhunter.wsdl.context import Context, Table
 from wsdlhunter.wsdl.document import Document
-from wsdlhunter.wsdl.namespaces import WSDL11, WSDL20_ALL, XSD_ALL, QName, tags
+from wsdlhunter.wsdl.fields import Type
+from wsdlhunter.wsdl.namespaces import WSDL11, WSDL20_ALL, XSD_ALL, QName, new_tuple, tags
 from wsdlhunter.wsdl.repair import Element
 
 FACETS = (
@@ -21,8 +22,8 @@ XS = tags(
     *("complexType", "simpleType", "complexContent", "simpleContent", "extension", "restriction"),
     *("sequence", "choice", "all", "list", "union", "enumeration", *FACETS),
 )
-_TYPES_SECTION = tags((WSDL11, *WSDL20_ALL), "types")
-_SCHEMA_HOLDERS = tuple(map(str, _TYPES_SECTION | tags(XSD_ALL, "schema")))
+_CONTENTS = tuple(map(str, tags(XSD_ALL, "complexContent", "simpleContent")))
+_TYPES_SECTION = tags((WSDL11, *WSDL20_ALL, ""), "types")
 
 
 @dataclass(slots=True, eq=False)
@@ -36,6 +37,8 @@ class Schema:
     qualified_elements: bool
     qualified_attributes: bool
     redefines: QName | None = None
+    types: dict[str, Type] = field(default_factory=dict)
+    """By the text that names them, where that means one thing throughout the document."""
 
 
 Declaration = tuple[Element, Schema]
@@ -79,14 +82,17 @@ class Schemas:
     def subtypes(self) -> dict[QName, list[QName]]:
         """The complex types that derive directly from each type."""
         found: dict[QName, list[QName]] = {}
-        for name, (node, schema) in self.types.entries.items():
-            for content in node[:]:
-                if XS.get(content.tag) in ("complexContent", "simpleContent"):
-                    for derivation in content[:]:
-                        if text := derivation.get("base"):
-                            base = self.qname(text, derivation, schema)
-                            if base != name:
-                                found.setdefault(base, []).append(name)
+        # Searching the trees for the few derivations is faster than looking into every type.
+        derivations = {
+            content.getparent(): content
+            for document in self._context.closure.documents
+            for content in document.tree.iter(_CONTENTS)
+        }
+        for name, (node, schema) in self.types.entries.items() if derivations else ():
+            for derivation in derivations[node][:] if node in derivations else ():
+                text = derivation.get("base")
+                if text and (base := self.qname(text, derivation, schema)) != name:
+                    found.setdefault(base, []).append(name)
         return found
 
     @cached_property
@@ -94,8 +100,9 @@ class Schemas:
         """The direct members of each substitution group."""
         found: dict[QName, list[QName]] = {}
         for name, (node, schema) in self.elements.entries.items():
-            for head in node.get("substitutionGroup", "").split():
-                found.setdefault(self.qname(head, node, schema), []).append(name)
+            if heads := node.get("substitutionGroup"):
+                for head in heads.split():
+                    found.setdefault(self.qname(head, node, schema), []).append(name)
         return found
 
     def _index(self) -> None:
@@ -141,7 +148,7 @@ class Schemas:
         for child in node[:]:
             kind = XS.get(child.tag, "")
             if table := self._tables.get(kind):
-                name = QName(schema.namespace, child.get("name", "").strip())
+                name = new_tuple(QName, (schema.namespace, child.get("name", "").strip()))
                 table.entries.setdefault(name, (child, schema))
             elif kind in ("import", "include", "redefine", "override"):
                 imports.append((child, kind))
@@ -167,17 +174,11 @@ class Schemas:
             table.entries[name] = (node, replace(schema, redefines=name))
 
 
-def annotation(node: Element) -> str:
-    """Return the documentation in an `xs:annotation`."""
-    notes = [child for child in node[:] if XS.get(child.tag) == "documentation"]
-    return prose(notes) if notes else ""
-
-
 def _schema_nodes(document: Document) -> Iterator[Element]:
     if document.kind == "xsd":
         yield document.tree
         return
-    for child in document.tree.iterchildren(_SCHEMA_HOLDERS):
+    for child in document.tree.iterchildren("{*}types", "{*}schema"):
         for node in child if child.tag in _TYPES_SECTION else (child,):
             if XS.get(node.tag) == "schema":
                 yield node

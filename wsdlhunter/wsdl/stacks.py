@@ -50,12 +50,19 @@ _LOCATIONS = (
     (re.compile(r"/axis2/"), "Axis2"),
     (re.compile(r"/axis/|\.jws\b"), "Axis"),
     (re.compile(r"/sap/bc/"), "SAP"),
+    (re.compile(r"/soa-infra/services/"), "Oracle"),
+    (re.compile(r"/jbossws/|jbossws\.undefined\.host"), "JBossWS"),
+    (re.compile(r"\.(?:exe|dll)/(?:soap|wsdl)/I[A-Z]"), "Delphi"),
+    (re.compile(r"\.cfc\b"), "ColdFusion"),
     (re.compile(r"/cxf/|\?wsdl=\w+\.wsdl"), "CXF"),
     (re.compile(r"\.php\b"), "PHP"),
 )
 # Prefixes that one generator always declares together.
 _PREFIXES = (
     ({"soap11env", "soap12env", "plink"}, "spyne"),
+    ({"senv", "senc", "plink"}, "spyne"),
+    ({"SOAP-ENV", "SOAP-ENC", "SOAP", "DIME", "WSDL"}, "gSOAP"),
+    ({"soapenc11", "soapenc12", "wsdlsoap"}, "XFire"),
     ({"SOAP-ENV", "SOAP-ENC", "xsi", "tns", "soap", "wsdl", ""}, "NuSOAP"),
     ({"sch", "tns", "soap", "wsdl"}, "Spring-WS"),
 )

@@ -13,14 +13,15 @@ from wsdlhunter.wsdl.context import Context
 from wsdlhunter.wsdl.descent import MAX_DEPTH, Descent
 from wsdlhunter.wsdl.fields import Field, Group, Type
 from wsdlhunter.wsdl.namespaces import WELL_KNOWN, WSDL11, XSD_ALL, QName
-from wsdlhunter.wsdl.particles import make_group, occurs
+from wsdlhunter.wsdl.particles import make_group, number
 from wsdlhunter.wsdl.primitives import ANY, BY_NAME, PRIMITIVES, array_content
 from wsdlhunter.wsdl.repair import Element
 from wsdlhunter.wsdl.restrictions import restrict_text
-from wsdlhunter.wsdl.schemas import XS, Declaration, Schema, Schemas, annotation
+from wsdlhunter.wsdl.schemas import XS, Declaration, Schema, Schemas
 
 _MAX_RANK = 8
 _TRUE = ("true", "1")
+_PLAIN: tuple[list[str], ...] = ([], ["name"])
 _PARTICLES = frozenset({"element", "sequence", "choice", "all", "group", "any"})
 _ARRAY_TYPE = f"{{{WSDL11}}}arrayType"
 
@@ -32,10 +33,9 @@ class TypeGraph:
         self._context = context
         self._schemas = Schemas(context)
         self._types: dict[Declaration, Type] = {}
-        self._used: dict[QName, Type] = dict(PRIMITIVES)
+        self._used: dict[QName, Type] = {}
         self._elements: dict[QName, Field] = {}
         self._heads: dict[QName, Field] = {}
-        self._repeats: dict[object, Field] = {}
         self._groups: dict[Declaration, Group | None] = {}
         self._unfilled: dict[Type, Declaration] = {}
         self._queue: deque[Type] = deque()
@@ -54,34 +54,40 @@ class TypeGraph:
 
     def element(self, name: QName) -> Field:
         """Return a top-level element, with its substitution group."""
+        members = self._schemas.substitutes
+        if name not in members:
+            return self._global_element(name)
         if field := self._heads.get(name):
             return field
-        field = self._global_element(name)
-        members = self._schemas.substitutes
-        if name in members:
-            names, seen = [name], {name}
-            for head in names:
-                fresh = [member for member in members.get(head, ()) if member not in seen]
-                if self._context.afford(len(fresh)):
-                    seen.update(fresh)
-                    names += fresh
-            field = replace(field, substitutes=tuple(map(self._global_element, sorted(names[1:]))))
-        self._heads[name] = field
+        names, seen = [name], {name}
+        for head in names:
+            fresh = [member for member in members.get(head, ()) if member not in seen]
+            if self._context.afford(len(fresh)):
+                seen.update(fresh)
+                names += fresh
+        substitutes = tuple(map(self._global_element, sorted(names[1:])))
+        field = self._heads[name] = replace(self._global_element(name), substitutes=substitutes)
         return field
 
     def finish(self) -> None:
-        while self._queue or self._polymorphic:
-            if self._queue:
-                self._complete(self._queue.popleft())
-            elif (base := self._polymorphic.popleft()).name:
-                names = self._schemas.subtypes.get(base.name, ())
+        queue, polymorphic = self._queue, self._polymorphic
+        while queue or polymorphic:
+            if queue:
+                self._complete(queue.popleft())
+                continue
+            base = polymorphic.popleft()
+            if base.name and (names := self._schemas.subtypes.get(base.name)):
                 base.derived = tuple(map(self.type, sorted(names)))
+        # It refers back here, which would keep every tree alive until the next collection.
+        del self._attributes
 
     def _named_type(self, name: QName, schema: Schema | None) -> Type:
         if primitive := PRIMITIVES.get(name):
             return primitive
         types = self._schemas.types
-        if name not in types.entries and not types.guess(name):
+        if (declaration := types.entries.get(name)) and not (schema and schema.redefines):
+            return self._declared_type(declaration, name)
+        if not declaration and not types.guess(name):
             if name.namespace in (*XSD_ALL, WSDL11, "") or name.local in BY_NAME:
                 primitive = BY_NAME.get(name.local) or BY_NAME.get(name.local.lower())
             if primitive and name.namespace not in self._context.absent_namespaces:
@@ -102,9 +108,18 @@ class TypeGraph:
         return found
 
     def _complete(self, target: Type) -> bool:
-        if declaration := self._unfilled.get(target):
-            node, schema = declaration
-            self._descent.into(declaration, self._fill, target, node, schema)
+        if not (declaration := self._unfilled.get(target)):
+            return True
+        node, schema = declaration
+        children = node[:]
+        # Most types are a bare sequence, which needs none of what `_fill` looks for.
+        if len(children) == 1 and XS.get(children[0].tag) == "sequence":
+            (sequence,) = children
+            if target.kind == "complex" and node.keys() in _PLAIN and not sequence.keys():
+                del self._unfilled[target]
+                target.content = self._group(sequence, schema, "sequence", 1, 1)
+                return True
+        self._descent.into(declaration, self._fill, target, node, schema)
         return target not in self._unfilled
 
     def _fill(self, target: Type, node: Element, schema: Schema) -> None:
@@ -114,7 +129,7 @@ class TypeGraph:
         for child in node[:]:
             kind = XS.get(child.tag)
             if kind == "annotation":
-                target.documentation = annotation(child)
+                target.annotation = child
             elif kind in ("complexContent", "simpleContent"):
                 target.mixed |= child.get("mixed") in _TRUE
                 for inner in child[:]:
@@ -187,7 +202,7 @@ class TypeGraph:
     def _join(
         self, compositor: str, members: list[Field | Group | None], low: int, high: int | None
     ) -> Group | None:
-        if not self._context.afford(0):
+        if self._context.exhausted:
             return None
         group = make_group(compositor, members, low, high)
         if group and group.depth > MAX_DEPTH:
@@ -197,9 +212,9 @@ class TypeGraph:
 
     def _particle(self, node: Element, kind: str, schema: Schema) -> Field | Group | None:
         if kind == "element":
-            return self._local_element(node, schema)
+            return self._element(node, schema, schema.qualified_elements)
         get = dict(node.items()).get
-        low, high = occurs(get("minOccurs"), get("maxOccurs"))
+        low, high = number(get("minOccurs", "1")) or 0, number(get("maxOccurs", "1"))
         if kind == "any":
             return Field("*", get("namespace", "##any"), ANY, "element", low, high)
         if kind != "group":
@@ -218,67 +233,77 @@ class TypeGraph:
         for child in node[:]:
             kind = XS.get(child.tag)
             if kind == "element":
-                members.append(self._local_element(child, schema))
+                members.append(self._element(child, schema, schema.qualified_elements))
             elif kind in _PARTICLES:
                 members.append(self._particle(child, kind, schema))
         return self._join(compositor, members, low, high)
 
-    def _local_element(self, node: Element, schema: Schema) -> Field:
-        items = node.items()
-        # Generated schemas repeat the same few declarations many times over.
-        key = None if len(node) else (schema, *items)
-        if field := self._repeats.get(key):
-            return field
-        attributes = dict(items)
-        if text := attributes.get("ref"):
-            low, high = occurs(attributes.get("minOccurs"), attributes.get("maxOccurs"))
-            field = self.element(self._schemas.qname(text, node, schema)).occurring(low, high)
-        else:
-            form, text = attributes.get("form"), attributes.get("type", "")
-            qualified = form == "qualified" if form else schema.qualified_elements
-            field = self._element(node, attributes, schema, schema.namespace if qualified else "")
-        if key and self._context.is_uniform(text, schema.document):
-            self._repeats[key] = field
-        return field
-
     def _global_element(self, name: QName) -> Field:
         if field := self._elements.get(name):
             return field
-        if not (found := self._schemas.find(self._schemas.elements, name, None)):
+        elements = self._schemas.elements
+        if not (found := elements.entries.get(name) or self._schemas.find(elements, name, None)):
             unknown = ANY if name.namespace in WELL_KNOWN else Type("unresolved", name)
             return Field(name.local, name.namespace, unknown)
         node, schema = found
-        attributes = dict(node.items())
-        field = self._element(node, attributes, schema, schema.namespace)
-        field.abstract = attributes.get("abstract") in _TRUE
-        if "type" not in attributes and field.type is ANY and "substitutionGroup" in attributes:
-            name_of_head = self._schemas.qname(attributes["substitutionGroup"], node, schema)
+        field = self._element(node, schema, None)
+        if field.type is ANY and not node.get("type") and (text := node.get("substitutionGroup")):
+            name_of_head = self._schemas.qname(text, node, schema)
             if head := self._descent.into(found, self._global_element, name_of_head):
                 field.type = head.type
         self._elements[name] = field
         return field
 
-    def _element(
-        self, node: Element, attributes: dict[str, str], schema: Schema, namespace: str
-    ) -> Field:
-        get = attributes.get
-        type_, documentation = self._type_and_annotation(get("type"), node, schema)
-        low, high = occurs(get("minOccurs"), get("maxOccurs"))
-        nillable = (get("nillable") or get("nullable")) in _TRUE
-        name, default, fixed = get("name", "").strip(), get("default"), get("fixed")
-        field = Field(name, namespace, type_ or ANY, "element", low, high, nillable, default, fixed)
-        field.documentation = documentation
+    def _element(self, node: Element, schema: Schema, qualified: bool | None) -> Field:
+        """`qualified` is the default for a local element, and None for a top-level one."""
+        field = Field("", "" if qualified is False else schema.namespace, ANY)
+        text = reference = None
+        # This is the reader's inner loop. Most elements have only the first few attributes.
+        for key, value in node.items():
+            if key == "name":
+                field.name = value.strip()
+            elif key == "type":
+                text = value
+            elif key == "minOccurs":
+                field.min_occurs = 0 if value == "0" else number(value) or 0
+            elif key == "maxOccurs":
+                field.max_occurs = 1 if value == "1" else number(value)
+            elif key in ("nillable", "nullable"):
+                field.nillable = value in _TRUE
+            elif key in ("default", "fixed"):
+                setattr(field, key, value)
+            elif qualified is None:
+                field.abstract |= key == "abstract" and value in _TRUE
+            elif key == "form":
+                field.namespace = schema.namespace if value == "qualified" else ""
+            elif key == "ref":
+                reference = value
+        if reference:
+            target = self.element(self._schemas.qname(reference, node, schema))
+            return target.occurring(field.min_occurs, field.max_occurs)
+        if text and not len(node):
+            field.type = schema.types.get(text) or self._written_type(text, node, schema)
+        else:
+            type_, field.annotation = self._type_and_annotation(text, node, schema)
+            field.type = type_ or ANY
         return field
+
+    def _written_type(self, text: str, node: Element, schema: Schema) -> Type:
+        found = self.type(self._schemas.qname(text, node, schema))
+        if self._context.is_uniform(text, schema.document):
+            schema.types[text] = found
+        return found
 
     def _type_and_annotation(
         self, text: str | None, node: Element, schema: Schema
-    ) -> tuple[Type | None, str]:
-        type_ = self.type(self._schemas.qname(text, node, schema)) if text else None
-        documentation = ""
+    ) -> tuple[Type | None, Element | None]:
+        type_ = annotation = None
+        if text:
+            type_ = schema.types.get(text) or self._written_type(text, node, schema)
         for child in node[:]:
             kind = XS.get(child.tag)
             if kind == "annotation":
-                documentation = annotation(child)
+                annotation = child
             elif kind in ("complexType", "simpleType") and not type_:
                 type_ = self._declared_type((child, schema))
-        return type_, documentation
+        return type_, annotation

@@ -91,8 +91,8 @@ class Wsdl11Reader:
             parts, fields = [], []
             for child in declaration[:]:
                 if _WSDL.get(child.tag) == "part":
-                    parts.append(name_of(child))
-                    fields.append(self._part(parts[-1], child, home))
+                    parts.append(part := child.get("name", "").strip())
+                    fields.append(self._part(part, child, home))
             message = self._read_messages[name] = Message("", tuple(parts), tuple(fields))
         return message if self._context.afford(len(message.parts)) else _EMPTY
 
@@ -207,7 +207,7 @@ class Wsdl11Reader:
         if (message := operation.output) and self._context.afford(len(message.parts)):
             output = read_payload(nodes.get("output"), message, response, soap, header)
         security = binding.security
-        if own := self._policies.security(node, document, deep=True):
+        if self._policies.in_use and (own := self._policies.security(node, document, deep=True)):
             security = tuple(sorted({*security, *own}))
         return BoundOperation(
             binding.name, binding.protocol, style, action, location, input_, output, security
