@@ -19,7 +19,6 @@ from warcio.warcwriter import WARCWriter
 from tests.support.documents import wsdl
 from wsdlhunter.config import Config
 from wsdlhunter.ingest.warc.scan import scan
-from wsdlhunter.wsdl.limits import Limits
 
 
 def answers(count: int) -> Iterator[tuple[str, dict[str, str], bytes]]:
@@ -63,7 +62,7 @@ def bare(path: Path) -> None:
 
 
 def ours(path: Path) -> None:
-    deque(scan(path, Config(), Limits()), 0)
+    deque(scan(path, Config()), 0)
 
 
 def cpu_seconds(work: Callable[[Path], None], path: Path) -> float:

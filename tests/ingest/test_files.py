@@ -19,7 +19,7 @@ def closure_of(path):
 
 
 def opened(body, **settings):
-    return Zip(BytesIO(body), "file:///a.zip", Config(**settings), Limits())
+    return Zip(BytesIO(body), "file:///a.zip", Config(**settings))
 
 
 @pytest.mark.parametrize(
@@ -130,6 +130,17 @@ def test_an_imported_wsdl_is_part_of_its_root(desk, in_zip):
 
     roots = [url.rpartition("/")[2] for url in desk.column("SELECT wsdl_url FROM services")]
     assert sorted(roots) == ["b-root.wsdl", "d-ring.wsdl", "e-self.wsdl"]
+
+
+def test_a_root_that_a_new_file_imports_becomes_part_of_it(desk):
+    desk.write({"in/interface.wsdl": importing()})
+    desk.take("in")
+    desk.write({"in/service.wsdl": importing("interface.wsdl", service="Root")})
+
+    desk.take("in")
+
+    assert desk.services() == {"Root": True}
+    assert desk.column("SELECT count(*) FROM documents") == [2]
 
 
 def test_importing_again_adds_a_version_only_for_a_change(desk_on_each_database):

@@ -92,6 +92,8 @@ def test_the_order_of_separate_imports_does_not_matter(tmp_path, story):
             desk.take(name)
 
         assert history(desk) == expected, order
+        changed = {int(each[:4]) for each in desk.column("SELECT detected_at FROM changes")}
+        assert changed == {year for years in expected.values() for year in years[1:]}, order
         assert len(list(desk.files.glob("*/*/service.wsdl"))) == len(expected), order
 
 

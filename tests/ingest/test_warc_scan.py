@@ -15,7 +15,6 @@ from wsdlhunter.ingest.events import Problem
 from wsdlhunter.ingest.warc.records import Damage, read_records
 from wsdlhunter.ingest.warc.scan import Batch, scan
 from wsdlhunter.ingest.warc.source import Source
-from wsdlhunter.wsdl.limits import Limits
 
 BODY = wsdl(documentation=random.Random(1).randbytes(20_000).hex()).encode()
 FIRST, MIDDLE, LAST = (response(f"http://h.test/{n}", BODY) for n in ("first", "middle", "last"))
@@ -26,7 +25,7 @@ FORMS = {"plain": b"".join, "gzip": packed, "whole": lambda parts: gzip.compress
 def scanned(tmp_path):
     def run(data, name="a.warc"):
         (tmp_path / name).write_bytes(data)
-        events = list(scan(tmp_path / name, Config(), Limits()))
+        events = list(scan(tmp_path / name, Config()))
         entries = [e for batch in events if isinstance(batch, Batch) for e in batch.entries]
         found = {each.url.removeprefix("http://h.test/"): each.body for each in entries}
         return found, [each.message for each in events if isinstance(each, Problem)]

@@ -5,31 +5,20 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import BigInteger, Connection, Select, bindparam, delete, select, update
+from sqlalchemy import BigInteger, Connection, Select, bindparam, func, select
 
-from wsdlhunter.catalog import touched
+from wsdlhunter.catalog import versions
 from wsdlhunter.catalog.archived import archived, need
-from wsdlhunter.catalog.bundles import Bundles
-from wsdlhunter.catalog.imports import Imported, Importer, Root
+from wsdlhunter.catalog.imports import Imported, Importer, Root, sole_root
 from wsdlhunter.catalog.readings import Reading
+from wsdlhunter.catalog.removal import delete_among
 from wsdlhunter.catalog.roots import Sighting
-from wsdlhunter.catalog.schema import (
-    alias,
-    change,
-    endpoint,
-    listing,
-    operation,
-    probe,
-    root,
-    service,
-    sighting,
-    version,
-)
+from wsdlhunter.catalog.schema import change, root, service, version
 from wsdlhunter.catalog.statements import AnyRow, update_by_id
 from wsdlhunter.extract.documents import is_root
 from wsdlhunter.urls import canonical, text_key, variant_rank
 
-_JOB = text_key("import WARC")
+JOB = text_key("import WARC")
 _ONE_VISIT = timedelta(days=1)
 _MAX_ALIASES = 50
 
@@ -44,6 +33,9 @@ _IMPORTED = _WSDLS.join(need, need.c.target == archived.c.key).where(
 _ITSELF = _WSDLS.where(archived.c.key == _KEY)
 _HERE = select(archived).where(
     archived.c.location == bindparam("location"), archived.c.kind == "wsdl"
+)
+_LAST_BEFORE = _HERE.with_only_columns(func.max(archived.c.captured_at)).where(
+    archived.c.captured_at < bindparam("moment")
 )
 _REDIRECTS_TO = (
     select(archived.c.url)
@@ -83,46 +75,24 @@ def stands_alone(connection: Connection, row: AnyRow) -> bool:
 def commit(
     connection: Connection, verdicts: Sequence[Verdict], importer: Importer
 ) -> list[Imported]:
-    services = []
+    services, absorbed = [], set()
     for each in verdicts:
         row, reading = each.row, each.reading
         if reading:
             if row.fingerprint not in (None, reading.fingerprint):
                 _withdraw_versions(connection, reading)
             aliases = [row.url, *connection.scalars(_REDIRECTS_TO, {"key": row.key})]
-            seen = Sighting(_JOB, row.host, "archive")
+            seen = Sighting(JOB, row.host, "archive")
             services += importer.add(connection, Root(reading, seen, aliases=aliases))
         done = {"row_id": row.id, "stage": None, "fingerprint": reading and reading.fingerprint}
         update_by_id(connection, archived, [done])
         if row.fingerprint is not None and not reading:
             others = connection.execute(_HERE, {"location": row.location}).all()
             if not any(stands_alone(connection, other) for other in others):
-                withdraw_root(connection, row.location, importer.bundles)
+                absorbed.add(row.location)
+    found = (sole_root(connection, location, JOB) for location in absorbed)
+    importer.withdraw(connection, [each.id for each in found if each])
     return services
-
-
-def only_archived(connection: Connection, root_id: int) -> bool:
-    """Is nothing known of this root but what WARC files told?"""
-    seen = select(sighting.c.job).where(sighting.c.root_id == root_id, sighting.c.job != _JOB)
-    theirs = select(service.c.id).where(service.c.root_id == root_id)
-    listed = select(listing.c.id).where(listing.c.service_id.in_(theirs))
-    return not (connection.scalar(select(seen.exists() | listed.exists())))
-
-
-def withdraw_root(connection: Connection, location: int, bundles: Bundles) -> None:
-    """What an earlier import took for a root has turned out to be part of another."""
-    old = connection.execute(select(root).where(root.c.location == location)).first()
-    if old is None or not only_archived(connection, old.id):
-        return
-    ids = connection.scalars(select(service.c.id).where(service.c.root_id == old.id)).all()
-    for table in (operation, endpoint, version, change, probe):
-        connection.execute(delete(table).where(table.c.service_id.in_(ids)))
-    for table in (service, sighting, alias):
-        connection.execute(delete(table).where(table.c.root_id == old.id))
-    connection.execute(delete(root).where(root.c.id == old.id))
-    touched.services(connection, ids)
-    if old.bundle:
-        bundles.remove(old.bundle, old.bundle_files or ())
 
 
 def _ranks(connection: Connection, query: Select[Any], key: int) -> list[tuple[bool, str]]:
@@ -135,20 +105,24 @@ def _ranks(connection: Connection, query: Select[Any], key: int) -> list[tuple[b
 
 
 def _withdraw_versions(connection: Connection, reading: Reading) -> None:
-    """An import nearer in time has turned up, so the version that began here never was."""
-    if not reading.closure.complete:
+    """An import nearer in time has turned up. If it matters, the history from here on is void.
+
+    The captures from here on are all due to be recorded again, and will write it anew.
+    """
+    old, moment = sole_root(connection, reading.location, JOB), reading.captured_at
+    if old is None or not reading.closure.complete:
         return
-    offers = {offer.name: (offer.contract, offer.addresses) for offer in reading.offers}
-    began = select(version).join(service, service.c.id == version.c.service_id)
-    began = began.where(service.c.location == reading.location, version.c.complete)
-    for old in connection.execute(began.where(version.c.captured_at == reading.captured_at)).all():
-        if offers.get(old.name) in (None, (old.contract, old.addresses)):
+    offers = {offer.name: (True, offer.contract, offer.addresses) for offer in reading.offers}
+    theirs = select(service.c.id).where(service.c.root_id == old.id, service.c.name.in_(offers))
+    for service_id in connection.scalars(theirs).all():
+        history = versions.history(connection, service_id)
+        held = next((each for each in reversed(history) if each.captured_at <= moment), None)
+        if held is None or offers.get(held.name) == (held.complete, held.contract, held.addresses):
             continue
-        if old.last_captured_at > old.captured_at:
-            later = {"row_id": old.id, "captured_at": old.last_captured_at}
-            update_by_id(connection, version, [later])
-        else:
-            connection.execute(delete(version).where(version.c.id == old.id))
-        connection.execute(delete(change).where(change.c.version_id == old.id))
-    stale = update(root).where(root.c.location == reading.location)
-    connection.execute(stale.values(fingerprint=None))
+        void = [each.id for each in history if each.captured_at >= moment]
+        delete_among(connection, version.c.id, void)
+        delete_among(connection, change.c.version_id, void)
+        if held.captured_at < moment <= held.last_captured_at:
+            last = connection.scalar(_LAST_BEFORE, {"location": old.location, "moment": moment})
+            versions.confirm(connection, [held.id], last or held.captured_at)
+        update_by_id(connection, root, [{"row_id": old.id, "fingerprint": None}])

@@ -7,9 +7,9 @@ from sqlalchemy import Connection, bindparam, select, update
 
 from wsdlhunter.catalog import roots
 from wsdlhunter.catalog.archive_reader import ArchiveReader, home_of
-from wsdlhunter.catalog.archive_roots import only_archived, withdraw_root
+from wsdlhunter.catalog.archive_roots import JOB
 from wsdlhunter.catalog.archived import TO_RECORD, archived, need
-from wsdlhunter.catalog.bundles import Bundles
+from wsdlhunter.catalog.imports import Importer, sole_root
 from wsdlhunter.catalog.schema import root
 from wsdlhunter.catalog.statements import AnyRow, batches, update_by_id, upsert
 from wsdlhunter.urls import url_key
@@ -49,7 +49,7 @@ def survey(connection: Connection, reader: ArchiveReader, row: AnyRow) -> Survey
     return Surveyed(row, home, looked_up, imports, reading.closure.complete, changed)
 
 
-def commit(connection: Connection, results: Sequence[Surveyed], bundles: Bundles) -> None:
+def commit(connection: Connection, results: Sequence[Surveyed], importer: Importer) -> None:
     needs = {
         (each.row.key, target, imported)
         for each in results
@@ -68,7 +68,7 @@ def commit(connection: Connection, results: Sequence[Surveyed], bundles: Bundles
         connection.execute(_RECONSIDER, {"keys": keys})
     for each in results:
         if each.home != each.row.location:
-            _rehome(connection, each.row.location, each.home, bundles)
+            _rehome(connection, each.row.location, each.home, importer)
 
 
 def plan_replays(connection: Connection) -> None:
@@ -82,12 +82,12 @@ def plan_replays(connection: Connection) -> None:
     connection.execute(later.values(stage=TO_RECORD))
 
 
-def _rehome(connection: Connection, old: int, new: int, bundles: Bundles) -> None:
+def _rehome(connection: Connection, old: int, new: int, importer: Importer) -> None:
     """The root goes along with its last capture, so that its services keep their ids."""
-    moved = connection.execute(_ROOT_AT, {"location": old}).first()
+    moved = sole_root(connection, old, JOB)
     if moved is None or connection.execute(_STAYS, {"location": old}).first():
         return
     if connection.execute(_ROOT_AT, {"location": new}).first():
-        withdraw_root(connection, old, bundles)
-    elif only_archived(connection, moved.id):
-        roots._move(connection, moved, new)
+        importer.withdraw(connection, [moved.id])
+    else:
+        roots.move(connection, moved, new)

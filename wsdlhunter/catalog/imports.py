@@ -6,11 +6,12 @@ from pathlib import Path
 
 from sqlalchemy import Connection, bindparam, func, select
 
-from wsdlhunter.catalog import blobs, roots
+from wsdlhunter.catalog import blobs, removal, roots
 from wsdlhunter.catalog.bundles import Bundles
 from wsdlhunter.catalog.database import Catalog
 from wsdlhunter.catalog.readings import Reading
-from wsdlhunter.catalog.schema import root, service, version
+from wsdlhunter.catalog.schema import listing, root, service, sighting, version
+from wsdlhunter.catalog.statements import AnyRow
 from wsdlhunter.wsdl.document import Unreadable
 
 _VERSIONS = select(func.count()).where(version.c.service_id == service.c.id).scalar_subquery()
@@ -35,6 +36,15 @@ class Root:
     seen: roots.Sighting
     bodies: Mapping[str, bytes] = field(default_factory=dict)  # Those not yet among the blobs.
     aliases: Sequence[str] = ()
+
+
+def sole_root(connection: Connection, location: int, job: int) -> AnyRow | None:
+    """The root at `location`, if all that is known of it came from one job's imports."""
+    others = select(sighting.c.job).where(sighting.c.root_id == root.c.id, sighting.c.job != job)
+    listed = select(listing.c.id).join(service, service.c.id == listing.c.service_id)
+    query = select(root).where(root.c.location == location, root.c.run_id.is_(None))
+    unlisted = ~listed.where(service.c.root_id == root.c.id).exists()
+    return connection.execute(query.where(~others.exists(), unlisted)).first()
 
 
 class Importer:
@@ -72,6 +82,29 @@ class Importer:
                     Imported(row.id, row.name, row.kind, row.wsdl_url, row.complete, status)
                 )
         return services
+
+    def absorb(self, parts: Mapping[int, int]) -> None:
+        """Drop the roots at these locations, which are now imported by other files.
+
+        Each maps to the job that may have recorded it. One with a history of its own stays.
+        """
+
+        def work(connection: Connection) -> None:
+            ids = []
+            for location, job in parts.items():
+                services = connection.execute(_SERVICES_AT, {"location": location}).all()
+                unchanged = services and all(each.versions == 1 for each in services)
+                if unchanged and (old := sole_root(connection, location, job)):
+                    ids.append(old.id)
+            self.withdraw(connection, ids)
+
+        self.catalog.write(work)
+
+    def withdraw(self, connection: Connection, root_ids: Sequence[int]) -> None:
+        # Should the commit fail, the next sweep writes the bundles again.
+        for name, files in removal.bundles_of(connection, root_ids).items():
+            self.bundles.remove(name, files)
+        removal.remove(connection, root_ids)
 
     def own_files(self) -> set[Path]:
         """The catalog and its bundles, which a folder that is imported may hold."""

@@ -7,7 +7,6 @@ from sqlalchemy import Connection, select
 
 from wsdlhunter.catalog import blobs
 from wsdlhunter.catalog.found import Found
-from wsdlhunter.catalog.readings import limits_of
 from wsdlhunter.catalog.schema import url
 from wsdlhunter.catalog.statements import AnyRow, Values, update_by_id, upsert
 from wsdlhunter.config import Config
@@ -23,7 +22,7 @@ def store(
     for each in found:
         row = connection.execute(select(url).where(url.c.id == each.visit.task.id)).one()
         try:
-            archive = Zip(BytesIO(each.item.body), row.url, config, limits_of(config))
+            archive = Zip(BytesIO(each.item.body), row.url, config)
         except BadZip as error:
             ending = {"state": "error", "reason": error.reason, "detail": storable(str(error))}
         else:

@@ -40,7 +40,7 @@ def read_whole(head: bytes, read: Callable[[int], bytes], limit: int) -> bytes:
 
 
 def too_large(limit: int) -> Unreadable:
-    return Unreadable("too-large", f"larger than {limit:,} bytes, the limit for one document")
+    return Unreadable("too-large", f"larger than {limit:,} bytes (WSDLHUNTER_MAX_DOCUMENT_BYTES)")
 
 
 def claims_to_be_wsdl(name: str) -> bool:

@@ -18,7 +18,6 @@ from urllib.parse import quote
 from wsdlhunter.config import Config
 from wsdlhunter.extract.documents import (
     HEAD_BYTES,
-    MAX_DOCUMENT_BYTES,
     claims_to_be_wsdl,
     folded,
     has_service,
@@ -28,10 +27,11 @@ from wsdlhunter.extract.documents import (
     roots_among,
     spellings,
 )
+from wsdlhunter.scope.bulk import is_zip
 from wsdlhunter.urls import IN_ZIP
 from wsdlhunter.wsdl.closure import Missing
 from wsdlhunter.wsdl.document import Document, Reference, Unreadable, parse
-from wsdlhunter.wsdl.limits import Limits
+from wsdlhunter.wsdl.limits import limits_of
 from wsdlhunter.wsdl.sniff import sniff
 
 _MAX_NESTING = 3  # A zip of an EAR of a WAR of a JAR.
@@ -59,17 +59,13 @@ class Member:
     serves: bool
 
 
-def is_zip(head: bytes) -> bool:
-    return head.startswith((b"PK\x03\x04", b"PK\x05\x06", b"PK\x07\x08PK"))
-
-
 class Zip:
     """Raises `BadZip`. A member that cannot be read is left out, and named in `problems`."""
 
-    def __init__(self, file: IO[bytes], url: str, config: Config, limits: Limits) -> None:
+    def __init__(self, file: IO[bytes], url: str, config: Config) -> None:
         # Within a query, the members' relative imports would have no folder to start from.
         self._prefix = url.replace("?", "%3F") + IN_ZIP
-        self._config, self._limits = config, limits
+        self._config, self._limits = config, limits_of(config)
         self._count = self._size = 0
         self._bodies: dict[str, bytes] = {}
         self._names: dict[str, str] = {}
@@ -148,7 +144,7 @@ class Zip:
         with _open(archive, entry) as file:
             if is_zip(head := read(HEAD_BYTES)):
                 return head + read(self._config.max_zip_bytes)
-            return read_whole(head, read, MAX_DOCUMENT_BYTES)
+            return read_whole(head, read, self._config.max_document_bytes)
 
     def _spend(self, members: int = 0, size: int = 0) -> None:
         self._count += members

@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from wsdlhunter.catalog.imports import Importer, Root
-from wsdlhunter.catalog.readings import Reading, limits_of
+from wsdlhunter.catalog.readings import Reading
 from wsdlhunter.catalog.recent import Recent
 from wsdlhunter.catalog.roots import Sighting
 from wsdlhunter.extract.documents import claims_to_be_wsdl, has_service, not_fetched, roots_among
@@ -17,10 +17,10 @@ from wsdlhunter.ingest.batches import lack_of, slices
 from wsdlhunter.ingest.events import Advance, Event, Problem, Stage, Tally, failed
 from wsdlhunter.ingest.local import LocalFiles, locate
 from wsdlhunter.ingest.walk import File
-from wsdlhunter.urls import IN_ZIP, text_key
+from wsdlhunter.urls import IN_ZIP, location_key, text_key
 from wsdlhunter.wsdl.closure import Closure, Missing, gather
 from wsdlhunter.wsdl.document import Document, Reference, Unreadable, parse
-from wsdlhunter.wsdl.limits import Limits
+from wsdlhunter.wsdl.limits import Limits, limits_of
 from wsdlhunter.wsdl.sniff import sniff
 
 
@@ -55,6 +55,9 @@ class FileImport:
         self._disk = _Kept(self._limits)
         self._files: dict[str, File] = {}
         self._wsdls: dict[str, tuple[bool, set[str]]] = {}
+        self._parts: dict[
+            int, int
+        ] = {}  # WSDLs that are no roots, as `Importer.absorb` takes them.
 
     def survey(self, file: File) -> Event:
         """Note what a file imports. Which files are roots is known when all have been seen."""
@@ -76,11 +79,13 @@ class FileImport:
         return Tally("wsdls")
 
     def record(self, zips: Sequence[File]) -> Iterator[Event]:
-        roots = [self._files[name] for name in roots_among(self._wsdls)]
+        roots = [self._files.pop(name) for name in roots_among(self._wsdls)]
+        self._parts |= {location_key(f.path.as_uri()): _job(f) for f in self._files.values()}
         yield Stage("Importing", len(roots) + len(zips))
         for batch in slices(self._read(roots, zips)):
             yield from self._importer.record([each for each in batch if isinstance(each, Root)])
             yield from (each for each in batch if not isinstance(each, Root))
+        self._importer.absorb(self._parts)
 
     def _read(self, roots: Iterable[File], zips: Iterable[File]) -> Iterator[Root | Event]:
         for read, files in ((self._read_file, roots), (self._read_zip, zips)):
@@ -100,16 +105,18 @@ class FileImport:
 
     def _read_zip(self, file: File) -> Iterator[Root | Event]:
         with file.path.open("rb") as stream:
-            archive = Zip(stream, file.path.as_uri(), self._config, self._limits)
+            archive = Zip(stream, file.path.as_uri(), self._config)
         members = archive.members
+        wsdls = {url for url, each in members.items() if each.kind == "wsdl"}
 
         def label(url: str) -> str:
             return f"{file.path}{IN_ZIP}{unquote(url.partition(IN_ZIP)[2])}"
 
         yield Tally("zips")
-        yield Tally("wsdls", sum(each.kind == "wsdl" for each in members.values()))
-        yield Tally("schemas", sum(each.kind == "xsd" for each in members.values()))
+        yield Tally("wsdls", len(wsdls))
+        yield Tally("schemas", len(members) - len(wsdls))
         yield from (failed(label(url), error) for url, error in archive.problems.items())
+        self._parts |= {location_key(url): _job(file) for url in wsdls.difference(archive.roots)}
         for url in archive.roots:
             closure = gather(archive.read(url), archive.load, self._limits)
             bodies = {each.sha256: members[each.url].body for each in closure.documents}
@@ -126,9 +133,13 @@ class FileImport:
             yield failed(label, error)
             return
         source = os.fsencode(file.given).decode(errors="replace")
-        yield Root(reading, Sighting(text_key(f"import {file.given}"), source, "file"), bodies)
+        yield Root(reading, Sighting(_job(file), source, "file"), bodies)
         if lack := lack_of(reading, label):
             yield lack
+
+
+def _job(file: File) -> int:
+    return text_key(f"import {file.given}")
 
 
 def _real_path(document: Document) -> str:

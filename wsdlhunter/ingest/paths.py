@@ -7,12 +7,12 @@ from pathlib import Path
 from wsdlhunter.catalog.database import Catalog
 from wsdlhunter.catalog.imports import Importer
 from wsdlhunter.extract.documents import HEAD_BYTES
-from wsdlhunter.extract.zips import is_zip
 from wsdlhunter.ingest.events import Advance, Event, Stage, failed
 from wsdlhunter.ingest.files import FileImport
 from wsdlhunter.ingest.walk import File, walk
 from wsdlhunter.ingest.warc.records import is_warc
 from wsdlhunter.ingest.warc.stages import import_warcs
+from wsdlhunter.scope.bulk import is_zip
 from wsdlhunter.wsdl.sniff import sniff
 
 # Content decides, but an archive whose very first record is damaged is known only by its name.

@@ -14,24 +14,23 @@ from wsdlhunter.catalog.archive_entry import Entry
 from wsdlhunter.config import MIB, Config
 from wsdlhunter.extract.documents import (
     HEAD_BYTES,
-    MAX_DOCUMENT_BYTES,
     has_service,
     may_be_document,
     too_large,
 )
-from wsdlhunter.extract.zips import BadZip, Zip, is_zip
+from wsdlhunter.extract.zips import BadZip, Zip
 from wsdlhunter.ingest.events import Advance, Problem, Tally, failed
 from wsdlhunter.ingest.warc.digests import body_key, digest_key
 from wsdlhunter.ingest.warc.payloads import Payload
 from wsdlhunter.ingest.warc.records import Damage, read_headers, read_records
 from wsdlhunter.ingest.warc.source import Source
+from wsdlhunter.items import KEPT_HEADERS
+from wsdlhunter.scope.bulk import is_zip
 from wsdlhunter.text import charset_of, storable
 from wsdlhunter.urls import resolve, url_key, without_password
 from wsdlhunter.wsdl.document import Unreadable, parse
-from wsdlhunter.wsdl.limits import Limits
+from wsdlhunter.wsdl.limits import limits_of
 from wsdlhunter.wsdl.sniff import sniff
-
-KEPT = ("content-type", "etag", "last-modified", "server", "x-powered-by", "x-aspnet-version")
 
 _BATCH_ENTRIES, _BATCH_BYTES = 1000, 4 * MIB
 _STATUS = re.compile(rb"HTTP/[\d.]+ +(\d{3})", re.I)
@@ -54,19 +53,19 @@ class _Record:
     body: bytes = b""
 
 
-def scan(path: Path, config: Config, limits: Limits) -> Iterator[Batch | Advance | Problem | Tally]:
+def scan(path: Path, config: Config) -> Iterator[Batch | Advance | Problem | Tally]:
     entries: list[Entry] = []
     records = held = told = 0
     try:
         with path.open("rb", buffering=0) as file:
             source = Source(file, _is_gzipped(path, file.read(16)))
             file.seek(0)
-            for record in read_records(source, _take):
+            for record in read_records(source, partial(_take, limit=config.max_document_bytes)):
                 if isinstance(record, Damage):
                     yield _damage(path, record)
                     continue
                 records += 1
-                for found in _entries(record, config, limits) if record else ():
+                for found in _entries(record, config) if record else ():
                     if isinstance(found, Entry):
                         entries.append(found)
                         held += len(found.body)
@@ -98,7 +97,7 @@ def _damage(path: Path, damage: Damage) -> Problem:
     return Problem("warning", str(path), message)
 
 
-def _take(fields: dict[str, str], block: LimitReader) -> _Record | None:
+def _take(fields: dict[str, str], block: LimitReader, limit: int) -> _Record | None:
     """Read as little of a record as will show that it is of no use."""
     kind = fields["warc-type"].lower()
     if kind not in ("response", "resource", "revisit"):
@@ -119,11 +118,11 @@ def _take(fields: dict[str, str], block: LimitReader) -> _Record | None:
     head = first + payload.first(HEAD_BYTES)
     if not (may_be_document(head) or is_zip(head)):
         return None
-    body = first + payload.first(MAX_DOCUMENT_BYTES + 1)
+    body = first + payload.first(limit + 1)
     return _Record("body", fields, headers, body) if is_zip(body) or sniff(body) else None
 
 
-def _entries(record: _Record, config: Config, limits: Limits) -> Iterator[Entry | str]:
+def _entries(record: _Record, config: Config) -> Iterator[Entry | str]:
     """Yield what is to be kept of a record, and warnings."""
     fields, body = record.fields, record.body
     written = fields.get("warc-target-uri", "")
@@ -133,7 +132,7 @@ def _entries(record: _Record, config: Config, limits: Limits) -> Iterator[Entry 
             lack = "it is not a web address" if url is None else "its WARC-Date cannot be read"
             yield f"passed over {_shown(written)}: {lack}"
         return
-    headers = {name: storable(record.headers[name]) for name in KEPT if record.headers.get(name)}
+    headers = {name: storable(text) for name in KEPT_HEADERS if (text := record.headers.get(name))}
     entry = partial(Entry, url=url, captured_at=moment)
     digest = digest_key(fields.get("warc-payload-digest"))
     if record.kind == "redirect":
@@ -144,15 +143,17 @@ def _entries(record: _Record, config: Config, limits: Limits) -> Iterator[Entry 
         original = _address(fields.get("warc-refers-to-target-uri", "")) or url
         yield entry("revisit", digest=digest, target=original)
     elif is_zip(body):
-        if len(body) <= MAX_DOCUMENT_BYTES and "warc-truncated" not in fields:
-            yield from _unzip(body, url, moment, config, limits)
+        if len(body) <= config.max_document_bytes and "warc-truncated" not in fields:
+            yield from _unzip(body, url, moment, config)
     else:
         try:
-            if len(body) > MAX_DOCUMENT_BYTES:
-                raise too_large(MAX_DOCUMENT_BYTES)
+            if len(body) > config.max_document_bytes:
+                raise too_large(config.max_document_bytes)
             if "warc-truncated" in fields:
                 raise Unreadable("truncated", "the archive holds only its start")
-            document = parse(body, url, charset_of(headers.get("content-type", "")), limits)
+            document = parse(
+                body, url, charset_of(headers.get("content-type", "")), limits_of(config)
+            )
         except Unreadable as error:
             yield f"passed over {url}: {error}"
         else:
@@ -160,11 +161,9 @@ def _entries(record: _Record, config: Config, limits: Limits) -> Iterator[Entry 
             yield Entry(document.kind, url, moment, headers, body, document.sha256, serves, digest)
 
 
-def _unzip(
-    body: bytes, url: str, moment: datetime, config: Config, limits: Limits
-) -> Iterator[Entry | str]:
+def _unzip(body: bytes, url: str, moment: datetime, config: Config) -> Iterator[Entry | str]:
     try:
-        archive = Zip(BytesIO(body), url, config, limits)
+        archive = Zip(BytesIO(body), url, config)
     except BadZip as error:
         yield f"passed over {url}: {error}"
         return

@@ -11,7 +11,7 @@ from wsdlhunter.catalog.archive_reader import ArchiveReader
 from wsdlhunter.catalog.archive_roots import Verdict
 from wsdlhunter.catalog.database import Catalog
 from wsdlhunter.catalog.imports import Imported, Importer
-from wsdlhunter.catalog.readings import Reading, limits_of
+from wsdlhunter.catalog.readings import Reading
 from wsdlhunter.catalog.statements import AnyRow, batches
 from wsdlhunter.config import MIB, Config
 from wsdlhunter.ingest.batches import lack_of, slices
@@ -20,6 +20,7 @@ from wsdlhunter.ingest.processes import cores, spread
 from wsdlhunter.ingest.warc.scan import Batch, scan
 from wsdlhunter.urls import text_key
 from wsdlhunter.wsdl.document import Unreadable
+from wsdlhunter.wsdl.limits import limits_of
 
 # Below these, starting a process costs more than it saves.
 _BYTES_PER_PROCESS = 4 * MIB
@@ -50,7 +51,7 @@ def _scan(catalog: Catalog, paths: Sequence[Path], fresh: bool) -> Iterator[Even
         else:
             yield Tally("warcs_skipped")
     yield Stage("Reading archives (MiB)", sum(size // MIB for size in sizes.values()))
-    work = partial(scan, config=catalog.config, limits=limits_of(catalog.config))
+    work = partial(scan, config=catalog.config)
     processes = min(cores(), sum(sizes.values()) // _BYTES_PER_PROCESS)
     for result in spread(work, list(sizes), processes):
         if not isinstance(result, Batch):
@@ -81,13 +82,13 @@ def _captures(catalog: Catalog, locations: list[int], stage: int) -> Iterator[An
 def _survey(config: Config, locations: list[int]) -> Iterator[Event]:
     reader = ArchiveReader(limits_of(config))
     with Catalog.open(config) as catalog:
-        bundles = Importer(catalog).bundles
+        importer = Importer(catalog)
         results = (
             catalog.read(partial(archive_survey.survey, reader=reader, row=row))
             for row in _captures(catalog, locations, archived.TO_SURVEY)
         )
         for batch in slices(results):
-            catalog.write(partial(archive_survey.commit, results=batch, bundles=bundles))
+            catalog.write(partial(archive_survey.commit, results=batch, importer=importer))
     yield Advance(len(locations))
 
 
