@@ -23,8 +23,8 @@ def find_binaries():
 
 
 class Postgres:
-    def __init__(self, binaries):
-        self._binaries, self._numbers = binaries, count()
+    def __init__(self, binaries, durable=False):
+        self._binaries, self._durable, self._numbers = binaries, durable, count()
         self._folder = Path(tempfile.mkdtemp(prefix="wsdlhunter-postgres-"))
         self._user = "nobody" if os.geteuid() == 0 else None  # It refuses to run as root.
         if self._user:
@@ -40,8 +40,12 @@ class Postgres:
         self.stop()
         shutil.rmtree(self._folder)
 
-    def start(self, durable=False):
-        options = f"-p {self.port} -h 127.0.0.1 -k {self._folder}{'' if durable else ' -F'}"
+    @property
+    def pid(self):
+        return int((self._folder / "data" / "postmaster.pid").read_text().split()[0])
+
+    def start(self):
+        options = f"-p {self.port} -h 127.0.0.1 -k {self._folder}{'' if self._durable else ' -F'}"
         self._run("pg_ctl", "-w", "-l", self._folder / "log", "-o", options, "start")
 
     def stop(self):

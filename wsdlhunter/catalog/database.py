@@ -31,6 +31,10 @@ class CatalogError(UserError):
     """The database cannot be used."""
 
 
+class NoCatalog(CatalogError):
+    """A read found nothing there, and has made nothing."""
+
+
 class Catalog:
     def __init__(self, config: Config) -> None:
         self.config = config
@@ -144,8 +148,8 @@ class Catalog:
                 _use_wal(connection, self.config.db_patience)
         self.write(migrate.upgrade)
 
-    def _absent(self) -> CatalogError:
-        return CatalogError(
+    def _absent(self) -> NoCatalog:
+        return NoCatalog(
             f"There is no catalog at {self.name}. Make one with `wsdlhunter crawl` or "
             "`wsdlhunter import`, or name another with --db or WSDLHUNTER_DB."
         )
