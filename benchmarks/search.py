@@ -113,11 +113,15 @@ def measure(catalog, total):
             milliseconds(partial(connection.scalar, SCAN, {"word": f"%{word}%"}))
             for word in WORDS[100:103]
         )
-    for label, busy in (("catalog at rest", False), ("a commit before each search", True)):
+    for label, busy in (("catalog at rest", False), ("a new service before each search", True)):
+        catalog.engine = catalog.engine.execution_options()  # So nothing is remembered yet.
+        page(catalog, "", Filters())
         times = []
         for query, filters in queries():
             if busy:
-                touch([1])
+                total += 1
+                catalog.write(partial(add_services, ids=[total], total=total))
+                touch([total])
             times.append(milliseconds(partial(page, catalog, query, filters)))
         slow = statistics.quantiles(times, n=20)[-1]
         print(

@@ -88,13 +88,17 @@ def write_xlsx(target: IO[bytes], columns: Sequence[str], rows: Table) -> Writte
         return sheet
 
     sheet = new_sheet()
-    for row in rows:
-        if written.rows == written.sheets * (MAX_ROWS - 1):
-            sheet = new_sheet()
-            written.sheets += 1
-        values = map(_xlsx_value, row)
-        sheet.append([text_cell(sheet, v) if isinstance(v, str) else v for v in values])
-        written.rows += 1
+    try:
+        for row in rows:
+            if written.rows == written.sheets * (MAX_ROWS - 1):
+                sheet = new_sheet()
+                written.sheets += 1
+            values = map(_xlsx_value, row)
+            sheet.append([text_cell(sheet, v) if isinstance(v, str) else v for v in values])
+            written.rows += 1
+    finally:
+        for sheet in book.worksheets:
+            sheet.close()  # One that is left open prints a traceback when it is collected.
     book.save(target)
     return written
 

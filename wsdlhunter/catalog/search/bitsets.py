@@ -1,6 +1,5 @@
 """Sets of ids as the bits of an int, so that one operation covers the whole catalog."""
 
-from collections import deque
 from collections.abc import Iterator, Sequence
 from itertools import repeat
 
@@ -19,7 +18,8 @@ def to_flags(bits: int) -> bytes:
 
 def flags_at(positions: Sequence[int]) -> bytearray:
     flags = bytearray(max(positions, default=0) + 1)
-    deque(map(flags.__setitem__, positions, repeat(1)), 0)  # The loop runs in C.
+    for position in positions:
+        flags[position] = 1
     return flags
 
 

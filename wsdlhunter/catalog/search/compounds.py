@@ -1,20 +1,26 @@
 """Words that were run together, such as `zipcode`, told apart by the catalog's own names."""
 
-from collections.abc import Set
-from functools import cached_property
-
 from wsdlhunter.catalog.search.syntax import Word
 from wsdlhunter.catalog.search.tokens import MAX_TERM, is_unspaced, stem
 
 MIN_PART = 3  # Nearly any word can be cut into shorter ones.
 
+_LONG = "global"  # Any two syllables will do.
 _MAX_CANDIDATES = 300
 _MAX_COMPOUNDS = 30
 
 
 class Vocabulary:
-    def __init__(self, terms: Set[str]) -> None:
-        self._terms = terms
+    """Terms are never unlearnt. One that has outlived its service only matches nothing."""
+
+    def __init__(self) -> None:
+        self._terms: set[str] = set()
+        self._long_terms = " "  # One string, which is quick to search.
+
+    def learn(self, terms: set[str]) -> None:
+        new = terms - self._terms
+        self._terms |= new
+        self._long_terms += "".join(f"{term} " for term in new if len(term) >= 2 * MIN_PART)
 
     def parts(self, word: Word) -> list[str]:
         """The terms of the two or more known words that this one is made of, if it is."""
@@ -25,8 +31,10 @@ class Vocabulary:
         if not _is_plain(word):
             return []
         term = word.phrase.terms[0]
-        # Only the end of a compound was stemmed.
-        forms = {term, word.spelling, word.spelling.removesuffix("s")}
+        # Only the end of a compound was stemmed, and a long word loses more: `globalweath`.
+        ending = stem(_LONG + word.spelling)[len(_LONG) :]
+        forms = {term, ending, word.spelling, word.spelling.removesuffix("s")}
+        forms = {form for form in forms if len(form) >= MIN_PART}
         candidates = {each for form in forms for each in self._holding(form)} - {term}
         found = []
         for candidate in sorted(candidates, key=lambda each: (len(each), each))[:_MAX_CANDIDATES]:
@@ -37,13 +45,9 @@ class Vocabulary:
                     break
         return found
 
-    @cached_property
-    def _long_terms(self) -> str:
-        return f" {' '.join(term for term in self._terms if len(term) >= 2 * MIN_PART)} "
-
     def _holding(self, form: str) -> list[str]:
         text, found, end = self._long_terms, [], 0
-        while len(form) >= MIN_PART and (at := text.find(form, end)) >= 0:
+        while (at := text.find(form, end)) >= 0:
             end = text.find(" ", at)
             found.append(text[text.rfind(" ", 0, at) + 1 : end])
         return found

@@ -56,17 +56,17 @@ class FullText:
     def clear(self, connection: Connection) -> None:
         connection.exec_driver_sql(f"DELETE FROM {self.table}")
 
-    def rows(self, connection: Connection, phrases: Sequence[Phrase]) -> list[int]:
-        """The rows that hold any of the phrases."""
+    def rows(self, connection: Connection, phrases: Sequence[Phrase], first: int = 0) -> list[int]:
+        """The rows that hold any of the phrases, for owners from `first` on."""
         # One string is several times faster to fetch than a row for each number.
         if _is_sqlite(connection):
-            statement = f"SELECT group_concat(rowid) FROM {self.table}(?)"
+            statement = f"SELECT group_concat(rowid) FROM {self.table}(?) WHERE rowid >= ?"
             wanted = " OR ".join(map(_fts5, phrases))
         else:
             statement = f"SELECT string_agg(rowid::text, ',') FROM {self.table} "
-            statement += "WHERE terms @@ %s::tsquery"
+            statement += "WHERE terms @@ %s::tsquery AND rowid >= %s"
             wanted = " | ".join(map(_tsquery, phrases))
-        numbers = connection.exec_driver_sql(statement, (wanted,)).scalar()
+        numbers = connection.exec_driver_sql(statement, (wanted, first * SLOTS)).scalar()
         return list(json.loads(f"[{numbers or ''}]"))
 
     def strengths(self, connection: Connection, phrase: Phrase) -> dict[int, float]:

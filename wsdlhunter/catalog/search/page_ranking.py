@@ -10,8 +10,8 @@ from wsdlhunter.catalog.search.ranking import rarity
 from wsdlhunter.catalog.search.syntax import Phrase, Query
 from wsdlhunter.catalog.statements import batches
 
-_WEIGHTS = (0.6, 1.0)  # Title and text. A word of the title is nearly always in the text too.
-_AUTHORITY = 0.5  # What the best-linked page of a site gains, as a share of its score.
+_WEIGHTS = (0.8, 1.0)  # Title and text. A word of the title is nearly always in the text too.
+_AUTHORITY = 0.3  # What the best-linked page of a site gains, as a share of its score.
 
 
 def rank(connection: Connection, query: Query) -> list[tuple[int, float]]:

@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
-from heapq import nsmallest
+from heapq import nlargest, nsmallest
 from itertools import islice
 from typing import Generic, TypeVar
 
@@ -12,6 +12,7 @@ from sqlalchemy import Connection, func, select
 
 from wsdlhunter.catalog.schema import page, service
 from wsdlhunter.catalog.search import page_ranking, subjects
+from wsdlhunter.catalog.search.entries import tidy
 from wsdlhunter.catalog.search.ranking import POINTS, Matcher
 from wsdlhunter.catalog.search.snapshot import Snapshot, current
 from wsdlhunter.catalog.search.snippets import Highlighter
@@ -143,8 +144,8 @@ def _span(limit: int, offset: int, total: int) -> tuple[int, int]:
 def _allowed(snapshot: Snapshot, filters: Filters) -> int:
     ids = snapshot.everything
     for name, value in asdict(filters).items():
-        if value not in (None, ""):
-            ids &= snapshot.having(name, value if isinstance(value, str) else json.dumps(value))
+        if wanted := json.dumps(value) if isinstance(value, bool) else tidy(value or ""):
+            ids &= snapshot.having(name, wanted)
     return ids
 
 
@@ -154,21 +155,22 @@ def _without_copies(
     seen = set()
     for service_id, score in ranked:
         key = snapshot.copy_keys[service_id]
-        if key is None or key not in seen:
+        if key not in seen:
             seen.add(key)
             yield service_id, score
 
 
 def _commonest(counts: Counter[str]) -> list[tuple[str, int]]:
-    return nsmallest(FACET_VALUES, counts.items(), key=lambda item: (-item[1], item[0]))
+    least = min(nlargest(FACET_VALUES, counts.values()), default=0)
+    leading = [(-number, value) for value, number in counts.items() if number >= least]
+    return [(value, -number) for number, value in nsmallest(FACET_VALUES, leading)]
 
 
 def _hit(subject: Subject, points: int, copies: int, highlighter: Highlighter) -> Hit:
     row = subject.row
     lists = [each.name for each in subject.operations], subject.labels(), subject.field_names()
-    snippet = highlighter.snippet(
-        [*subject.prose(), *map(", ".join, lists), *subject.names(), *subject.address()]
-    )
+    # The name and the address are shown beside the snippet, so it does not repeat them.
+    snippet = highlighter.snippet([*subject.prose(), *map(", ".join, lists), *subject.names()[1:]])
     return Hit(
         id=row.id,
         name=row.name,

@@ -9,11 +9,9 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from wsdlhunter.catalog.search import bitsets
 from wsdlhunter.catalog.search.bitsets import Scores
 from wsdlhunter.catalog.search.compounds import Vocabulary
 from wsdlhunter.catalog.search.entries import length_of
-from wsdlhunter.catalog.search.fulltext import SERVICES, SLOTS
 from wsdlhunter.catalog.search.snapshot import Snapshot
 from wsdlhunter.catalog.search.syntax import MAX_TERMS, Phrase, Query, Word
 
@@ -46,9 +44,8 @@ def rarity(matches: int, total: int) -> float:
 class Matcher:
     def __init__(self, connection: Connection, snapshot: Snapshot, query: Query) -> None:
         self._connection, self._snapshot, self._query = connection, snapshot, query
-        vocabulary = snapshot.remember("vocabulary", lambda: Vocabulary(snapshot.words))
         self._clues = snapshot.remember(
-            ("clues", *query.words), lambda: list(_clues(query.words, vocabulary))
+            ("clues", *query.words), lambda: list(_clues(query.words, snapshot.vocabulary))
         )
 
     def phrases(self) -> list[Phrase]:
@@ -92,11 +89,7 @@ class Matcher:
         return reduce(or_, self._by_field(phrases))
 
     def _by_field(self, phrases: Sequence[Phrase]) -> list[int]:
-        def work() -> list[int]:
-            flags = bitsets.flags_at(SERVICES.rows(self._connection, phrases) if phrases else [])
-            return [bitsets.from_flags(flags[slot::SLOTS]) for slot in range(len(WEIGHTS))]
-
-        return self._snapshot.remember(tuple(phrases), work)
+        return self._snapshot.postings.get(self._connection, tuple(phrases))
 
 
 def _clues(words: list[Word], vocabulary: Vocabulary) -> Iterator[_Clue]:

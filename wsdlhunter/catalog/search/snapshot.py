@@ -9,21 +9,24 @@ import threading
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import compress
+from itertools import chain, compress
+from operator import itemgetter
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
 from sqlalchemy import Connection, Engine, select
 
 from wsdlhunter.catalog.search import bitsets
-from wsdlhunter.catalog.search.entries import LAST_STAMP, NEXT_FACET, NEXT_VALUE, entry, tidy
+from wsdlhunter.catalog.search.compounds import Vocabulary
+from wsdlhunter.catalog.search.entries import LAST_STAMP, NEXT_FACET, NEXT_VALUE, entry
+from wsdlhunter.catalog.search.postings import Postings
 from wsdlhunter.catalog.search.subjects import FACETS, Fields
 from wsdlhunter.catalog.search.tokens import fold
 from wsdlhunter.catalog.statements import AnyRow
 
 T = TypeVar("T")
 
-_REMEMBERED = 256
+_REMEMBERED = 128
 _SLOTS = len(Fields._fields)
 _ENTRIES = select(*entry.c["id", "digest", "copy_key", "sizes", "facets", "words"])
 
@@ -32,11 +35,17 @@ class Snapshot:
     def __init__(self) -> None:
         self.stamp = 0
         self.everything = 0
-        self.words: set[str] = set()  # May outlive their services, which does no harm.
-        self.copy_keys: list[int | None] = []
+        self.vocabulary = Vocabulary()
+        self.postings = Postings()
+        self.copy_keys: list[int] = []
         self._present = bytearray()
+        # Only services that share a copy key, or once did, need comparing with others.
+        self._first_with_key: dict[int, int] = {}
+        self._shares_key = bytearray()
+        self._copied = 0
         self._sizes = bytearray()
         self._columns: dict[str, list[str]] = {name: [] for name in FACETS}
+        self._several: set[str] = set()  # Facets of which some service has more than one value.
         self._memory: dict[Hashable, Any] = {}
 
     def catch_up(self, connection: Connection, stamp: int) -> None:
@@ -44,6 +53,7 @@ class Snapshot:
         for rows in changed.partitions(5000):
             self._apply(rows)
         self.stamp, self.everything = stamp, bitsets.from_flags(self._present)
+        self._copied = bitsets.from_flags(self._shares_key)
         self._memory.clear()
 
     def remember(self, key: Hashable, work: Callable[[], T]) -> T:
@@ -71,7 +81,7 @@ class Snapshot:
         """The services with this value, whatever its case and accents."""
 
         def work() -> int:
-            column, wanted = self._columns[facet], fold(tidy(value))
+            column, wanted = self._columns[facet], fold(value)
             cells = {cell for cell in set(column) if wanted in fold(cell).split(NEXT_VALUE)}
             return bitsets.from_flags(bytes(map(cells.__contains__, column)))
 
@@ -79,50 +89,49 @@ class Snapshot:
 
     def count(self, ids: int) -> int:
         """How many of `ids` there are when copies count once."""
-        copied = ids & self._copied()
+        copied = ids & self._copied
         groups = set(compress(self.copy_keys, bitsets.to_flags(copied)))
         return (ids ^ copied).bit_count() + len(groups)
 
     def tally(self, ids: int) -> dict[str, Counter[str]]:
         """For each value of each facet, what `count` would give with that filter added."""
-        copied = ids & self._copied()
-        single, multiple = bitsets.to_flags(ids ^ copied), list(bitsets.members(copied))
-        groups = [self.copy_keys[each] for each in multiple]
+        copied = ids & self._copied
+        single, multiple = bitsets.to_flags(ids ^ copied), bitsets.to_flags(copied)
+        groups = list(compress(self.copy_keys, multiple))
         tallies = {}
         for facet, column in self._columns.items():
-            counts = tallies[facet] = Counter(compress(column, single))
-            for cell in [cell for cell in counts if NEXT_VALUE in cell]:
-                number = counts.pop(cell)
-                for value in cell.split(NEXT_VALUE):
-                    counts[value] = counts.get(value, 0) + number
-            cells = set(zip(groups, map(column.__getitem__, multiple), strict=True))
-            pairs = {(group, value) for group, cell in cells for value in cell.split(NEXT_VALUE)}
-            counts.update(value for _, value in pairs)
-            del counts[""]
+            cells: Iterator[str] = compress(column, single)
+            pairs = set(zip(groups, compress(column, multiple), strict=True))
+            if facet in self._several:
+                cells = iter(NEXT_VALUE.join(cells).split(NEXT_VALUE))
+                pairs = {(key, value) for key, cell in pairs for value in cell.split(NEXT_VALUE)}
+            tallies[facet] = Counter(chain(cells, map(itemgetter(1), pairs)))
+            del tallies[facet][""]
         return tallies
-
-    def _copied(self) -> int:
-        def work() -> int:
-            shared = {key for key, n in Counter(self.copy_keys).items() if n > 1} - {None}
-            return bitsets.from_flags(bytes(map(shared.__contains__, self.copy_keys)))
-
-        return self.remember("copied", work)
 
     def _apply(self, rows: Sequence[AnyRow]) -> None:
         more = max(0, max(row[0] for row in rows) + 1 - len(self._present))
         self._present += bytes(more)
         self._sizes += bytes(more * _SLOTS)
-        self.copy_keys += [None] * more
-        columns = list(self._columns.values())
-        for column in columns:
-            column += [""] * more
-        for number, digest, copy_key, sizes, facets, words in rows:
+        self._shares_key += bytes(more)
+        self.copy_keys += [0] * more
+        numbers, digests, copy_keys, sizes, facets, words = zip(*rows, strict=True)
+        self.postings.outdate(min(numbers))
+        self.vocabulary.learn(set(" ".join(words).split()))
+        for number, digest, copy_key, size in zip(numbers, digests, copy_keys, sizes, strict=True):
             self._present[number] = digest is not None
-            self._sizes[number * _SLOTS : (number + 1) * _SLOTS] = sizes
-            self.copy_keys[number] = copy_key
-            self.words.update(words.split())
-            for column, cell in zip(columns, facets.split(NEXT_FACET), strict=True):
-                column[number] = sys.intern(cell)
+            self._sizes[number * _SLOTS : (number + 1) * _SLOTS] = size
+            key = self.copy_keys[number] = copy_key or number
+            if (first := self._first_with_key.setdefault(key, number)) != number:
+                self._shares_key[first] = self._shares_key[number] = 1
+        all_cells = NEXT_FACET.join(facets).split(NEXT_FACET)
+        for place, (facet, column) in enumerate(self._columns.items()):
+            cells = all_cells[place :: len(FACETS)]
+            if NEXT_VALUE in "".join(cells):
+                self._several.add(facet)
+            column += [""] * more
+            for number, cell in zip(numbers, map(sys.intern, cells), strict=True):
+                column[number] = cell
 
 
 _snapshots: WeakKeyDictionary[Engine, Snapshot] = WeakKeyDictionary()

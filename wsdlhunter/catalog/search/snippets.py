@@ -1,27 +1,23 @@
 """Cut out the part of a text that shows why it was found."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from wsdlhunter.catalog.search.syntax import Phrase
-from wsdlhunter.catalog.search.tokens import terms, tokens
+from wsdlhunter.catalog.search.tokens import Token, terms, tokens
 
 WIDTH = 200
 
 _LEAD = 40  # Characters shown before the first match.
-_MAX_CHUNKS = 30  # Matching words of one text that are weighed.
+_MAX_TEXT = 200_000
+_MAX_MATCHES = 60  # The window is chosen among the first.
 
 
 class Snippet(NamedTuple):
     text: str
     marks: list[tuple[int, int]]
-
-
-class _Match(NamedTuple):
-    start: int
-    end: int
-    term: str
 
 
 class Highlighter:
@@ -36,9 +32,10 @@ class Highlighter:
 
     def snippet(self, texts: Sequence[str]) -> Snippet:
         """From the text that matches most words; of equals, the earliest."""
-        best = max(filter(None, texts), key=self._variety, default="")
+        texts = [text[:_MAX_TEXT] for text in texts if text]
+        best = max(texts, key=self._variety) if len(texts) > 1 else "".join(texts)
         text = " ".join(best.split())
-        matches = self._matches(text)
+        matches = list(islice(self._matches(text), _MAX_MATCHES))
         start, end = _window(text, matches)
         before, after = "…" * (start > 0), "…" * (end < len(text))
         marks: list[tuple[int, int]] = []
@@ -47,29 +44,26 @@ class Highlighter:
             if start <= match.start < end:
                 left, right = match.start + shift, min(match.end, end) + shift
                 if marks and left <= marks[-1][1]:
-                    left = marks.pop()[0]
+                    left, right = marks[-1][0], max(right, marks.pop()[1])
                 marks.append((left, right))
         return Snippet(before + text[start:end] + after, marks)
 
     def _variety(self, text: str) -> int:
         return len(set(self._wanted.findall(terms(text))))
 
-    def _matches(self, text: str) -> list[_Match]:
-        matches, offset, chunks = [], 0, 0
+    def _matches(self, text: str) -> Iterator[Token]:
+        offset = 0
         for chunk in text.split(" "):
-            if self._wanted.search(terms(chunk)):
+            # Short chunks are quick to rule out, as their terms are cached.
+            if len(chunk) > WIDTH or self._wanted.search(terms(chunk)):
                 for term, start, end in tokens(chunk):
                     if self._wanted.match(term):
-                        if term[0] in self._prefixes:  # One character of a pair.
-                            end = start + 1
-                        matches.append(_Match(offset + start, offset + end, term))
-                if (chunks := chunks + 1) == _MAX_CHUNKS:
-                    break
+                        end = start + 1 if term[0] in self._prefixes else end
+                        yield Token(term, offset + start, offset + end)
             offset += len(chunk) + 1
-        return matches
 
 
-def _window(text: str, matches: list[_Match]) -> tuple[int, int]:
+def _window(text: str, matches: list[Token]) -> tuple[int, int]:
     def variety(number: int) -> int:
         limit = matches[number].start + WIDTH - _LEAD
         return len({each.term for each in matches[number : number + 20] if each.end <= limit})

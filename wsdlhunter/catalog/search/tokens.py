@@ -26,7 +26,7 @@ _LETTERS = str.maketrans(
 )
 # These work on shapes: Upper, lower, digit, character of an unspaced script, mark.
 _PIECES = re.compile(r"UU+s(?![lsm])|(?:Um*)+(?![lsm])|(?:Um*)?[ls][lsm]*|d+|(?:cm*)+")
-_CHARACTER = re.compile("cm*")
+_ASCII_PIECES = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")  # The same.
 
 _stemmer, _stemming = Stemmer.Stemmer("english", 0), threading.Lock()
 
@@ -67,10 +67,8 @@ def tokens(text: str) -> Iterator[Token]:
     for piece in _PIECES.finditer(shapes):
         start, end = piece.span()
         if shapes[start] == "c":
-            spans = [each.span() for each in _CHARACTER.finditer(shapes, start, end)]
-            for first, second in zip(spans, [*spans[1:], spans[-1]], strict=True):
-                yield Token(fold(text[first[0] : second[1]]), first[0], second[1])
-        elif term := _term(text[start:end], shapes[start:end].endswith("UUs")):
+            yield from _pairs(text[start:end], piece[0], start)
+        elif term := _term(text[start:end]):
             yield Token(term, start, end)
 
 
@@ -101,14 +99,26 @@ def stem(word: str) -> str:
         return str(_stemmer.stemWord(word))
 
 
-def _term(word: str, plural: bool) -> str:
+def _pairs(run: str, shapes: str, offset: int) -> Iterator[Token]:
+    starts = [place for place, shape in enumerate(shapes) if shape == "c"]
+    plain = "m" not in shapes and fold(run) == run
+    for start, end in zip(starts, [*starts[2:], len(run), len(run)], strict=False):
+        pair = run[start:end]
+        yield Token(pair if plain else fold(pair)[:MAX_TERM], offset + start, offset + end)
+
+
+@lru_cache(maxsize=30_000)
+def _term(word: str) -> str:
+    if len(word) > 2 and word[-1] == "s" and word[:-1].isupper():
+        word = word[:-1]
     # Some ligatures unfold into several words, or into punctuation.
-    word = re.sub(r"[^a-z0-9\x80-\U0010ffff]", "", fold(word[:-1] if plural else word))
-    return stem(word[:MAX_TERM])
+    return stem(re.sub(r"[^a-z0-9\x80-\U0010ffff]", "", fold(word))[:MAX_TERM])
 
 
 def _terms(chunk: str) -> str:
+    if chunk.isascii():
+        return " ".join(map(_term, _ASCII_PIECES.findall(chunk)))
     return " ".join(token.term for token in tokens(chunk))
 
 
-_cached = lru_cache(maxsize=30_000)(_terms)
+_cached = lru_cache(maxsize=10_000)(_terms)
