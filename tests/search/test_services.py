@@ -40,8 +40,8 @@ def catalog(tmp_path_factory, new_database):
         add("globalweather", probes=[(1, "endpoint", True), (2, "endpoint", False)])
         add("Weather", ["ByZipCode", "Global"], probes=[(3, "wsdl", True)])
         add("Service1", wsdl_url="http://x.example/api/Invoice%20Export.asmx?WSDL")
-        for host in "abc":
-            add("Parcels", host=f"{host}.example", copy_key=-7, stack="WCF")
+        for host, gone_at in (("a", now()), ("b", None), ("c", None)):
+            add("Parcels", host=f"{host}.example", copy_key=-7, stack="WCF", gone_at=gone_at)
         add_page(catalog, "a", "Stock quotes and 天气")
         yield catalog
 
@@ -129,6 +129,11 @@ def test_copies_are_one_hit_unless_asked_for(catalog):
     assert (once.total, [hit.copies for hit in once.hits]) == (1, [2])
     assert (each.total, len(each.hits)) == (3, 3)
     assert [hit.host for hit in on_c.hits] == ["c.example"]
+
+
+def test_a_live_copy_stands_for_one_that_has_gone(catalog):
+    assert [hit.host for hit in search(catalog, "parcel").hits] == ["b.example"]
+    assert [hit.gone for hit in search(catalog, "parcel", copies=True).hits] == [False, False, True]
 
 
 @pytest.mark.parametrize("query", ["", "stock parcel"])

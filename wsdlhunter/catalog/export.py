@@ -11,7 +11,7 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 from sqlalchemy import Connection, func, select, table
 
 from wsdlhunter.catalog import sql
-from wsdlhunter.catalog.bundles import ROOT_FILE, _folder_name
+from wsdlhunter.catalog.bundles import ROOT_FILE, folder_name
 from wsdlhunter.catalog.database import Catalog
 from wsdlhunter.catalog.readings import Reading, restore
 from wsdlhunter.catalog.schema import service, version
@@ -74,7 +74,7 @@ def _facts(row: AnyRow) -> dict[str, Any]:
 
 
 def _add_bundle(archive: ZipFile, reading: Reading, suffix: str) -> dict[str, Any]:
-    folder = _folder_name(reading) + suffix
+    folder = folder_name(reading) + suffix
     files = {f"{folder}/{name}": data for name, data in reading.files.items()}
     for path, data in files.items():
         _add(archive, path, data)

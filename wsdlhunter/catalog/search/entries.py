@@ -3,7 +3,7 @@
 Like the full-text tables it is derived, so it is kept out of the catalog's own metadata.
 """
 
-from sqlalchemy import BigInteger, Column, LargeBinary, MetaData, Table, Text, func, select
+from sqlalchemy import BigInteger, Boolean, Column, LargeBinary, MetaData, Table, Text, func, select
 
 from wsdlhunter.catalog.columns import Id
 from wsdlhunter.catalog.search.subjects import FACETS, Fields, Subject
@@ -20,6 +20,7 @@ entry = Table(
     Column("stamp", BigInteger, nullable=False),  # Rises with each commit.
     Column("digest", BigInteger),  # Of its terms. NULL once the service has been deleted.
     Column("copy_key", BigInteger),
+    Column("gone", Boolean),
     Column("sizes", LargeBinary, nullable=False),  # A byte for the length of each field.
     Column("facets", Text, nullable=False),
     Column("words", Text, nullable=False),  # The terms of its own and its operations' names.
@@ -29,6 +30,7 @@ LAST_STAMP = select(func.coalesce(func.max(entry.c.stamp), 0))
 DELETED: Values = {
     "digest": None,
     "copy_key": None,
+    "gone": None,
     "sizes": bytes(len(Fields._fields)),
     "facets": NEXT_FACET * (len(FACETS) - 1),
     "words": "",
@@ -39,6 +41,7 @@ def describe(subject: Subject, fields: Fields) -> Values:
     facets = (NEXT_VALUE.join(map(tidy, values)) for values in subject.facets())
     return {
         "copy_key": subject.row.copy_key,
+        "gone": subject.row.gone_at is not None,
         "sizes": bytes(map(_size, fields)),
         "facets": NEXT_FACET.join(facets),
         "words": " ".join(dict.fromkeys(f"{fields.name} {fields.operations}".split())),

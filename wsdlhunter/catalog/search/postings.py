@@ -24,7 +24,8 @@ class Postings:
 
     def get(self, connection: Connection, phrases: tuple[Phrase, ...]) -> list[int]:
         """For each field, the services that have any of the phrases in it."""
-        posting = self._known[phrases] = self._known.pop(phrases, None) or _Posting()
+        posting = self._known.pop(phrases) if phrases in self._known else _Posting()
+        self._known[phrases] = posting
         if len(self._known) > _REMEMBERED:
             del self._known[next(iter(self._known))]
         if phrases and (first := posting.stale_from) is not None:

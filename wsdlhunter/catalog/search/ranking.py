@@ -80,6 +80,8 @@ class Matcher:
                         scores.add(first & sized, round(points))
                 scores.add(ids & counted, round(worth * weight * _OTHER_FIELDS))
                 counted |= ids
+        # Only breaks ties, so that a service that has moved is shown at its new address.
+        scores.add(self._snapshot.live, 1)
         return scores
 
     def _holders(self, clue: _Clue) -> int:

@@ -28,17 +28,19 @@ T = TypeVar("T")
 
 _REMEMBERED = 128
 _SLOTS = len(Fields._fields)
-_ENTRIES = select(*entry.c["id", "digest", "copy_key", "sizes", "facets", "words"])
+_ENTRIES = select(*entry.c["id", "digest", "copy_key", "gone", "sizes", "facets", "words"])
 
 
 class Snapshot:
     def __init__(self) -> None:
         self.stamp = 0
         self.everything = 0
+        self.live = 0  # Those that have not gone.
         self.vocabulary = Vocabulary()
         self.postings = Postings()
         self.copy_keys: list[int] = []
         self._present = bytearray()
+        self._gone = bytearray()
         # Only services that share a copy key, or once did, need comparing with others.
         self._first_with_key: dict[int, int] = {}
         self._shares_key = bytearray()
@@ -53,6 +55,7 @@ class Snapshot:
         for rows in changed.partitions(5000):
             self._apply(rows)
         self.stamp, self.everything = stamp, bitsets.from_flags(self._present)
+        self.live = self.everything & ~bitsets.from_flags(self._gone)
         self._copied = bitsets.from_flags(self._shares_key)
         self._memory.clear()
 
@@ -112,10 +115,11 @@ class Snapshot:
     def _apply(self, rows: Sequence[AnyRow]) -> None:
         more = max(0, max(row[0] for row in rows) + 1 - len(self._present))
         self._present += bytes(more)
+        self._gone += bytes(more)
         self._sizes += bytes(more * _SLOTS)
         self._shares_key += bytes(more)
         self.copy_keys += [0] * more
-        numbers, digests, copy_keys, sizes, facets, words = zip(*rows, strict=True)
+        numbers, digests, copy_keys, gone, sizes, facets, words = zip(*rows, strict=True)
         self.postings.outdate(min(numbers))
         self.vocabulary.learn(set(" ".join(words).split()))
         for number, digest, copy_key, size in zip(numbers, digests, copy_keys, sizes, strict=True):
@@ -124,6 +128,8 @@ class Snapshot:
             key = self.copy_keys[number] = copy_key or number
             if (first := self._first_with_key.setdefault(key, number)) != number:
                 self._shares_key[first] = self._shares_key[number] = 1
+        for number, has_gone in zip(numbers, gone, strict=True):
+            self._gone[number] = bool(has_gone)
         all_cells = NEXT_FACET.join(facets).split(NEXT_FACET)
         for place, (facet, column) in enumerate(self._columns.items()):
             cells = all_cells[place :: len(FACETS)]
