@@ -26,7 +26,9 @@ def main() -> None:
         spent, worker = cpu_seconds(server.pid) - before, sum(os.times()[2:4]) - worker_before
         [urls] = Hunter(Path(folder), database).column("SELECT urls FROM runs")
     print(
-        f"{urls:,} URLs in {usage.seconds:.1f} s ({urls / usage.seconds:.0f} a second). CPU for each: "
-        f"server {1000 * spent / urls:.2f} ms, worker {1000 * worker / urls:.2f} ms. One core of "
-        f"the server feeds {urls / spent:,.0f} URLs a second, or {usage.seconds / spent:.1f} such workers."
+        f"{urls:,} URLs in {usage.seconds:.1f} s ({urls / usage.seconds:.0f} a second). "
+        f"CPU for each: server {1000 * spent / urls:.2f} ms, "
+        f"worker {1000 * worker / urls:.2f} ms. "
+        f"One core of the server feeds {urls / spent:,.0f} URLs a second, "
+        f"or {usage.seconds / spent:.1f} such workers."
     )

@@ -22,6 +22,8 @@ _QUERY_SESSION = re.compile(
     re.I,
 )
 _USERINFO = re.compile(r"(?<=://)[^/?#\s]*@|^[^/:@\s]+:[^/\s]*@")
+# Narrower, for prose: `mailto:a@b` must stay as it is.
+PASSWORD_IN_TEXT = r"""//[^\s/?#:"'<>\\]{0,200}:[^\s/?#"'<>\\]{0,200}@(?=[\w\[])"""
 _DEFAULT_PORTS = {"http": "80", "https": "443"}
 # Queries that ask one endpoint for its description, the most faithful first.
 _VARIANTS = {"wsdl": 0, "wsdl=": 0, "singlewsdl": 1, "singlewsdl=": 1, "wsdl2": 2}
@@ -48,13 +50,20 @@ def start_url(text: str) -> str:
     text = text.strip()
     if url := resolve("", text if "://" in text else "https://" + text):
         return url
+    # A password with a bare / or # in it cannot be told from the rest, so all before @ is hidden.
+    hint = " Percent-encode a password, or put it in WSDLHUNTER_CREDENTIALS." if "@" in text else ""
     raise UserError(
-        f"{without_password(text)!r} is not a web address. Give one such as https://example.org/."
+        f"{text.rpartition('@')[2]!r} is not a web address. "
+        f"Give one such as https://example.org/.{hint}"
     )
 
 
 def without_password(text: str) -> str:
     return _USERINFO.sub("", text)
+
+
+def without_passwords(prose: str) -> str:
+    return re.sub(PASSWORD_IN_TEXT, "//", prose) if "@" in prose else prose
 
 
 def host_of(url: str) -> str:

@@ -1,6 +1,5 @@
 """Assemble a crawled root from stored bytes, or tell which imports it still needs."""
 
-from collections import OrderedDict
 from dataclasses import dataclass, field
 
 from sqlalchemy import Connection
@@ -8,9 +7,9 @@ from sqlalchemy import Connection
 from wsdlhunter.catalog import blobs
 from wsdlhunter.catalog.frontier import Lead
 from wsdlhunter.catalog.readings import Reading
+from wsdlhunter.catalog.recent import Recent
 from wsdlhunter.catalog.results import result_of
 from wsdlhunter.catalog.statements import AnyRow
-from wsdlhunter.config import MIB
 from wsdlhunter.items import IMPORT, IMPORT_PRIORITY, Link
 from wsdlhunter.scope.repair import public_addresses
 from wsdlhunter.text import charset_of
@@ -19,7 +18,6 @@ from wsdlhunter.wsdl.closure import Missing, gather
 from wsdlhunter.wsdl.document import Document, Reference, Unreadable, parse
 from wsdlhunter.wsdl.limits import Limits
 
-_CACHE_BYTES = 2 * MIB  # Of source; the parsed trees are about ten times that.
 _PENDING = "pending"
 _PASSING = ("timeout", "refused", "connection", "cut-off", "http-429", "http-503", "robots")
 _STANDARDS_HOSTS = ("schemas.xmlsoap.org", "www.w3.org")
@@ -39,8 +37,7 @@ class Assembly:
 class Assembler:
     def __init__(self, run_id: int, limits: Limits) -> None:
         self._run_id, self._limits = run_id, limits
-        self._cache: OrderedDict[tuple[str, str], Document] = OrderedDict()
-        self._cached_bytes = 0
+        self._recent = Recent()
 
     def assemble(self, connection: Connection, row: AnyRow) -> Assembly:
         assembly = Assembly(row, awaits=self._better_variant(connection, row))
@@ -119,22 +116,15 @@ class Assembler:
 
     def _read(self, connection: Connection, row: AnyRow, assembly: Assembly) -> Document | None:
         charset = assembly.charsets[row.url] = charset_of(row.headers.get("content-type", ""))
-        if (key := (row.sha256, row.url)) in self._cache:
-            self._cache.move_to_end(key)
-            return self._cache[key]
+
+        def read() -> Document:
+            return parse(blobs.load(connection, row.sha256) or b"", row.url, charset, self._limits)
+
         try:
-            body = blobs.load(connection, row.sha256) or b""
-            document = parse(body, row.url, charset, self._limits)
+            return self._recent.get((row.sha256, row.url), read)
         except Unreadable as error:
             assembly.unreadable[row.id] = error
             return None
-        # Only what will be asked for again: imports, and roots that wait for them.
-        if row.kind == IMPORT or document.references:
-            self._cache[key] = document
-            self._cached_bytes += document.size
-            while self._cached_bytes > _CACHE_BYTES:
-                self._cached_bytes -= self._cache.popitem(last=False)[1].size
-        return document
 
 
 def _is_zipped(root: AnyRow) -> bool:

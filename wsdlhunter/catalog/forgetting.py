@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Select, delete, select, union, update
 
-from wsdlhunter.catalog import blobs, leases, removal, retention, touched
+from wsdlhunter.catalog import archived, blobs, leases, removal, retention, touched
 from wsdlhunter.catalog import schema as t
 from wsdlhunter.catalog.statements import batches
 from wsdlhunter.errors import UserError
@@ -86,8 +86,12 @@ def forget(connection: Connection, name: str, clock: float) -> Plan:
     ):
         for column in columns:
             removal.delete_among(connection, column, ids)
+    for host in filter(None, (found.host, *found.sources)):
+        captures = archived.archived
+        digests.update(connection.scalars(select(captures.c.sha256).where(captures.c.host == host)))
+        archived.forget(connection, host)
     removal.remove(connection, found.roots, found.services)
-    blobs.drop_unused(connection, digests)
+    blobs.drop_unused(connection, digests - {None})
     touched.pages(connection, found.pages)
     touched.services(connection, filter(None, listed))
     return found

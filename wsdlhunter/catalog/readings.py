@@ -16,7 +16,6 @@ from wsdlhunter.wsdl.closure import Closure, Missing, gather
 from wsdlhunter.wsdl.contract import contract_hash, field_names
 from wsdlhunter.wsdl.document import Document, Reference, parse
 from wsdlhunter.wsdl.limits import Limits
-from wsdlhunter.wsdl.limits import limits_of as limits_of
 from wsdlhunter.wsdl.model import Description, Service
 from wsdlhunter.wsdl.read import describe
 

@@ -12,7 +12,7 @@ from wsdlhunter.catalog.schema import cut, page, url
 from wsdlhunter.catalog.search import authority
 from wsdlhunter.catalog.statements import Values, batches, dialect_insert, update_by_id
 from wsdlhunter.items import IMPORT, WSDL_PRIORITY, Visit
-from wsdlhunter.jobs import Delivery
+from wsdlhunter.jobs import Delivery, Job
 
 _LEASES = (
     select(url.c.id, url.c.kind, url.c.state, url.c.worker)
@@ -23,7 +23,7 @@ _LEASES = (
 
 
 def commit(
-    connection: Connection, frontier: Frontier, delivery: Delivery, keep_captures: bool, now: float
+    connection: Connection, frontier: Frontier, delivery: Delivery, job: Job, now: float
 ) -> bool:
     """Only the holder of a lease commits. False if a visit was left out for that reason."""
     kinds = {
@@ -34,12 +34,12 @@ def commit(
     }
     visits = [visit for visit in delivery.visits if visit.task.id in kinds]
     _store_documents(connection, visits)
-    if keep_captures:
+    if job.conditional:
         captures.keep(connection, visits)
     update_by_id(connection, url, [_ending(visit, kinds[visit.task.id], now) for visit in visits])
-    findings.record(connection, frontier.run_id, visits)
+    findings.record(connection, frontier.run_id, visits, job.config)
     hosts = frontier.add(connection, (lead for visit in visits for lead in _leads(visit)))
-    _count_cuts(connection, frontier.run_id, visits)
+    _count_cuts(connection, frontier.run_id, visits, job.config)
     hosts |= {visit.task.host for visit in visits if visit.retry_in is not None}
     frontier.wake(connection, hosts)
     frontier.return_hosts(connection, delivery.turns, now)

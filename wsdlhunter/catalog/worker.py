@@ -154,7 +154,7 @@ class Worker:
 
     def _commit(self, connection: Connection, delivery: Delivery) -> bool:
         clock = self._catalog.clock()
-        return visits.commit(connection, self._frontier, delivery, self._job.conditional, clock)
+        return visits.commit(connection, self._frontier, delivery, self._job, clock)
 
     def _take_stock(self, connection: Connection) -> tuple[set[int], bool]:
         catalog, alive = self._catalog, self._alive

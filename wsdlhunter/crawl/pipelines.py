@@ -10,6 +10,7 @@ from scrapy.pipelines import ItemPipelineManager
 from wsdlhunter.crawl.spider import spider_of
 from wsdlhunter.items import Visit
 from wsdlhunter.text import storable
+from wsdlhunter.urls import without_passwords
 
 
 class Committed(DropItem):
@@ -17,7 +18,7 @@ class Committed(DropItem):
 
 
 class CleanPipeline:
-    """Crawled text can hold what no database takes, such as NUL."""
+    """Crawled text can hold what no database takes, such as NUL, and passwords in URLs."""
 
     def process_item(self, item: Any) -> Any:
         if isinstance(item, Visit):
@@ -58,7 +59,7 @@ class WriteChain(ItemPipelineManager):
 
 def _clean(value: Any) -> Any:
     if isinstance(value, str):
-        return storable(value)
+        return without_passwords(storable(value))
     if isinstance(value, list):
         return [_clean(each) for each in value]
     if isinstance(value, dict):

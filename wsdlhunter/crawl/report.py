@@ -11,6 +11,7 @@ from scrapy.crawler import Crawler
 from wsdlhunter.crawl import signals
 from wsdlhunter.crawl.closing import closing_lines
 from wsdlhunter.crawl.spider import spider_of
+from wsdlhunter.net.proxies import NAMES_ONLY
 from wsdlhunter.text import counted, printable
 
 logger = logging.getLogger("wsdlhunter")
@@ -43,10 +44,7 @@ class Report:
             self._warn_of_feed()
         proxied = getproxies().keys() & {"http", "https"} and self._spider.origin != "sample"
         if proxied and self._crawler.settings.getbool("HTTPPROXY_ENABLED"):
-            logger.warning(
-                "A proxy is set. Through it the address guard can check only the names of hosts, "
-                "not the addresses behind them."
-            )
+            logger.warning(NAMES_ONLY)
 
     def _progress(self, queues: dict[str, int], workers: int) -> None:
         now, ended = time.monotonic(), queues["done"] + queues["error"]

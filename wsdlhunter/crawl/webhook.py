@@ -11,6 +11,7 @@ from wsdlhunter.errors import UserError
 from wsdlhunter.jobs import Job, Joined
 from wsdlhunter.net.client import Ask, Client
 from wsdlhunter.net.failures import FetchError
+from wsdlhunter.net.proxies import proxy_for
 from wsdlhunter.urls import resolve
 
 logger = logging.getLogger("wsdlhunter")
@@ -31,6 +32,7 @@ class Webhook:
     async def post(self, notice: dict[str, Any]) -> bool:
         client = Client(self._config, cookies=False, verify=True)
         ask = Ask(self._url, "POST", self._headers, json.dumps(notice).encode(), timeout=_TIMEOUT)
+        ask.proxy = proxy_for(self._url)
         try:
             status = (await client.fetch(ask)).status
             problem = None if 200 <= status < 300 else f"it answered HTTP {status}"
