@@ -15,6 +15,8 @@ from wsdlhunter.defaults import MAX_BYTES, TIMEOUT, USER_AGENT
 from wsdlhunter.items import Zone
 from wsdlhunter.net.body import Body, too_large
 
+_NEVER_ASKED_FOR = ("br", "zstd", "compress")
+
 
 @dataclass(slots=True)
 class Answer:
@@ -122,17 +124,15 @@ async def _read(
     response: aiohttp.ClientResponse, limit: int, wanted: Callable[[Answer, bytes], bool] | None
 ) -> Answer:
     version = response.version or aiohttp.HttpVersion11
+    encoding = response.headers.get("Content-Encoding", "")
+    # The body is handed on decoded, so these would no longer be true of it.
+    undone = (b"transfer-encoding", b"" if encoding in _NEVER_ASKED_FOR else b"content-encoding")
     answer = Answer(
         response.status,
-        # The body is handed on decoded, so these would no longer be true of it.
-        [
-            (name, value)
-            for name, value in response.raw_headers
-            if name.lower() not in (b"content-encoding", b"transfer-encoding")
-        ],
+        [(name, value) for name, value in response.raw_headers if name.lower() not in undone],
         f"HTTP/{version.major}.{version.minor}",
     )
-    body = Body(response.headers.get("Content-Encoding", ""), limit)
+    body = Body(encoding, limit)
     answer.stopped = wanted is not None and not wanted(answer, b"")
     if not answer.stopped:
         if 0 < limit < (response.content_length or 0) and response.method != "HEAD":

@@ -46,6 +46,8 @@ def explain(error: Exception, host: str) -> FetchError:
             )
         case ssl.SSLError():
             why = getattr(cause, "verify_message", None) or getattr(cause, "reason", None)
+            if why == "SSLV3_ALERT_HANDSHAKE_FAILURE":  # TLS 1.2 has no clearer way to say it.
+                why = "it wants a client certificate, or a cipher that this OpenSSL lacks"
             return failure("tls", f"no TLS connection to {host}: {why or 'handshake failed'}")
         case OSError(errno=errno.ECONNREFUSED):
             return failure("refused", f"{host} refused the connection", True)
