@@ -13,6 +13,7 @@ from tests.support.secured import Ntlm, behind_header, ca_file, stranger, tls
 from tests.support.web import Web, redirect, xml
 
 TYPED = "Basic " + b64encode(b"ann:s3cret-typed").decode()
+PROXY = "Basic " + b64encode(b"me:s3cret-proxy").decode()
 
 
 @pytest.fixture(scope="module")
@@ -41,11 +42,17 @@ def crawl(tmp_path_factory):
         plain.routes["/?wsdl"] = redirect(baited + "/linked")
         plain.routes["/linked"] = xml(wsdl("Linked"))
         plain.routes["/api"] = xml(wsdl("Api"))
-        servers = dict(Windows=windows, Api=api, Untrusted=untrusted, Shabby=shabby)  # noqa: C408
+        servers = {"Windows": windows, "Api": api, "Untrusted": untrusted, "Shabby": shabby}
         for name, server in servers.items():
             registry.publish(name, at=server.url + "/?wsdl")
         registry.publish("Linked", at=baited + "/?wsdl")
-        registry.publish("Imports", xml(wsdl("Imports", schema_at=baited + "/gone.xsd")))
+        outside, proxy = stack.enter_context(Web("127.0.0.2")), stack.enter_context(Web())
+        registry.publish("LinksOut", at=outside.url + "/?wsdl")
+        registry.publish("LeadsOut", redirect(outside.url + "/moved"))
+        registry.publish("ImportsOut", xml(wsdl("ImportsOut", schema_at=outside.url + "/a.xsd")))
+        far = f"http://127.0.0.3:{proxy.server_port}/?wsdl"
+        registry.publish("Proxied", at=far)
+        proxy.routes[far] = behind_header("Proxy-Authorization", PROXY, xml(wsdl("Proxied")))
         registry.publish("Local", xml(wsdl("Local", schema_at=(folder / "accounts").as_uri())))
         registry.publish("ToFile", redirect((folder / "accounts").as_uri()))
         for target, reply in home.routes.items():
@@ -60,12 +67,14 @@ def crawl(tmp_path_factory):
         hunter.env |= {"WSDLHUNTER_CREDENTIALS": str(folder / "credentials.toml")}
         hunter.env |= {"WSDLHUNTER_CA_FILE": ca_file(folder), "PASSWORD": "s3cret-ntlm"}
         hunter.env |= {"WSDLHUNTER_WARC": str(folder / "warc")}
+        hunter.env |= {"WSDLHUNTER_FENCE": "127.0.0.1,127.0.0.3", "no_proxy": "127.0.0.1,127.0.0.2"}
+        hunter.env |= {"http_proxy": proxy.url.replace("//", "//me:s3cret-proxy@")}
         hunter.log = hunter.crawl(
             "seekda-like",
             *("-L", "DEBUG", "-s", 'DEFAULT_REQUEST_HEADERS={"X-Mine": "1"}'),
             url=registry.url.replace("//", "//ann:s3cret-typed@"),
         )
-        hunter.servers = servers | {"plain": plain}
+        hunter.servers = servers | {"plain": plain, "outside": outside}
         yield hunter
 
 
@@ -76,7 +85,7 @@ def detail(crawl, name):
 
 def test_each_way_in_gives_a_whole_service(crawl):
     whole = crawl.column("SELECT name FROM services WHERE kind = 'service' AND complete")
-    assert sorted(whole) == ["Api", "Linked", "Shabby", "Windows"]
+    assert sorted(whole) == ["Api", "Linked", "Proxied", "Shabby", "Windows"]
 
 
 def test_a_host_without_credentials_gets_none(crawl):
@@ -103,12 +112,18 @@ def test_file_urls_in_redirects_and_imports_are_not_read(crawl):
     assert crawl.column("SELECT url FROM urls WHERE url LIKE 'file%'") == []
 
 
+def test_no_link_redirect_or_import_leaves_the_fence(crawl):
+    outside = crawl.servers["outside"]
+    reasons = crawl.column("SELECT reason FROM urls WHERE url LIKE :url", url=outside.url + "%")
+    assert (reasons, outside.seen) == (["fence"] * 3, [])
+
+
 def test_no_secret_is_in_the_log_the_catalog_or_the_warc(crawl):
     written = {path.name: path.read_bytes() for path in crawl.folder.glob("catalog.db*")}
     written["log"] = crawl.log.encode()
     written["warc"] = b"".join(gzip.decompress(p.read_bytes()) for p in crawl.folder.glob("warc/*"))
     for name, data in written.items():
-        for secret in (b"s3cret", TYPED.split()[1].encode(), b"TlRMTVNT"):
+        for secret in (b"s3cret", TYPED[6:].encode(), PROXY[6:].encode(), b"TlRMTVNT"):
             assert secret not in data, (name, data[data.find(secret) - 200 :][:300])
     assert b"X-Mine" not in written["warc"]
     assert crawl.servers["Windows"].url + "/a.xsd" in warc_responses(crawl.folder / "warc")

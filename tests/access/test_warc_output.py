@@ -103,11 +103,10 @@ def test_no_url_is_done_without_its_record_through_a_full_disk_and_a_kill(hunter
     zipped = xml(gzip.compress(wsdl("Zipped").encode()), **{"Content-Encoding": "gzip"}, ETag="1")
     registry.publish("Zipped", zipped)
     registry.publish("Flaky", [Reply(status=503), xml(wsdl("Flaky"))])
-    registry.publish("Late", lambda handler: wait_until(lambda: released) and xml(wsdl("Late")))
-    released = []
 
     def done():
-        return set(hunter.column("SELECT url FROM urls WHERE state = 'done'"))
+        latest = "run_id = (SELECT max(id) FROM runs)"
+        return set(hunter.column(f"SELECT url FROM urls WHERE state = 'done' AND {latest}"))
 
     # To the process, a cap on the size of a file is a disk that fills up.
     job = hunter.start("seekda-like", url=registry.url)
@@ -115,23 +114,24 @@ def test_no_url_is_done_without_its_record_through_a_full_disk_and_a_kill(hunter
     assert f"Cannot write WARC files in {folder}" in job.finish(2)
     assert done() <= warc_responses(folder).keys()
 
-    job = hunter.start("seekda-like", url=registry.url)
-    wait_until(lambda: len(done()) == 31)  # All but the late one.
-    job.kill()
-    assert done() <= warc_responses(folder).keys()
-
-    released.append(True)
-    hunter.crawl("seekda-like", url=registry.url, fresh=1)
-    assert not any("If-None-Match" in each.headers for each in web.seen)
-    assert not list(folder.glob(".*"))
+    assert "Resuming" in hunter.crawl("seekda-like", url=registry.url)
     subprocess.run([BIN / "warcio", "check", *folder.iterdir()], check=True)
-    responses = warc_responses(folder)
-    assert responses.keys() == done() | {web.url + "/robots.txt"}
+    responses, everything = warc_responses(folder), done()
+    assert responses.keys() == everything | {web.url + "/robots.txt"}
     plain = responses[web.url + "/Zipped?wsdl"]
     assert (plain.body, plain.http_headers["Content-Encoding"]) == (wsdl("Zipped").encode(), None)
     assert plain.http_headers["Content-Length"] == str(len(plain.body))
     flaky = [each for each in warc_records(folder) if each.url == web.url + "/Flaky?wsdl"]
     assert {each.http_headers.statusline for each in flaky[::2]} == {"200 OK"}
+
+    # The next run hangs on one URL, and is killed.
+    hunter.env["WSDLHUNTER_WARC"] = str(folder := hunter.folder / "killed")
+    web.routes["/S0?wsdl"] = lambda handler: handler.rfile.read() or None
+    job = hunter.start("seekda-like", url=registry.url)
+    wait_until(lambda: done() == everything - {web.url + "/S0?wsdl"})
+    job.kill()
+    assert done() <= warc_responses(folder).keys()
+    assert not any("If-None-Match" in each.headers for each in web.seen)
 
 
 def test_an_unwritable_folder_stops_before_any_request(hunter, registry):

@@ -2,6 +2,7 @@ import ssl
 from datetime import UTC, datetime
 
 import pytest
+import trustme
 from cryptography import x509
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.serialization import pkcs12
@@ -19,6 +20,11 @@ def old(version, ciphers="ALL", certificate=CERTIFICATE):
     return context
 
 
+def self_signed():
+    own = trustme.CA()
+    return trustme.LeafCert(own.private_key_pem.bytes(), own.cert_pem.bytes(), [])
+
+
 def expired():
     start, end = (datetime(year, 1, 1, tzinfo=UTC) for year in (2010, 2011))
     return CA.issue_cert("127.0.0.1", not_before=start, not_after=end)
@@ -28,6 +34,7 @@ def expired():
     ("server", "note"),
     [
         (tls, ""),
+        (lambda: tls(self_signed()), "TLS: unverified (self-signed certificate)"),
         (lambda: tls(stranger()), "TLS: unverified (unable to get local issuer certificate)"),
         (lambda: tls(expired()), "TLS: unverified (certificate has expired)"),
         (lambda: tls(CA.issue_cert("a.example")), "TLS: unverified (certificate of another host)"),

@@ -2,10 +2,8 @@
 
 from scrapy.http import Response
 
+from wsdlhunter.items import KEPT_HEADERS
 from wsdlhunter.text import storable
-
-# Enough to ask conditionally, decode the body and name the stack. Never cookies.
-KEPT = ("content-type", "etag", "last-modified", "server", "x-powered-by", "x-aspnet-version")
 
 
 def header(response: Response, name: str) -> str:
@@ -14,6 +12,6 @@ def header(response: Response, name: str) -> str:
 
 def kept_headers(response: Response) -> dict[str, str]:
     """With what is amiss with the connection, if anything is, under the key `tls`."""
-    kept = {name: storable(value) for name in KEPT if (value := header(response, name))}
+    kept = {name: storable(value) for name in KEPT_HEADERS if (value := header(response, name))}
     tls = response.request and response.request.meta.get("tls")
     return kept | {"tls": tls} if tls else kept
