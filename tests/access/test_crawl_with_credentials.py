@@ -45,7 +45,9 @@ def crawl(tmp_path_factory):
         servers = {"Windows": windows, "Api": api, "Untrusted": untrusted, "Shabby": shabby}
         for name, server in servers.items():
             registry.publish(name, at=server.url + "/?wsdl")
-        registry.publish("Linked", at=baited + "/?wsdl")
+        published = plain.url.replace("//", "//bob:in-a-document@")
+        registry.publish("Linked", at=published + "/?wsdl")
+        registry.publish("Imports", xml(wsdl("Imports", schema_at=published + "/gone.xsd")))
         outside, proxy = stack.enter_context(Web("127.0.0.2")), stack.enter_context(Web())
         registry.publish("LinksOut", at=outside.url + "/?wsdl")
         registry.publish("LeadsOut", redirect(outside.url + "/moved"))
@@ -126,4 +128,10 @@ def test_no_secret_is_in_the_log_the_catalog_or_the_warc(crawl):
         for secret in (b"s3cret", TYPED[6:].encode(), PROXY[6:].encode(), b"TlRMTVNT"):
             assert secret not in data, (name, data[data.find(secret) - 200 :][:300])
     assert b"X-Mine" not in written["warc"]
+    assert b"in-a-document" not in written["warc"] + written["log"]
     assert crawl.servers["Windows"].url + "/a.xsd" in warc_responses(crawl.folder / "warc")
+
+
+@pytest.mark.xfail(strict=True, reason="listing facts and import problems still quote the URL")
+def test_a_password_that_a_document_spells_out_is_in_no_row(crawl):
+    assert not any(b"in-a-document" in p.read_bytes() for p in crawl.folder.glob("catalog.db*"))
