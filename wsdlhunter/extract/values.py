@@ -1,4 +1,4 @@
-"""Dates and percentages as people write them."""
+"""Dates, percentages and addresses as people write them."""
 
 import re
 import unicodedata
@@ -49,6 +49,12 @@ _PERCENTAGES = (
 def is_blank(text: str) -> bool:
     """Whether the text only says that there is no value."""
     return len(text) < 24 and text.strip(" .-–—?()[]").lower() in _BLANKS
+
+
+def wsdl_at(endpoint: str) -> str:
+    """Where a SOAP endpoint usually gives its WSDL."""
+    address = endpoint.rstrip("?&")
+    return f"{address}{'&' if '?' in address else '?'}wsdl"
 
 
 def parse_percent(text: str) -> float:
