@@ -7,13 +7,14 @@ from pathlib import Path
 import pytest
 
 from wsdlhunter.errors import UserError
-from wsdlhunter.extract import overrides, schema
+from wsdlhunter.extract import overrides, schema, table
 from wsdlhunter.extract.profile import builtin_profiles, load_profile, matching_profile
 from wsdlhunter.extract.registry import read_page
+from wsdlhunter.urls import url_key
 
 PROJECT = Path(__file__).parents[2]
 DOCS = (PROJECT / "docs/profiles.md").read_text("utf-8")
-EXTENSION, SHELF = re.findall(r"```toml\n(.*?)```", DOCS, re.DOTALL)
+SHELF, EXTENSION, *_ = re.findall(r"```toml\n(.*?)```", DOCS, re.DOTALL)
 [OVERRIDE] = re.findall(r"```python\n(.*?)```", DOCS, re.DOTALL)
 
 
@@ -30,7 +31,12 @@ def load(tmp_path):
 
 
 def test_every_builtin_profile_loads():
-    assert "seekda" in [load_profile(name).name for name in builtin_profiles()]
+    names = [load_profile(name).name for name in builtin_profiles()]
+    assert names == ["apicurio", "category-tree", "ckan", "seekda"]
+
+
+def test_tutorial_shows_the_builtin_profile_as_it_is(load):
+    assert load(SHELF).fingerprint == load_profile("category-tree").fingerprint
 
 
 def test_builtin_profile_and_sample_load_from_a_zipped_package(tmp_path):
@@ -56,9 +62,9 @@ def test_seekda_claims_only_its_own_paths(path, name):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_profile_means_the_same_however_it_is_saved(load, encoding):
-    text = f'description = "Größe"\n{SHELF}'
+    text = f'name = "Größe"\n{SHELF}'
     saved = load("# note\r\n" + text.replace("\n", "\r\n"), encoding)
-    assert (saved.description, saved.fingerprint) == ("Größe", load(text).fingerprint)
+    assert (saved.name, saved.fingerprint) == ("Größe", load(text).fingerprint)
 
 
 def test_fingerprint_follows_the_rules_and_the_python(load):
@@ -77,9 +83,9 @@ def test_fingerprint_follows_the_rules_and_the_python(load):
         (', to = "service"', "", "links[2].to is missing"),
         (r"\d+'", "('", "pages.service.url is not a regular expression"),
         ("'^/service", "'https://r.test/service", "Leave out the scheme and host"),
-        ('"a.older"', '"a["', "pages.category.next is not valid CSS"),
-        ('"a.older"', '"//a["', "pages.category.next is not valid XPath"),
-        ('"a.older"', "3", "pages.category.next must be some text"),
+        ('"a.older, a[rel~=next]"', '"a["', "pages.category.next is not valid CSS"),
+        ('"a.older, a[rel~=next]"', '"//a["', "pages.category.next is not valid XPath"),
+        ('"a.older, a[rel~=next]"', "3", "pages.category.next must be some text"),
         ('"h1"', "{ pattern = 'x' }", "fields.name must say where to look"),
         ('"h1"', "“h1”", "straight quotes"),
         (r"'^/service/\d+'", r'"^/service/\d+"', "single quotes"),
@@ -132,7 +138,7 @@ def test_rows_give_several_listings_from_one_page(load):
     rows = "".join(f'<tr><td>{name}<td><a href="/{name}?wsdl">x</a>' for name in "AB")
     page = read_page(profile, "http://r.test/", f"<table><tr><th>Name{rows}</table>".encode())
     assert [found.name for found in page.listings] == ["A", "B"]
-    assert len({found.url for found in page.listings}) == 2
+    assert len({url_key(found.url) for found in page.listings}) == 2
 
 
 def test_python_overrides_a_step(load):
@@ -156,6 +162,8 @@ def test_faulty_override_is_reported_in_its_own_terms(load, python, message):
 
 
 def test_every_key_and_step_is_documented():
-    keys = schema.PROFILE_KEYS + schema.PAGE_KEYS + schema.LINK_KEYS + schema.SOURCE_KEYS
+    keys = table.PROFILE_KEYS + schema.PAGE_KEYS + schema.LINK_KEYS + schema.SOURCE_KEYS
+    keys += schema.PAGING_KEYS + schema.ENTRY_KEYS + schema.IMPORTS_KEYS
     first_column = " ".join(re.findall(r"^\| (`.*?) \|", DOCS, re.MULTILINE))
-    assert {*keys, *schema.FIELDS, *overrides.STEPS} == set(re.findall(r"`(\w+)", first_column))
+    documented = set(re.findall(r"`([\w-]+)", first_column))
+    assert {*keys, *schema.FIELDS, *overrides.STEPS, *builtin_profiles()} == documented

@@ -1,13 +1,13 @@
 """Reading a profile's fields from a page, or from one row of it."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 from urllib.parse import unquote
 
 from wsdlhunter.extract.facts import Facts, label_key, value_of
-from wsdlhunter.extract.html import Element, text_of, tidy
+from wsdlhunter.extract.html import text_of, tidy
 from wsdlhunter.extract.rules import Source, target_of
 from wsdlhunter.extract.selectors import Node
 from wsdlhunter.extract.values import is_blank
@@ -27,7 +27,8 @@ class Fields:
     """Each field takes its value from the first of its sources that has one."""
 
     sources: Mapping[str, tuple[Source, ...]]
-    scope: Element
+    format: str
+    scope: Node
     facts: Facts
     url: str
     base: str
@@ -44,7 +45,7 @@ class Fields:
         return next((values for _, values in self._found(field, reading)), [])
 
     def link(self, field: str) -> str | None:
-        for _, values in self._found(field, _addresses):
+        for _, values in self._found(field, _xml_addresses if self.format == "xml" else _addresses):
             for value in values:
                 if url := resolve(
                     self.base, unquote(value) if _ESCAPED_URL.match(value) else value
@@ -76,7 +77,7 @@ class Fields:
         if source.url:
             match = source.url.search(target_of(self.url))
             return [_unescape(_captured(match))] if match else []
-        cells = [self.scope]
+        cells: Sequence[Node] = [self.scope]
         if source.labels:
             cells = next(filter(None, map(self.facts.cells.get, source.labels)), [])
         if source.select:
@@ -109,10 +110,15 @@ def _captured(match: re.Match[str]) -> str:
 
 
 def _texts(node: Node) -> list[str]:
+    if isinstance(node, dict):
+        # An object in place of a text is, as a rule, that text in several languages.
+        return [tidy(each) for each in (node.get("en"), *node.values()) if isinstance(each, str)]
     return [tidy(node) if isinstance(node, str) else value_of(node)]
 
 
 def _tags(node: Node) -> list[str]:
+    if isinstance(node, dict):
+        return [tidy(f"{name}: {value}" if value else name) for name, value in node.items()]
     if isinstance(node, str):
         return [tidy(tag) for tag in _TAG_SEPARATOR.split(node)]
     # Markup tells where a tag ends only if every word is inside it.
@@ -129,6 +135,8 @@ def _addresses(node: Node) -> list[str]:
     """URLs in order of trust: text boxes, then links, then text (which is often shortened)."""
     if isinstance(node, str):
         return [node.strip()]
+    if isinstance(node, dict):
+        return [each for each in _texts(node) if _ADDRESS.match(each)]
     boxes = (box.get("value", "").strip() for box in node.iter("input"))
     links = (link.get("href", "").strip() for link in node.iter("a", "link"))
     return [
@@ -136,3 +144,9 @@ def _addresses(node: Node) -> list[str]:
         *(href for href in links if not href.startswith("#")),
         *(url for url in _WRITTEN_URL.findall(text_of(node)) if not url.endswith(("...", "…"))),
     ]
+
+
+def _xml_addresses(node: Node) -> list[str]:
+    if isinstance(node, str | dict):
+        return _addresses(node)
+    return [(node.get("href") or node.text or "").strip()]

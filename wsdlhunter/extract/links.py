@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from wsdlhunter.extract.facts import value_of
 from wsdlhunter.extract.html import Element
 from wsdlhunter.extract.rules import LinkRule, Profile, target_of
-from wsdlhunter.extract.selectors import Selector
+from wsdlhunter.extract.selectors import Node, Selector
 from wsdlhunter.urls import resolve
 
 CATEGORY_SEPARATOR = " / "
@@ -33,9 +33,14 @@ class Page:
 
     url: str
     page_type: str | None
-    root: Element
+    format: str
+    root: Any  # An lxml element, or JSON data.
     base: str
     context: Mapping[str, Any]
+
+
+def every_link(root: Element) -> list[Node]:
+    return [root]
 
 
 def follow(profile: Profile, page: Page, rule: LinkRule) -> list[RegistryLink]:
@@ -70,7 +75,7 @@ def _candidates(
 ) -> Iterator[tuple[str, Element | None]]:
     told_by_url = profile.pages[page_type].url is not None
     home = _host(page.url)
-    for href, anchor in _hrefs(select, page.root):
+    for href, anchor in _hrefs(select, page):
         url = None if href.strip()[:1] in ("", "#") else resolve(page.base, href)
         if url is None or url == page.url:
             continue
@@ -80,13 +85,18 @@ def _candidates(
             yield url, anchor
 
 
-def _hrefs(select: Selector, root: Element) -> Iterator[tuple[str, Element | None]]:
+def _hrefs(select: Selector, page: Page) -> Iterator[tuple[str, Element | None]]:
     """A selector may pick a link, something around links, or something inside a link."""
-    for node in select(root):
+    for node in select(page.root):
         if isinstance(node, str):
             yield node, None
+        elif isinstance(node, dict):
+            yield str(node.get("href") or node.get("url") or ""), None
+        elif page.format == "xml":
+            yield node.get("href") or node.text or "", node
         else:
-            for anchor in list(node.iter(*_ANCHORS)) or node.iterancestors("a"):
+            tags = ("a",) if select is every_link else _ANCHORS
+            for anchor in list(node.iter(*tags)) or node.iterancestors("a"):
                 yield anchor.get("href", ""), anchor
 
 

@@ -14,7 +14,8 @@ from wsdlhunter.errors import UserError
 from wsdlhunter.extract.html import decode
 from wsdlhunter.extract.overrides import Overrides, load_overrides
 from wsdlhunter.extract.rules import Profile, target_of
-from wsdlhunter.extract.schema import PROFILE_KEYS, Table, compile_pages, suggest
+from wsdlhunter.extract.schema import compile_entry, compile_imports, compile_pages
+from wsdlhunter.extract.table import PROFILE_KEYS, Table, suggest
 from wsdlhunter.extract.values import DATE_ORDERS
 
 __all__ = ["Profile", "builtin_profiles", "load_profile", "matching_profile"]
@@ -49,10 +50,10 @@ def load_profile(name_or_path: str) -> Profile:
     data, script = _inherit(file, ())
     table = Table(file.origin, "", data, PROFILE_KEYS)
     start = table.choice("start", table.table("pages", None).data)
-    pages = compile_pages(table, start)
+    pages, hints = compile_pages(table, start), table.table("hints", None)
     code = _bytes(script) if script else b""
     # Hash what the file means, so that a new comment or line ending does not restart a crawl.
-    content = json.dumps(data).encode() + code.replace(b"\r\n", b"\n")
+    content = json.dumps(data, default=str).encode() + code.replace(b"\r\n", b"\n")
     return Profile(
         name=table.text("name") or Path(file.name).stem,
         description=table.text("description") or "",
@@ -61,6 +62,9 @@ def load_profile(name_or_path: str) -> Profile:
         date_order=table.choice("date_order", DATE_ORDERS),
         start=start,
         pages=pages,
+        entry=compile_entry(table),
+        imports=compile_imports(table),
+        hints={reason: hints.text(reason) or "" for reason in hints.data},
         overrides=load_overrides(code, script.origin) if script else Overrides(),
     )
 

@@ -3,22 +3,31 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import urlencode
 
-from wsdlhunter.extract.facts import Facts, read_facts
+from wsdlhunter.extract.facts import Facts
 from wsdlhunter.extract.fields import Fields, last_segment
-from wsdlhunter.extract.html import Element, base_url, decode, parse_html
-from wsdlhunter.extract.links import CATEGORY_SEPARATOR, Page, RegistryLink, follow, next_page
+from wsdlhunter.extract.formats import facts_of, inner_rows, parse_page
+from wsdlhunter.extract.html import base_url
+from wsdlhunter.extract.links import (
+    CATEGORY_SEPARATOR,
+    Page,
+    RegistryLink,
+    every_link,
+    follow,
+    next_page,
+)
+from wsdlhunter.extract.paging import PAGED, turn_page
 from wsdlhunter.extract.rules import LinkRule, PageRule, Profile, target_of
 from wsdlhunter.extract.schema import HANDED_DOWN
-from wsdlhunter.extract.selectors import Node
-from wsdlhunter.extract.values import parse_date, parse_percent
+from wsdlhunter.extract.values import parse_date, parse_percent, wsdl_at
 from wsdlhunter.items import Listing, Provider
 
-__all__ = ["RegistryLink", "RegistryPage", "read_page"]
+__all__ = ["RegistryLink", "RegistryPage", "read_page", "type_of"]
 
 # Some pagers offer a next page for ever. One empty page may be an accident; this many end a list.
 _EMPTY_PAGES = 3
+_LONGEST_ERROR = 400
 
 
 @dataclass(slots=True)
@@ -28,6 +37,7 @@ class RegistryPage:
     listings: list[Listing] = field(default_factory=list)
     providers: list[Provider] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    error: str | None = None  # What an API says in place of an answer.
 
 
 def read_page(
@@ -39,10 +49,21 @@ def read_page(
     page_type: str | None = None,
 ) -> RegistryPage:
     """Read a page. `context` and `page_type` are those of the link that led to it."""
-    result = RegistryPage(_page_type(profile, url, page_type))
-    overrides = profile.overrides
-    root = parse_html(overrides.apply("markup", decode(body, content_type), url))
-    page = Page(url, result.page_type, root, base_url(root, url), context or {})
+    result = RegistryPage(type_of(profile, url, page_type))
+    rule, overrides = profile.pages.get(result.page_type or ""), profile.overrides
+    kind = rule.format if rule else "html"
+    try:
+        root = parse_page(kind, url, body, content_type, overrides)
+    except ValueError as error:
+        result.warnings.append(f"expected {kind.upper()}: {error}")
+        return result
+    base = base_url(root, url) if kind == "html" else url
+    page = Page(url, result.page_type, kind, root, base, context or {})
+    if rule and "error" in rule.fields:
+        words = Fields(rule.fields, kind, root, Facts(), url, base, []).all("error")
+        if words:
+            result.error = "; ".join(dict.fromkeys(words))[:_LONGEST_ERROR]
+            return result
     if result.page_type is not None:
         _read_known(profile, page, result.page_type, result)
     elif page_type is None:
@@ -58,7 +79,8 @@ def read_page(
     return result
 
 
-def _page_type(profile: Profile, url: str, expected: str | None) -> str | None:
+def type_of(profile: Profile, url: str, expected: str | None) -> str | None:
+    """The type that a page is read as, given that of the link to it."""
     if expected in profile.pages and expected and not profile.pages[expected].url:
         return expected
     # The URL has the last word, because a redirect may have led to another kind of page.
@@ -72,39 +94,43 @@ def _page_type(profile: Profile, url: str, expected: str | None) -> str | None:
 def _ways_in(profile: Profile, page: Page) -> list[RegistryLink]:
     """From a page of no known type, such as a home page: links to the start type, else any."""
     for name in filter(None, (profile.start, *profile.pages)):
-        if profile.pages[name].url and (links := follow(profile, page, LinkRule(_whole, name))):
+        rule = LinkRule(every_link, name)
+        if profile.pages[name].url and (links := follow(profile, page, rule)):
             return links
     return []
 
 
-def _whole(root: Element) -> list[Node]:
-    return [root]
-
-
 def _read_known(profile: Profile, page: Page, page_type: str, result: RegistryPage) -> None:
     rule = profile.pages[page_type]
-    scopes = rule.rows(page.root) if rule.rows else [page.root]
+    rows = rule.rows[0](page.root) if rule.rows else []
     handed_down = {key: page.context[key] for key in HANDED_DOWN if page.context.get(key)}
-    for scope in scopes:
-        if isinstance(scope, str):
+    for scope in inner_rows(rows, rule.rows[1:]) if rule.rows else [page.root]:
+        facts = facts_of(page.format, scope) if rule.fields else Facts()
+        fields = Fields(
+            rule.fields, page.format, scope, facts, page.url, page.base, result.warnings
+        )
+        if rule.fields.get("where") and not fields.text("where"):
             continue
-        facts = read_facts(scope) if rule.fields else Facts()
-        fields = Fields(rule.fields, scope, facts, page.url, page.base, result.warnings)
         known = _inherit(fields, page.context)
         _record(profile, page, rule, fields, known, result)
         if not rule.rows:
             handed_down = known
-    source = Page(page.url, page_type, page.root, page.base, handed_down)
+    source = Page(page.url, page_type, page.format, page.root, page.base, handed_down)
     result.links = _links(profile, source, rule)
-    has_rows = bool(rule.rows and scopes)
-    empty = 0 if result.links or has_rows else page.context.get("empty_pages", 0) + 1
-    following = next_page(profile, source, rule.next, page_type) if rule.next else None
-    if following and empty >= _EMPTY_PAGES:
-        result.warnings.append(f"stopped paging after {empty} empty pages in a row")
-        return
-    detours = _detours(profile, source, rule, bool(result.links or has_rows), bool(following))
-    if following:
+    has_items = bool(result.links or rows)
+    if rule.paging:
+        turn = turn_page(rule.paging, page, rows or [link.url for link in result.links])
+        following, onward = turn.url, {**handed_down, PAGED: turn.note}
+        result.warnings += filter(None, [turn.warning])
+    else:
+        empty = 0 if has_items else page.context.get("empty_pages", 0) + 1
+        following = next_page(profile, source, rule.next, page_type) if rule.next else None
         onward = {**handed_down, "empty_pages": empty} if empty else dict(handed_down)
+        if following and empty >= _EMPTY_PAGES:
+            result.warnings.append(f"stopped paging after {empty} empty pages in a row")
+            return
+    detours = _detours(profile, source, rule, has_items, bool(following))
+    if following:
         result.links = [link for link in result.links if link.url != following]
         result.links.append(RegistryLink(following, page_type, True, onward))
     result.links += [link for link in detours if all(link.url != old.url for old in result.links)]
@@ -154,7 +180,9 @@ def _plain(url: str, rule: PageRule) -> str:
 def _listing(
     profile: Profile, page: Page, rule: PageRule, fields: Fields, known: Mapping[str, Any]
 ) -> Listing | None:
-    wsdl_url, description = fields.link("wsdl_url"), fields.text("description")
+    endpoint, description = fields.link("endpoint"), fields.text("description")
+    addresses = list(filter(None, (fields.link("wsdl_url"), endpoint and wsdl_at(endpoint))))
+    wsdl_url = next(iter(addresses), None)
     name = fields.text("name")
     if rule.rows and not (name or wsdl_url):
         return None  # A heading or a spacer.
@@ -163,14 +191,17 @@ def _listing(
         return None
     if not wsdl_url:
         fields.warnings.append("wsdl_url: no address found")
+    url = fields.link("url") or page.url
     if rule.rows:
         name = name or last_segment(wsdl_url or "")
-        url = f"{page.url}#{quote(wsdl_url or name, safe=':/?=&')}"
+        if url == page.url:
+            # The URL is a listing's identity, which must hold when the row moves to another page.
+            own = urlencode({"listing": name, "at": wsdl_url or ""}, safe=":/", errors="replace")
+            url = f"{url.partition('?')[0]}?{own}"
     else:
         name = name or page.context.get("name") or last_segment(page.url)
-        url = page.url
     return Listing(
-        url=fields.link("url") or url,
+        url=url,
         name=name or url,
         provider=known.get("provider"),
         country=known.get("country"),
@@ -178,6 +209,7 @@ def _listing(
         tags=list(dict.fromkeys(fields.all("tags"))),
         category=known.get("category"),
         wsdl_url=wsdl_url,
+        fallback_urls=addresses[1:],
         availability=fields.parsed("availability", parse_percent),
         monitored_since=fields.parsed(
             "monitored_since", lambda text: parse_date(text, profile.date_order)

@@ -4,10 +4,10 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
-from urllib.parse import urlsplit
 
 from wsdlhunter.extract.overrides import Overrides
 from wsdlhunter.extract.selectors import Selector
+from wsdlhunter.urls import origin_of
 
 _PATH_PARAMETER = re.compile(r";[^/]*")
 
@@ -36,14 +36,38 @@ class LinkRule:
 
 
 @dataclass(frozen=True, slots=True)
+class Paging:
+    parameter: str
+    by_offset: bool
+    first: int
+    total: Selector | None
+
+
+@dataclass(frozen=True, slots=True)
 class PageRule:
     url: re.Pattern[str] | None
+    format: str
     ignore_query: bool
     links: tuple[LinkRule, ...]
     next: Selector | None
+    paging: Paging | None
     record: str | None
-    rows: Selector | None
-    fields: Mapping[str, tuple[Source, ...]]
+    rows: tuple[Selector, ...]  # Each looks within what the one before has found.
+    fields: Mapping[str, tuple[Source, ...]]  # With `where` and `error`, which are read alike.
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    cut: re.Pattern[str] | None
+    paths: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Imports:
+    list: str
+    rows: Selector
+    name: Selector
+    url: Selector
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,23 +79,23 @@ class Profile:
     date_order: str | None
     start: str | None
     pages: Mapping[str, PageRule]
+    entry: Entry | None
+    imports: Imports | None
+    hints: Mapping[str, str]
     overrides: Overrides
 
     def page_type(self, url: str) -> str | None:
         """The first page type whose pattern fits the URL."""
         target = target_of(url)
-        fitting = (
-            name for name, page in self.pages.items() if page.url and page.url.search(target)
-        )
-        return self.overrides.apply("page_type", next(fitting, None), url)
+        for name, page in self.pages.items():
+            if page.url and page.url.search(target):
+                return self.overrides.apply("page_type", name, url)
+        return self.overrides.apply("page_type", None, url)
 
 
 @lru_cache(maxsize=256)
 def target_of(url: str) -> str:
     """What URL patterns are matched against: the path, less any `;jsessionid`, and the query."""
-    try:
-        parts = urlsplit(url)
-    except ValueError:
-        return ""
-    path = _PATH_PARAMETER.sub("", parts.path) or "/"
-    return f"{path}?{parts.query}" if parts.query else path
+    path, _, query = url.partition("#")[0][len(origin_of(url)) :].partition("?")
+    path = (_PATH_PARAMETER.sub("", path) if ";" in path else path) or "/"
+    return f"{path}?{query}" if query else path

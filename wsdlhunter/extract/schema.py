@@ -1,124 +1,29 @@
 """The keys of a profile: checks them, and compiles them into rules."""
 
-import re
 from collections.abc import Collection
-from difflib import get_close_matches
-from typing import Any, NoReturn
 
-from wsdlhunter.errors import UserError
 from wsdlhunter.extract.facts import label_key
-from wsdlhunter.extract.rules import LinkRule, PageRule, Source
-from wsdlhunter.extract.selectors import Selector, compile_selector
+from wsdlhunter.extract.links import every_link
+from wsdlhunter.extract.rules import Entry, Imports, LinkRule, PageRule, Paging, Source
+from wsdlhunter.extract.selectors import FORMATS, Selector, chained, compile_selector
+from wsdlhunter.extract.table import Table
 
-PROFILE_KEYS = (
-    "name",
-    "description",
-    "extends",
-    "claims",
-    "start",
-    "date_order",
-    "python",
-    "pages",
+PAGE_KEYS = (
+    *("url", "format", "ignore_query", "links", "next", "paging"),
+    *("record", "rows", "where", "error", "fields"),
 )
-PAGE_KEYS = ("url", "ignore_query", "links", "next", "record", "rows", "fields")
-LINK_KEYS = ("select", "to", "pattern", "text", "text_as", "unless", "offsite")
-SOURCE_KEYS = ("label", "select", "url", "pattern", "reject", "like_url")
+LINK_KEYS = ("select", "template", "to", "pattern", "text", "text_as", "unless", "offsite")
+SOURCE_KEYS = ("label", "select", "template", "url", "pattern", "reject", "like_url")
+PAGING_KEYS = ("offset", "page", "first", "total")
+ENTRY_KEYS = ("paths", "cut")
+IMPORTS_KEYS = ("list", "rows", "name", "template")
 HANDED_DOWN = ("provider", "country", "category")
+_ADDRESSES = ("url", "wsdl_url", "endpoint")
 FIELDS = (
     *HANDED_DOWN,
-    "name",
-    "url",
-    "wsdl_url",
-    "description",
-    "tags",
-    "availability",
-    "monitored_since",
+    *_ADDRESSES,
+    *("name", "description", "tags", "availability", "monitored_since"),
 )
-
-
-def suggest(word: str, known: Collection[str]) -> str:
-    if close := get_close_matches(word.lower(), known, n=1):
-        return f'Did you mean "{close[0]}"?'
-    return f"Use one of: {', '.join(known)}."
-
-
-class Table:
-    """A TOML table that knows where it is, so that every complaint names the file and the key."""
-
-    def __init__(self, origin: str, path: str, data: Any, keys: Collection[str] | None) -> None:
-        self.origin, self.path = origin, path
-        if not isinstance(data, dict):
-            self.fail("", f"must be a table of keys and values, not {data!r}.")
-        self.data: dict[str, Any] = data
-        for key in data:
-            if keys is not None and key not in keys:
-                if key in PROFILE_KEYS and not get_close_matches(key, keys):
-                    self.fail(key, "is not a key here. Move it above the first [table].")
-                self.fail(key, f"is not a known key. {suggest(key, keys)}")
-
-    def fail(self, key: str, complaint: str) -> NoReturn:
-        raise UserError(f"{self.origin}: {self._name(key)} {complaint}")
-
-    def _name(self, key: str) -> str:
-        return ".".join(filter(None, (self.path, key)))
-
-    def table(self, key: str, keys: Collection[str] | None) -> "Table":
-        return Table(self.origin, self._name(key), self.data.get(key, {}), keys)
-
-    def tables(self, key: str, keys: Collection[str]) -> list["Table"]:
-        """One table or a list of them. A plain string stands for `{ select = "..." }`."""
-        value = self.data.get(key, [])
-        named = [(key, value)]
-        if isinstance(value, list):
-            named = [(f"{key}[{number}]", each) for number, each in enumerate(value, 1)]
-        return [
-            Table(self.origin, self._name(name), {"select": v} if isinstance(v, str) else v, keys)
-            for name, v in named
-        ]
-
-    def text(self, key: str) -> str | None:
-        value = self.data.get(key)
-        if value is not None and not isinstance(value, str):
-            self.fail(key, f"must be some text in quotes, not {value!r}.")
-        return value if value and value.strip() else None
-
-    def texts(self, key: str) -> list[str]:
-        value = self.data.get(key, [])
-        values = value if isinstance(value, list) else [value]
-        if not all(isinstance(each, str) and each.strip() for each in values):
-            self.fail(key, f"must be some text in quotes or a list of texts, not {value!r}.")
-        return values
-
-    def flag(self, key: str) -> bool:
-        value = self.data.get(key, False)
-        if not isinstance(value, bool):
-            self.fail(key, f"must be true or false without quotes, not {value!r}.")
-        return value
-
-    def choice(self, key: str, choices: Collection[str]) -> str | None:
-        value = self.text(key)
-        if value is not None and value not in choices:
-            self.fail(key, f'cannot be "{value}". {suggest(value, choices)}')
-        return value
-
-    def regex(self, key: str) -> re.Pattern[str] | None:
-        source = self.text(key)
-        try:
-            return re.compile(source, re.IGNORECASE) if source else None
-        except re.error as error:
-            self.fail(key, f"is not a regular expression ({error}). Escape ? . ( [ with \\.")
-
-    def url_regex(self, key: str) -> re.Pattern[str] | None:
-        if re.match(r"\^?https?\??:", self.text(key) or ""):
-            self.fail(key, "is matched against the path and query. Leave out the scheme and host.")
-        return self.regex(key)
-
-    def selector(self, key: str) -> Selector | None:
-        source = self.text(key)
-        try:
-            return compile_selector(source) if source else None
-        except ValueError as error:
-            self.fail(key, f"{error}.")
 
 
 def compile_pages(profile: Table, start: str | None) -> dict[str, PageRule]:
@@ -133,33 +38,76 @@ def compile_pages(profile: Table, start: str | None) -> dict[str, PageRule]:
     return pages
 
 
+def compile_entry(profile: Table) -> Entry | None:
+    table = profile.table("entry", ENTRY_KEYS)
+    if table.data and not table.texts("paths"):
+        table.fail("paths", 'is missing. Add where the API is, say paths = ["api/services"].')
+    return Entry(table.url_regex("cut"), tuple(table.texts("paths"))) if table.data else None
+
+
+def compile_imports(profile: Table) -> Imports | None:
+    table = profile.table("imports", IMPORTS_KEYS)
+    if not table.data:
+        return None
+    address, name = table.text("list"), table.selector("name", "json")
+    url = table.template("template", "json", is_url=True)
+    if not (address and name and url):
+        table.fail("", "needs list, name and template.")
+    rows = table.selector("rows", "json") or compile_selector("@", "json")
+    return Imports(address, rows, name, url)
+
+
 def _page(table: Table, page_types: Collection[str]) -> PageRule:
+    kind = table.choice("format", FORMATS) or "html"
     fields = table.table("fields", FIELDS)
+    sources = {key: _sources(fields, key, kind) for key in fields.data}
+    checks = {key: _sources(table, key, kind) for key in ("where", "error") if table.data.get(key)}
     page = PageRule(
         url=table.url_regex("url"),
+        format=kind,
         ignore_query=table.flag("ignore_query"),
-        links=tuple(_link(link, page_types) for link in table.tables("links", LINK_KEYS)),
-        next=table.selector("next"),
+        links=tuple(_link(link, page_types, kind) for link in table.tables("links", LINK_KEYS)),
+        next=table.selector("next", kind),
+        paging=_paging(table.table("paging", PAGING_KEYS), kind),
         record=table.choice("record", ("listing", "provider")),
-        rows=table.selector("rows"),
-        fields={key: tuple(map(_source, fields.tables(key, SOURCE_KEYS))) for key in fields.data},
+        rows=table.selectors("rows", kind),
+        fields=sources | checks,
     )
-    if page.rows and not page.record:
-        table.fail("rows", 'needs record = "listing" or "provider" beside it.')
-    if page.record == "listing" and "wsdl_url" not in page.fields:
-        fields.fail("wsdl_url", 'is missing. Add, say, wsdl_url = { label = "WSDL" }.')
-    for key in page.fields:
+    for key in ("rows", "where"):
+        if table.data.get(key) and not page.record:
+            table.fail(key, 'needs record = "listing" or "provider" beside it.')
+    if page.paging and page.next:
+        table.fail("paging", 'cannot go with next. Keep one, or clear the other with next = "".')
+    if page.paging and not (page.rows or page.links):
+        table.fail("paging", "needs rows or links beside it, to tell when a page is empty.")
+    if page.record == "listing" and not sources.keys() & {"wsdl_url", "endpoint"}:
+        example = '{ label = "WSDL" }' if kind == "html" else '"wsdl"'
+        fields.fail("wsdl_url", f"is missing. Add, say, wsdl_url = {example}.")
+    for key in sources:
         if page.record != "listing" and key not in (*HANDED_DOWN, "url"):
             fields.fail(key, 'needs record = "listing". A provider\'s name is called "provider".')
     return page
 
 
-def _link(table: Table, page_types: Collection[str]) -> LinkRule:
+def _paging(table: Table, kind: str) -> Paging | None:
+    if not table.data:
+        return None
+    offset, page = table.text("offset"), table.text("page")
+    if not (parameter := offset or page) or (offset and page):
+        table.fail("", 'must name one parameter of the query: offset = "start" or page = "p".')
+    first = table.number("first", 0 if offset else 1)
+    return Paging(parameter, bool(offset), first, table.selector("total", kind))
+
+
+def _link(table: Table, page_types: Collection[str], kind: str) -> LinkRule:
     to = table.choice("to", page_types)
     if to is None:
         table.fail("to", f"is missing. Name the page type it leads to: {', '.join(page_types)}.")
+    select = _select(table, kind, is_url=True)
+    if select is None and kind != "html":
+        table.fail("select", f"is missing. A page of {kind.upper()} has no links but those named.")
     return LinkRule(
-        select=table.selector("select") or compile_selector(".//a[@href]"),
+        select=select or every_link,
         to=to,
         pattern=table.url_regex("pattern"),
         text=table.regex("text"),
@@ -169,15 +117,26 @@ def _link(table: Table, page_types: Collection[str]) -> LinkRule:
     )
 
 
-def _source(table: Table) -> Source:
+def _sources(table: Table, key: str, kind: str) -> tuple[Source, ...]:
+    return tuple(_source(each, kind, key in _ADDRESSES) for each in table.tables(key, SOURCE_KEYS))
+
+
+def _source(table: Table, kind: str, is_url: bool) -> Source:
     source = Source(
         labels=tuple(map(label_key, table.texts("label"))),
-        select=table.selector("select"),
+        select=_select(table, kind, is_url),
         url=table.url_regex("url"),
         pattern=table.regex("pattern"),
         reject=table.regex("reject"),
         like_url=table.flag("like_url"),
     )
+    if source.labels and kind != "html":
+        table.fail("label", f"is for HTML. In {kind.upper()}, use select.")
     if bool(source.url) == bool(source.labels or source.select):
-        table.fail("", "must say where to look: give label, select or both, or else url.")
+        table.fail("", "must say where to look: give label, select or template, or else url.")
     return source
+
+
+def _select(table: Table, kind: str, is_url: bool) -> Selector | None:
+    select, template = table.selector("select", kind), table.template("template", kind, is_url)
+    return chained(select, template) if select and template else select or template

@@ -2,26 +2,51 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack
+from dataclasses import replace
+from typing import Any
 
+from scrapy import Request
 from scrapy.http import Response
 
 from wsdlhunter.crawl.headers import header
 from wsdlhunter.crawl.spider import HunterSpider
 from wsdlhunter.crawl.stand_ins import SAMPLE_ORIGIN, SampleStandIn
+from wsdlhunter.crawl.verdicts import could_not_look
 from wsdlhunter.errors import UserError
+from wsdlhunter.extract.entry import entry_urls
+from wsdlhunter.extract.imports import read_imports
+from wsdlhunter.extract.paging import PAGED
 from wsdlhunter.extract.profile import builtin_profiles, load_profile
-from wsdlhunter.extract.registry import RegistryPage, read_page
-from wsdlhunter.items import PAGE, WSDL, WSDL_PRIORITY, Link, Outcome, Output, Seed, Task
+from wsdlhunter.extract.registry import RegistryPage, read_page, type_of
+from wsdlhunter.extract.rules import Imports, PageRule
+from wsdlhunter.items import (
+    IMPORT,
+    IMPORT_PRIORITY,
+    PAGE,
+    WSDL,
+    WSDL_PRIORITY,
+    Link,
+    Outcome,
+    Output,
+    Seed,
+    Task,
+)
 from wsdlhunter.jobs import Summary
 from wsdlhunter.text import printable
-from wsdlhunter.urls import site_of, start_url
+from wsdlhunter.urls import resolve, site_of, start_url
 
 _MOST_WARNINGS = 5
+_ACCEPT = {"json": "application/json, */*;q=0.1", "xml": "application/xml, text/xml, */*;q=0.1"}
+_BAD_QUERY = ("api-error", "http-400", "http-403", "http-409", "http-414", "http-500")
+# Keys of a context that are the spider's own, not the profile's.
+_KEPT_AT, _OTHER_ENTRIES = "kept_at", "other_entries"
+_OWN_NOTES = ("redirects", _OTHER_ENTRIES)
 
 
 class SeekdaLikeSpider(HunterSpider):
     name = "seekda-like"
     accepts = ("url", "profile")
+    reads_archives = True
 
     def configure(self) -> None:
         profile = self.arguments.text("profile") or "seekda"
@@ -30,25 +55,51 @@ class SeekdaLikeSpider(HunterSpider):
         self.identity["profile"] = profile if built_in else self.profile.fingerprint
         self._warnings: set[str] = set()
         self._servers = ExitStack()
+        self._reads_api = any(page.format in _ACCEPT for page in self.profile.pages.values())
+        self._met_no_page = True
         if url := self.arguments.text("url"):
-            self.identity["url"] = url = start_url(url)
-            self.seeds = [Seed(1, Link(url), site_of(url))]
+            url, *others = entry_urls(self.profile, start_url(url))
+            self.identity["url"] = url
+            link = Link(url, context={_OTHER_ENTRIES: others} if others else None)
+            self.seeds = [Seed(1, link, site_of(url))]
         elif profile == "seekda":
             self._serve_sample()
         else:
             raise UserError(f"The profile {profile} needs the registry's address: add url=...")
 
+    def request_for(self, task: Task) -> Request:
+        request = super().request_for(task)
+        if (rule := self.profile.imports) and _KEPT_AT in task.context:
+            task.known = None  # What is known is the document, and this asks for its list.
+            address = resolve(task.context[_KEPT_AT], rule.list) or task.url
+            return request.replace(url=address, headers={"Accept": _ACCEPT["json"]})
+        if self._reads_api and (page := self._rule(task)) and page.format in _ACCEPT:
+            request.headers["Accept"] = _ACCEPT[page.format]
+        return request
+
+    def parse(self, response: Response, **kwargs: Any) -> Iterator[Output]:
+        task: Task = response.meta["task"]
+        if self.profile.imports and _KEPT_AT in task.context:
+            return self._place_imports(self.profile.imports, response, task)
+        return super().parse(response)
+
     def read(self, response: Response, task: Task) -> Iterator[Output]:
-        if failure := self.http_failure(response):
-            yield failure
-        elif task.kind == WSDL:
-            yield Outcome("not-wsdl", "the answer is not a WSDL", failed=True)
+        failure = self.http_failure(response)
+        if task.kind == WSDL:
+            yield failure or Outcome("not-wsdl", "the answer is not a WSDL", failed=True)
+        elif failure:
+            rule = self._rule(task)
+            words = self._page(response, task).error if rule and "error" in rule.fields else None
+            failure.detail = ": ".join(filter(None, (failure.detail, words)))
+            yield from self._refused(task, failure)
+        elif (page := self._page(response, task)).error:
+            yield from self._refused(task, Outcome("api-error", f"it says: {page.error}", True))
         else:
-            yield from self._extract(response, task)
+            yield from self._extract(page, task)
 
     def out_of_scope(self, link: Link, task: Task) -> str | None:
         """WSDLs may be on any host. Pages stay on the registry's, wherever its start URL led."""
-        if link.kind == WSDL or (link.redirect and task.kind == PAGE):
+        if link.kind in (WSDL, IMPORT) or (link.redirect and task.kind == PAGE):
             return None
         if site_of(link.url).partition(":")[0] != site_of(task.url).partition(":")[0]:
             return "off-site"
@@ -56,14 +107,17 @@ class SeekdaLikeSpider(HunterSpider):
         return "page-type" if has_pattern and not self.profile.page_type(link.url) else None
 
     def judge(self, summary: Summary) -> str | None:
-        if message := super().judge(summary):
-            return message
-        if summary.services:
+        [seed], name = summary.seeds, self.arguments.text("profile") or "seekda"
+        # Services without listings are earlier runs' finds, unless the start URL is a WSDL.
+        if summary.listings or (seed.services and seed.reason is None and self._met_no_page):
             return None
-        name = self.arguments.text("profile") or "seekda"
+        if self.profile.entry:
+            seed = replace(seed, url=seed.url.partition("?")[0])
+        if message := could_not_look([seed]):
+            return f"{message} {self.profile.hints.get(seed.reason or '', '')}".rstrip()
         failures = ", ".join(f"{reason} {count}" for reason, count in summary.failures.items())
         return (
-            f"The profile {name} matched no service at {summary.seeds[0].url}"
+            f"The profile {name} matched no service at {seed.url}"
             f"{f' (failures: {failures})' if failures else ''}. `wsdlhunter profile check "
             f"{name} URL` shows what it makes of a page; the spider `site` needs no profile."
         )
@@ -71,32 +125,73 @@ class SeekdaLikeSpider(HunterSpider):
     def closed(self, reason: str) -> None:
         self._servers.close()
 
-    def _extract(self, response: Response, task: Task) -> Iterator[Output]:
-        context = {name: value for name, value in task.context.items() if name != "redirects"}
-        expected = None if task.kind == PAGE else task.kind
-        content_type = header(response, "content-type")
-        page = read_page(self.profile, task.url, response.body, content_type, context, expected)
+    def _rule(self, task: Task) -> PageRule | None:
+        if task.kind in (WSDL, IMPORT):
+            return None
+        return self.profile.pages.get(type_of(self.profile, task.url, _expected(task)) or "")
+
+    def _page(self, response: Response, task: Task) -> RegistryPage:
+        context = {name: value for name, value in task.context.items() if name not in _OWN_NOTES}
+        body, content_type = response.body, header(response, "content-type")
+        self._met_no_page = False
+        return read_page(self.profile, task.url, body, content_type, context, _expected(task))
+
+    def _extract(self, page: RegistryPage, task: Task) -> Iterator[Output]:
         yield self._outcome(page, task)
         yield from page.providers
         yield from page.listings
         for listing in page.listings:
-            if listing.wsdl_url:
-                yield Link(listing.wsdl_url, WSDL, WSDL_PRIORITY, hops=0)
+            if url := listing.wsdl_url:
+                context = {_KEPT_AT: url} if self.profile.imports else None
+                yield Link(url, WSDL, WSDL_PRIORITY, 0, context)
         for link in page.links:
             # Depth first keeps the queue short; a list's next page must not wait for its rows.
             priority = 800 if link.is_next else min(700, 10 * (task.depth + 1))
             yield Link(link.url, link.page_type, priority, int(not link.is_next), link.context)
 
+    def _refused(self, task: Task, failure: Outcome) -> Iterator[Output]:
+        paged, is_last = task.context.get(PAGED), not self.will_retry(task, failure)
+        if paged and paged["total"] is None and failure.reason == "http-404":
+            yield Outcome("end-of-list", failure.detail)
+        elif is_last and failure.reason in _BAD_QUERY and task.context.get(_OTHER_ENTRIES):
+            url, *others = task.context[_OTHER_ENTRIES]
+            self._warn(f"The registry refused a query, so another is tried: {failure.detail}", task)
+            yield Outcome("redirect", f"to another query, as {failure.detail}")
+            yield Link(url, PAGE, task.priority, 0, {_OTHER_ENTRIES: others}, redirect=True)
+        else:
+            if is_last and paged:
+                self._warn(f"The rest of a list could not be read: {failure.detail}", task)
+            yield failure
+
+    def _place_imports(self, rule: Imports, response: Response, task: Task) -> Iterator[Output]:
+        """Tell the frontier where a document's imports are kept, and only then fetch it.
+
+        The address that an import names becomes a redirect to the one that has the document.
+        """
+        document, failure = task.context[_KEPT_AT], self.http_failure(response)
+        if failure and self.will_retry(task, failure):
+            yield failure
+            return
+        places = {} if failure else read_imports(rule, document, response.body)
+        for asked, kept in places.items():
+            yield Link(asked, IMPORT, IMPORT_PRIORITY, 0, {_KEPT_AT: kept})
+        moved = document != task.url
+        yield Outcome("redirect", document)
+        yield Link(document, task.kind, task.priority, 0, redirect=moved, again=not moved)
+
     def _outcome(self, page: RegistryPage, task: Task) -> Outcome:
-        detail = "; ".join(page.warnings) or None
+        detail = "; ".join(dict.fromkeys(page.warnings)) or None
         for warning in page.warnings:
-            kind = warning.partition(":")[0]
-            if kind not in self._warnings and len(self._warnings) < _MOST_WARNINGS:
-                self._warnings.add(kind)
-                self.logger.warning("%s (first seen at %s)", printable(warning), task.url)
+            self._warn(warning, task)
         if detail and not (page.links or page.listings or page.providers):
             return Outcome("unexpected-page", detail, failed=True)
         return Outcome(detail=detail)
+
+    def _warn(self, warning: str, task: Task) -> None:
+        kind = warning.partition(":")[0]
+        if kind not in self._warnings and len(self._warnings) < _MOST_WARNINGS:
+            self._warnings.add(kind)
+            self.logger.warning("%s (first seen at %s)", printable(warning), task.url)
 
     def _serve_sample(self) -> None:
         from wsdlhunter.sample.server import serve
@@ -110,3 +205,7 @@ class SeekdaLikeSpider(HunterSpider):
         self.origin, self.default_pace = "sample", "full"
         self.stand_in = SampleStandIn(server.origin)
         self.seeds = [Seed(1, Link(SAMPLE_ORIGIN + "/providers"), "sample")]
+
+
+def _expected(task: Task) -> str | None:
+    return None if task.kind == PAGE else task.kind

@@ -9,10 +9,10 @@ from wsdlhunter.cli import output
 from wsdlhunter.cli.options import Json
 from wsdlhunter.config import Config
 from wsdlhunter.errors import UserError
-from wsdlhunter.urls import start_url
+from wsdlhunter.urls import origin_of, start_url
 
 if TYPE_CHECKING:
-    from wsdlhunter.extract.registry import RegistryPage
+    from wsdlhunter.extract.registry import RegistryLink, RegistryPage
 
 app = typer.Typer()
 group = typer.Typer(no_args_is_help=True)
@@ -48,24 +48,30 @@ def check(
 
     Example: `wsdlhunter profile check my-registry.toml https://registry.example/providers`
     """
+    from wsdlhunter.extract.entry import entry_urls
     from wsdlhunter.extract.profile import load_profile
     from wsdlhunter.extract.registry import read_page
     from wsdlhunter.net.failures import FetchError
     from wsdlhunter.net.fetcher import fetcher
 
-    rules, url = load_profile(profile), start_url(url)
+    rules, typed, url = load_profile(profile), url.strip(), start_url(url)
     if page_type is not None and page_type not in rules.pages:
         raise UserError(f"--as takes one of this profile's page types: {', '.join(rules.pages)}.")
+    if page_type is None and rules.page_type(url) in (None, rules.start):
+        url = entry_urls(rules, url)[0]
     try:
         with fetcher(Config.load()) as web:
-            fetched = web.get(url)
+            # The origin as it was typed, which may hold a password.
+            fetched = web.get(url.replace(origin_of(url), origin_of(typed) or origin_of(url), 1))
     except FetchError as error:
         raise UserError(f"Could not fetch {url}: {error}. Check the address.") from None
     answer = fetched.answer
-    if not 200 <= answer.status < 300:
-        raise UserError(f"{fetched.url} answered HTTP {answer.status}. Check the address.")
     content_type = answer.header(b"content-type")
     page = read_page(rules, fetched.url, answer.body, content_type, page_type=page_type)
+    if page.error or not 200 <= answer.status < 300:
+        words = f", saying: {page.error.rstrip('.')}" if page.error else ""
+        advice = rules.hints.get(f"http-{answer.status}", "Check the address.")
+        raise UserError(f"{fetched.url} answered HTTP {answer.status}{words}. {advice}")
     if as_json:
         output.json_line({"url": fetched.url, **asdict(page)})
     else:
@@ -81,9 +87,9 @@ def _show(url: str, page: "RegistryPage") -> None:
     output.say(url, "bold")
     output.say(f"Page type: {page.page_type or 'none'}")
     if page.links:
-        rows = [(f"next {k.page_type}" if k.is_next else k.page_type, k.url) for k in page.links]
         output.say()
-        output.table(("Leads to", "URL"), rows, f"Links ({len(rows)})")
+        rows = map(_link_row, page.links)
+        output.table(("Leads to", "URL", "Hands down"), rows, f"Links ({len(page.links)})")
     records: list[Any] = [*page.providers, *page.listings]
     for record in records:
         values = asdict(record)
@@ -93,3 +99,8 @@ def _show(url: str, page: "RegistryPage") -> None:
         output.table(("Field", "Value"), fields + facts, type(record).__name__)
     for warning in page.warnings:
         output.say(f"Warning: {warning}", "yellow")
+
+
+def _link_row(link: "RegistryLink") -> tuple[str, str, str]:
+    words = (f"{name}: {text}" for name, text in link.context.items() if isinstance(text, str))
+    return f"next {link.page_type}" if link.is_next else link.page_type, link.url, "; ".join(words)
