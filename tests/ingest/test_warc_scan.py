@@ -145,7 +145,7 @@ def test_any_damage_spares_the_records_before_and_well_after(gzipped, start, len
     data = one + two[:start] + noise + two[start + length :] + three + four
 
     source = Source(BytesIO(data), gzipped)
-    results = read_records(source, lambda fields, block: fields.get("warc-target-uri"))
+    results = read_records(source, lambda fields, block: fields.get("warc-target-uri"), bool)
 
     urls = [each for each in results if not isinstance(each, Damage)]
     assert (urls[0], urls[-1]) == ("http://h.test/0", "http://h.test/3")

@@ -34,6 +34,7 @@ _ITSELF = _WSDLS.where(archived.c.key == _KEY)
 _HERE = select(archived).where(
     archived.c.location == bindparam("location"), archived.c.kind == "wsdl"
 )
+_OLDEST_FIRST = _HERE.order_by(archived.c.captured_at, archived.c.id)
 _LAST_BEFORE = _HERE.with_only_columns(func.max(archived.c.captured_at)).where(
     archived.c.captured_at < bindparam("moment")
 )
@@ -52,8 +53,8 @@ class Verdict:
 
 
 def captures_at(connection: Connection, location: int, stage: int) -> list[AnyRow]:
-    query = _HERE.where(archived.c.stage == stage).order_by(archived.c.captured_at, archived.c.id)
-    return list(connection.execute(query, {"location": location}))
+    rows = connection.execute(_OLDEST_FIRST, {"location": location})
+    return [row for row in rows if row.stage == stage]  # In SQL, SQLite would pick the wrong index.
 
 
 def stands_alone(connection: Connection, row: AnyRow) -> bool:

@@ -75,8 +75,10 @@ def plan_replays(connection: Connection) -> None:
     """History is written forwards: the captures after one that is due are recorded again."""
     due = archived.alias("due")
     places = select(due.c.location).where(due.c.stage == TO_RECORD)
-    earlier = places.where(
-        due.c.location == archived.c.location, due.c.captured_at <= archived.c.captured_at
+    earlier = select(due.c.id).where(
+        due.c.stage + 0 == TO_RECORD,  # The sum keeps the planner on the index of locations.
+        due.c.location == archived.c.location,
+        due.c.captured_at <= archived.c.captured_at,
     )
     later = _RESTING.where(archived.c.location.in_(places), earlier.exists())
     connection.execute(later.values(stage=TO_RECORD))

@@ -22,14 +22,14 @@ _STORES: dict[type, Callable[[Connection, int, list[Found[Any]]], None]] = {
 
 
 def record(
-    connection: Connection, run_id: int, visits: Sequence[Visit], config: Config | None = None
+    connection: Connection, run_id: int, visits: Sequence[Visit], config: Config
 ) -> None:
     visits = [visit for visit in visits if visit.findings]
     if not visits:
         return
     sources = sources_of(connection, run_id, {visit.task.seed for visit in visits})
     stores = dict(_STORES)
-    stores[ZipFile] = partial(unzipping.store, config=config or Config.load())
+    stores[ZipFile] = partial(unzipping.store, config=config)
     for kind, store in stores.items():
         found = [
             Found(item, visit, sources[visit.task.seed])

@@ -56,9 +56,12 @@ class _Lines:
 
 
 def read_records(
-    source: Source, take: Callable[[dict[str, str], LimitReader], T | None]
-) -> Iterator[T | Damage | None]:
-    """Yield what `take` makes of each record's headers and block, once it has proved whole."""
+    source: Source, take: Callable[[dict[str, str], LimitReader], T], matters: Callable[[T], bool]
+) -> Iterator[T | Damage]:
+    """Yield what `take` makes of each record's headers and block, once it has proved whole.
+
+    Only a record that `matters` is checked against its digest.
+    """
     excused = False  # What lies between a damaged record and the next needs no second warning.
     while True:
         try:
@@ -79,7 +82,7 @@ def read_records(
         start, place, headers = source.mark(), source.place, {}
         try:
             headers = read_headers(source, b"WARC")
-            result = _read_block(source, headers, take)
+            result = _read_block(source, headers, take, matters)
         except (_Damaged, BrokenGzip) as error:
             yield Damage(place, headers.get("warc-target-uri"), str(error))
             # A wrong length may have swallowed good records, so look for them from its start.
@@ -93,14 +96,15 @@ def read_records(
 def _read_block(
     source: Source,
     headers: dict[str, str],
-    take: Callable[[dict[str, str], LimitReader], T | None],
-) -> T | None:
+    take: Callable[[dict[str, str], LimitReader], T],
+    matters: Callable[[T], bool],
+) -> T:
     length = headers.get("content-length", "")
     if not (length.isascii() and length.isdigit() and len(length) < 20 and "warc-type" in headers):
         raise _Damaged("its header is damaged")
     start, block = source.mark(), LimitReader(source, int(length))
     result = take(headers, block)
-    if result is not None and headers["warc-type"] != "revisit":  # wget's revisits have it wrong.
+    if matters(result):
         source.reset(start)
         block = LimitReader(source, int(length))
         blocks = iter(partial(block.read, _MAX_LINE), b"")

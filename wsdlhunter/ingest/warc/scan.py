@@ -27,7 +27,7 @@ from wsdlhunter.ingest.warc.source import Source
 from wsdlhunter.items import KEPT_HEADERS
 from wsdlhunter.scope.bulk import is_zip
 from wsdlhunter.text import charset_of, storable
-from wsdlhunter.urls import resolve, url_key, without_password
+from wsdlhunter.urls import resolve, without_password
 from wsdlhunter.wsdl.document import Unreadable, parse
 from wsdlhunter.wsdl.limits import limits_of
 from wsdlhunter.wsdl.sniff import sniff
@@ -60,7 +60,8 @@ def scan(path: Path, config: Config) -> Iterator[Batch | Advance | Problem | Tal
         with path.open("rb", buffering=0) as file:
             source = Source(file, _is_gzipped(path, file.read(16)))
             file.seek(0)
-            for record in read_records(source, partial(_take, limit=config.max_document_bytes)):
+            take = partial(_take, limit=config.max_document_bytes)
+            for record in read_records(source, take, lambda each: bool(each and each.body)):
                 if isinstance(record, Damage):
                     yield _damage(path, record)
                     continue
@@ -137,11 +138,11 @@ def _entries(record: _Record, config: Config) -> Iterator[Entry | str]:
     digest = digest_key(fields.get("warc-payload-digest"))
     if record.kind == "redirect":
         target = resolve(url, record.headers["location"])
-        if target and url_key(target) != url_key(url):
+        if target and target != url:
             yield entry("redirect", target=target)
     elif record.kind == "revisit":
-        original = _address(fields.get("warc-refers-to-target-uri", "")) or url
-        yield entry("revisit", digest=digest, target=original)
+        original = fields.get("warc-refers-to-target-uri")
+        yield entry("revisit", digest=digest, target=(original and _address(original)) or url)
     elif is_zip(body):
         if len(body) <= config.max_document_bytes and "warc-truncated" not in fields:
             yield from _unzip(body, url, moment, config)
