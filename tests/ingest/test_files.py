@@ -240,3 +240,11 @@ def test_a_zip_with_too_many_members_or_no_end_is_one_error(desk):
 
     assert "damaged or cut short" in cut.message and "MAX_ZIP_MEMBERS" in crowded.message
     assert desk.services() == {"Quotes": True}
+
+
+def test_a_document_over_the_limit_names_the_setting(desk):
+    desk.write({"in/large.xml": wsdl() + " " * 9000, "in/data.xml": "<a>" + " " * 9000 + "</a>"})
+
+    [problem] = desk.take("in", max_document_bytes=8000)
+
+    assert problem.source.endswith("large.xml") and "MAX_DOCUMENT_BYTES" in problem.message

@@ -240,3 +240,15 @@ def test_a_warc_written_by_wget(desk, web):
     }
     assert (summary["warcs"], summary["warnings"]) == (2, 0)
     assert desk.column("SELECT count(*) FROM versions") == [3]
+
+
+def test_a_forgotten_host_can_be_imported_again(desk):
+    desk.write({"a.warc": response(f"{H}/a", wsdl("A")) + response("http://b.test/", wsdl("B"))})
+    desk.take("a.warc")
+
+    desk.run("forget", "h.test", "--yes")
+    left = desk.services(), desk.column("SELECT count(*) FROM wh_blob")
+    desk.take("a.warc")
+
+    assert left == ({"B": True}, [1])
+    assert desk.services() == {"A": True, "B": True}

@@ -21,9 +21,7 @@ _STORES: dict[type, Callable[[Connection, int, list[Found[Any]]], None]] = {
 }
 
 
-def record(
-    connection: Connection, run_id: int, visits: Sequence[Visit], config: Config
-) -> None:
+def record(connection: Connection, run_id: int, visits: Sequence[Visit], config: Config) -> None:
     visits = [visit for visit in visits if visit.findings]
     if not visits:
         return

@@ -5,13 +5,11 @@ import unicodedata
 from collections.abc import Callable, Container, Iterable, Mapping
 from urllib.parse import unquote
 
-from wsdlhunter.config import MIB
 from wsdlhunter.wsdl.closure import Missing
 from wsdlhunter.wsdl.document import Document, Reference, Unreadable
 from wsdlhunter.wsdl.sniff import root_element, sniff
 
 HEAD_BYTES = 4096
-MAX_DOCUMENT_BYTES = 32 * MIB
 
 _ROOT_NAMES = ("definitions", "description", "schema")
 # A script's warnings, which may come before a document, open with one of these.

@@ -27,8 +27,8 @@ from wsdlhunter.wsdl.sniff import sniff
 class _Kept(LocalFiles):
     """Keeps the very bytes that were parsed, since a file may change before they are stored."""
 
-    def __init__(self, limits: Limits) -> None:
-        super().__init__(limits)
+    def __init__(self, limits: Limits, max_bytes: int) -> None:
+        super().__init__(limits, max_bytes)
         self.bodies: dict[str, bytes] = {}
         self._recent = Recent()
 
@@ -52,7 +52,7 @@ class FileImport:
     def __init__(self, importer: Importer) -> None:
         self._importer, self._config = importer, importer.catalog.config
         self._limits = limits_of(self._config)
-        self._disk = _Kept(self._limits)
+        self._disk = _Kept(self._limits, self._config.max_document_bytes)
         self._files: dict[str, File] = {}
         self._wsdls: dict[str, tuple[bool, set[str]]] = {}
         self._parts: dict[

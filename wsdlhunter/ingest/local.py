@@ -4,9 +4,9 @@ import os
 import re
 from pathlib import Path
 
+from wsdlhunter.config import Config
 from wsdlhunter.extract.documents import (
     HEAD_BYTES,
-    MAX_DOCUMENT_BYTES,
     folded,
     not_fetched,
     read_whole,
@@ -16,13 +16,14 @@ from wsdlhunter.wsdl.closure import Missing
 from wsdlhunter.wsdl.document import Document, Reference, Unreadable, parse
 from wsdlhunter.wsdl.limits import DEFAULT_LIMITS, Limits
 
+_MAX_BYTES = Config().max_document_bytes
 # Any other host would be a Windows share, which is on the network.
 _ON_THIS_MACHINE = re.compile(r"file:(?://(?:localhost)?)?/(?!/)(.*)", re.I | re.S)
 
 
 class LocalFiles:
-    def __init__(self, limits: Limits = DEFAULT_LIMITS) -> None:
-        self._limits = limits
+    def __init__(self, limits: Limits = DEFAULT_LIMITS, max_bytes: int = _MAX_BYTES) -> None:
+        self._limits, self._max_bytes = limits, max_bytes
 
     def read(self, path: Path) -> Document:
         """Raise `Unreadable` or `OSError`. The document's URL is the file's."""
@@ -42,7 +43,7 @@ class LocalFiles:
 
     def _body(self, path: Path) -> bytes:
         with path.open("rb") as file:
-            return read_whole(file.read(HEAD_BYTES), file.read, MAX_DOCUMENT_BYTES)
+            return read_whole(file.read(HEAD_BYTES), file.read, self._max_bytes)
 
 
 def absolute(path: Path) -> Path:
