@@ -39,7 +39,7 @@ def commit(
     update_by_id(connection, url, [_ending(visit, kinds[visit.task.id], now) for visit in visits])
     findings.record(connection, frontier.run_id, visits, job.config)
     hosts = frontier.add(connection, (lead for visit in visits for lead in _leads(visit)))
-    _count_cuts(connection, frontier.run_id, visits, job.config)
+    _count_cuts(connection, frontier.run_id, visits)
     hosts |= {visit.task.host for visit in visits if visit.retry_in is not None}
     frontier.wake(connection, hosts)
     frontier.return_hosts(connection, delivery.turns, now)
