@@ -123,8 +123,8 @@ def _operations(contract: Contract) -> Iterator[str]:
 def _provenance(detail: ServiceDetail) -> Iterator[str]:
     for each in detail.sightings:
         yield f"{each.origin}: {each.source}" + _aside(f"run {each.run_id}" if each.run_id else "")
-    for index, step in enumerate(detail.trail):
-        yield f"{'->' if index else '  '} {step.url}"
+    for index, url in enumerate(detail.trail):
+        yield f"{'->' if index else '  '} {url}"
 
 
 def _copies(detail: ServiceDetail) -> Iterator[str]:

@@ -8,6 +8,7 @@ from fastapi import FastAPI
 
 from wsdlhunter import __version__
 from wsdlhunter.catalog.browse.overview import overview
+from wsdlhunter.catalog.browse.providers import Providers
 from wsdlhunter.catalog.search.query import facets
 from wsdlhunter.config import Config
 from wsdlhunter.errors import UserError
@@ -67,3 +68,4 @@ def _warm(shelf: Shelf) -> None:
         shelf.totals(overview)
         with shelf.catalog().reading() as connection:
             facets(connection, "")
+        shelf.totals(Providers)

@@ -1,7 +1,7 @@
 """Filters that templates use to show values."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import UTC, datetime, timedelta
 from itertools import groupby
 
@@ -11,6 +11,7 @@ from wsdlhunter.catalog.changes import ChangeRow
 from wsdlhunter.text import counted, printable
 
 _WEB = re.compile(r"https?://[^\s/\\]", re.I)
+_SEGMENT_END = re.compile(r"(?<=[^/:]/)(?=[^/])")
 _SPANS = (("year", 365 * 86400), ("day", 86400), ("hour", 3600), ("minute", 60))
 _WORDS = {
     "soap11": "SOAP 1.1",
@@ -29,10 +30,15 @@ def shown(value: object) -> object:
 
 def link(url: str | None, text: str | None = None) -> Markup:
     """A link to a crawled address. Any but an http(s) one stays text."""
-    label = printable(text or url or "")
+    label = escape(printable(text)) if text else breakable(url or "")
     if not (url and _WEB.match(url)):
-        return escape(label)
+        return label
     return Markup('<a href="{}" rel="noopener noreferrer nofollow">{}</a>').format(url, label)
+
+
+def breakable(url: str) -> Markup:
+    """Let an address wrap after its slashes, rather than in the middle of a word."""
+    return Markup("<wbr>").join(_SEGMENT_END.split(printable(url)))
 
 
 def marked(text: str, marks: Iterable[tuple[int, int]]) -> Markup:
@@ -83,3 +89,7 @@ def ago(value: datetime) -> Markup:
 def _time(value: datetime, text: str) -> Markup:
     exact = value.isoformat(timespec="seconds")
     return Markup('<time datetime="{0}" title="{0}">{1}</time>').format(exact, text)
+
+
+FILTERS: list[Callable[..., object]] = [breakable, link, marked, occasions, protocol]
+FILTERS += [ago, counted, duration, moment, number, size]

@@ -12,7 +12,6 @@ from wsdlhunter import __version__
 from wsdlhunter.catalog.browse.availability import DAYS
 from wsdlhunter.catalog.browse.briefs import STATE_NAMES
 from wsdlhunter.catalog.browse.paging import Paged
-from wsdlhunter.text import counted
 from wsdlhunter.web import formats
 from wsdlhunter.web.assets import asset_url
 from wsdlhunter.web.context import server_of
@@ -26,18 +25,7 @@ _templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_FILTERS = (
-    "ago",
-    "duration",
-    "link",
-    "marked",
-    "moment",
-    "number",
-    "occasions",
-    "protocol",
-    "size",
-)
-_templates.filters |= {name: getattr(formats, name) for name in _FILTERS} | {"counted": counted}
+_templates.filters |= {each.__name__: each for each in formats.FILTERS}
 _templates.globals.update(
     asset=asset_url, release=__version__, state_names=STATE_NAMES, days=DAYS, timedelta=timedelta
 )

@@ -4,16 +4,26 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, TypeVar
+from dataclasses import dataclass, field
+from typing import Any, TypeVar, cast
 
+from wsdlhunter.catalog.browse.overview import rough_size
 from wsdlhunter.catalog.database import Catalog
 from wsdlhunter.config import Config
 from wsdlhunter.errors import UserError
 
 T = TypeVar("T")
 
-_QUICK_SECONDS = 0.05
-_KEEP_FACTOR = 60
+LARGE = 10_000  # Services.
+
+_FRESH_SECONDS = 30  # After this, the next reader still gets the old figures, and renews them.
+_STALE_SECONDS = 600  # After this, the next reader waits.
+
+
+@dataclass(slots=True)
+class _Kept:
+    value: Any
+    at: float = field(default_factory=time.monotonic)
 
 
 class Shelf:
@@ -22,7 +32,7 @@ class Shelf:
         self._catalog: Catalog | None = None
         self._file: int | None = None
         self._opening, self._counting = threading.Lock(), threading.Lock()
-        self._kept: dict[Callable[[Any], Any], tuple[float, Any]] = {}
+        self._kept: dict[Callable[[Any], Any], _Kept] = {}
 
     def catalog(self) -> Catalog:
         with self._opening:
@@ -34,16 +44,18 @@ class Shelf:
             return self._catalog
 
     def totals(self, work: Callable[[Any], T]) -> T:
-        """Read a figure that scans the whole catalog. The slower it is, the longer it is kept."""
-        catalog = self.catalog()
+        """Read what takes a scan of the whole catalog. For a large one, that is kept a while."""
+        with (catalog := self.catalog()).reading() as connection:
+            if rough_size(connection) < LARGE:
+                return work(connection)
         with self._counting:
-            until, result = self._kept.get(work, (0.0, None))
-            if (start := time.monotonic()) >= until:
-                with catalog.reading() as connection:
-                    result = work(connection)
-                cost = time.monotonic() - start
-                self._kept[work] = start + cost * _KEEP_FACTOR * (cost > _QUICK_SECONDS), result
-        return result  # type: ignore[no-any-return]
+            kept = self._kept.get(work)
+            if kept is None or time.monotonic() > kept.at + _STALE_SECONDS:
+                kept = self._kept[work] = _Kept(catalog.read(work))
+            elif time.monotonic() > kept.at + _FRESH_SECONDS:
+                kept.at = time.monotonic()
+                threading.Thread(target=_renew, args=(kept, catalog, work), daemon=True).start()
+        return cast(T, kept.value)
 
     def close(self) -> None:
         if self._catalog:
@@ -60,3 +72,8 @@ class Shelf:
 def is_absence(error: UserError) -> bool:
     """Is there just no catalog yet, as opposed to one that cannot be used?"""
     return str(error).startswith("There is no catalog")
+
+
+def _renew(kept: _Kept, catalog: Catalog, work: Callable[[Any], Any]) -> None:
+    with suppress(UserError):  # The next page that reads the catalog reports it.
+        kept.value = catalog.read(work)

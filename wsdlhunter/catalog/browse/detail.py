@@ -10,7 +10,7 @@ from wsdlhunter.catalog.browse.availability import Availability, availability
 from wsdlhunter.catalog.browse.briefs import STATE, ServiceBrief, WsdlState, list_services
 from wsdlhunter.catalog.browse.paging import MAX_ID, Paged
 from wsdlhunter.catalog.schema import endpoint, listing, operation, service, sighting, version
-from wsdlhunter.catalog.status import Step, trace
+from wsdlhunter.catalog.status import trace
 
 _COPIES_SHOWN = 20
 
@@ -72,7 +72,7 @@ class ServiceDetail:
     endpoints: list[EndpointRow]
     listings: list[ListingRow]
     sightings: list[SightingRow]
-    trail: list[Step]
+    trail: list[str]  # The URLs from a start URL to it.
     copies: Paged[ServiceBrief]
     availability: list[Availability]
 
@@ -102,8 +102,8 @@ def service_detail(connection: Connection, service_id: int) -> ServiceDetail | N
     sightings = [SightingRow(*each) for each in connection.execute(seen.order_by("source"))]
     if row.kind == "endpoint" and row.source:
         sightings.append(SightingRow(row.source, row.origin, None, row.run_id))
-    addresses = (row.wsdl_url, *(e.url for e in listings), *(e.address for e in endpoints))
-    reached = next(filter(None, addresses), None)
+    address = row.wsdl_url or next((each.address for each in endpoints), None)
+    referrers = [*(each.via for each in sightings), *(each.url for each in listings)]
     return ServiceDetail(
         **{name: getattr(row, name) for name in (*_COPIED, *_ALSO_COPIED)},
         security=row.security or [],
@@ -113,7 +113,7 @@ def service_detail(connection: Connection, service_id: int) -> ServiceDetail | N
         endpoints=endpoints,
         listings=listings,
         sightings=sightings,
-        trail=trace(connection, reached) if reached else [],
+        trail=_trail(connection, next(filter(None, referrers), None), address),
         copies=list_copies(connection, service_id, _COPIES_SHOWN, 0),
         availability=availability(connection, service_id),
     )
@@ -128,6 +128,13 @@ def list_copies(
         return Paged(0, limit, offset, [])
     others = (service.c.copy_key == key, service.c.id != service_id)
     return list_services(connection, limit, offset, *others)
+
+
+def _trail(connection: Connection, referrer: str | None, address: str | None) -> list[str]:
+    # The address itself is traced last of all: the monitor fetches it without following a link.
+    start = referrer or address
+    steps = [step.url for step in trace(connection, start)] if start else []
+    return list(dict.fromkeys(filter(None, (*steps, referrer, address))))
 
 
 def _select(table: Table, shape: Any) -> Select[*tuple[Any, ...]]:

@@ -29,6 +29,11 @@ class Overview:
     states: list[Share]
 
 
+def rough_size(connection: Connection) -> int:
+    """At least the number of services, without counting them."""
+    return connection.scalar(select(func.max(service.c.id))) or 0
+
+
 def overview(connection: Connection) -> Overview:
     def count(table: Any) -> int:
         return connection.scalar(select(func.count()).select_from(table)) or 0
