@@ -21,9 +21,17 @@ from wsdlhunter.web.app import create_app
 
 SMALL = 1000
 PATHS = ["/", "/providers", "/providers?q=host7", "/services/10", "/api/v1/services?offset=900"]
-PROVIDERS = text(
-    "INSERT INTO wh_provider (registry, name) SELECT DISTINCT registry, provider FROM wh_listing"
-)
+PATHS += ["/runs", "/runs/1"]
+# As if one run had found them all, with three URLs for each service.
+REST = [
+    "INSERT INTO wh_provider (registry, name) SELECT DISTINCT registry, provider FROM wh_listing",
+    "UPDATE wh_service SET root_id = id",
+    "INSERT INTO wh_run (job, spider, arguments, started_at, active_at, finished_at, outcome) "
+    "SELECT 1, 'site', '{}', last_seen, last_seen, last_seen, 'finished' FROM wh_service LIMIT 1",
+    "INSERT INTO wh_url (run_id, key, url, host, kind, state, rank, depth, seed, attempts, lost, "
+    "due_at, root_id) SELECT 1, id * 3 + n, wsdl_url, host, 'page', 'done', 0, 1, 0, 1, 0, 0, "
+    "iif(n, NULL, id) FROM wh_service, (SELECT 0 AS n UNION SELECT 1 UNION SELECT 2)",
+]
 
 
 def measure(total):
@@ -33,7 +41,7 @@ def measure(total):
         with Catalog.open(config, create=True) as catalog:
             for ids in batches(range(1, total + 1), 5000):
                 catalog.write(partial(add_services, ids=ids, total=total))
-            catalog.write(lambda connection: connection.execute(PROVIDERS))
+            catalog.write(lambda connection: [connection.execute(text(sql)) for sql in REST])
         client = TestClient(create_app(config, Access()), "http://127.0.0.1")
 
         def get(path):

@@ -187,8 +187,7 @@ def run_services(
     shelf: Store, id: Id, limit: Limit = LIMIT, offset: Offset = 0
 ) -> Paged[ServiceBrief]:
     """The services that it found."""
-    with _run(shelf, id) as connection:
-        return activity.services_of_run(connection, id, limit, offset)
+    return shelf.services_of(run(shelf, id), limit, offset)
 
 
 @router.get("/runs/{id}/pages")

@@ -5,10 +5,9 @@ from datetime import datetime
 
 from sqlalchemy import Connection, select
 
-from wsdlhunter.catalog.browse.briefs import ServiceBrief, list_services
 from wsdlhunter.catalog.browse.paging import Paged, paged
 from wsdlhunter.catalog.changes import ChangeRow, count_changes, list_changes
-from wsdlhunter.catalog.schema import hit, page, run, service, url
+from wsdlhunter.catalog.schema import hit, page, run, url
 from wsdlhunter.catalog.status import RunStatus, count_runs, recent_runs
 from wsdlhunter.catalog.summaries import _services_by_seed
 
@@ -48,11 +47,9 @@ def run_exists(connection: Connection, run_id: int) -> bool:
     return connection.scalar(select(run.c.id).where(run.c.id == run_id)) is not None
 
 
-def services_of_run(
-    connection: Connection, run_id: int, limit: int, offset: int
-) -> Paged[ServiceBrief]:
+def service_ids_of_run(connection: Connection, run_id: int) -> list[int]:
     found = _services_by_seed(run_id).subquery()
-    return list_services(connection, limit, offset, service.c.id.in_(select(found.c.id)))
+    return sorted(set(connection.scalars(select(found.c.id))))
 
 
 def keyword_hits(connection: Connection, run_id: int, limit: int, offset: int) -> Paged[KeywordHit]:

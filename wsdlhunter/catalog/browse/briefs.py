@@ -46,7 +46,10 @@ def list_services(
     total = connection.scalar(select(func.count()).select_from(service).where(*where)) or 0
     # Only the rows of this page have their operations counted.
     ids = select(service.c.id).where(*where).order_by(service.c.id).limit(limit).offset(offset)
+    return Paged(total, limit, offset, briefs(connection, list(connection.scalars(ids))))
+
+
+def briefs(connection: Connection, ids: list[int]) -> list[ServiceBrief]:
     columns = (*service.c["id", "name", "kind", "wsdl_url", "stack"], STATE, _OPERATIONS)
-    query = select(*columns).where(service.c.id.in_(list(connection.scalars(ids))))
-    rows = connection.execute(query.order_by(service.c.id))
-    return Paged(total, limit, offset, [ServiceBrief(*row) for row in rows])
+    query = select(*columns).where(service.c.id.in_(ids)).order_by(service.c.id)
+    return [ServiceBrief(*row) for row in connection.execute(query)]

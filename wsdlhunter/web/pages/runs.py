@@ -1,10 +1,11 @@
 """Runs, and one run with its progress and results."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from fastapi import APIRouter, Request, Response
 
 from wsdlhunter.catalog.browse import activity
+from wsdlhunter.catalog.browse.paging import Paged
 from wsdlhunter.catalog.status import run_status
 from wsdlhunter.web.context import Id, PageNumber, Store, Words, no_such
 from wsdlhunter.web.rendering import check_page, render, window
@@ -36,13 +37,13 @@ def run(
         if not (status := run_status(connection, catalog.clock(), id)):
             raise no_such("run", id)
         tab = tab or ("pages" if "keyword" in status.arguments else "services")
-        found = (
-            activity.services_of_run(connection, id, *span)
-            if tab == "services"
-            else activity.keyword_hits(connection, id, *span)
-            if tab == "pages"
-            else activity.failed_urls(connection, id, reason, *span)
-        )
+        found: Paged[Any]
+        if tab == "pages":
+            found = activity.keyword_hits(connection, id, *span)
+        elif tab == "failures":
+            found = activity.failed_urls(connection, id, reason, *span)
+    if tab == "services":
+        found = shelf.services_of(status, *span)
     check_page(found)
     live = status.state == "running"
     return render(request, "run.html", run=status, tab=tab, reason=reason, found=found, live=live)
