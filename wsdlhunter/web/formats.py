@@ -12,6 +12,7 @@ from wsdlhunter.text import counted, printable
 
 _WEB = re.compile(r"https?://[^\s/\\]", re.I)
 _SEGMENT_END = re.compile(r"(?<=[^/:]/)(?=[^/])")
+_BREAK = re.compile(r"<br ?/?>", re.I)
 _SPANS = (("year", 365 * 86400), ("day", 86400), ("hour", 3600), ("minute", 60))
 _WORDS = {
     "soap11": "SOAP 1.1",
@@ -39,6 +40,11 @@ def link(url: str | None, text: str | None = None) -> Markup:
 def breakable(url: str) -> Markup:
     """Let an address wrap after its slashes, rather than in the middle of a word."""
     return Markup("<wbr>").join(_SEGMENT_END.split(printable(url)))
+
+
+def prose(text: str) -> str:
+    """Documentation written for a help page breaks its lines with `<br>`. Other tags stay text."""
+    return _BREAK.sub("\n", text)
 
 
 def marked(text: str, marks: Iterable[tuple[int, int]]) -> Markup:
@@ -91,5 +97,5 @@ def _time(value: datetime, text: str) -> Markup:
     return Markup('<time datetime="{0}" title="{0}">{1}</time>').format(exact, text)
 
 
-FILTERS: list[Callable[..., object]] = [breakable, link, marked, occasions, protocol]
+FILTERS: list[Callable[..., object]] = [breakable, link, marked, occasions, prose, protocol]
 FILTERS += [ago, counted, duration, moment, number, size]

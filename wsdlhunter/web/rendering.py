@@ -9,7 +9,6 @@ from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from wsdlhunter import __version__
-from wsdlhunter.catalog.browse.availability import DAYS
 from wsdlhunter.catalog.browse.briefs import STATE_NAMES
 from wsdlhunter.catalog.browse.paging import Paged
 from wsdlhunter.web import formats
@@ -27,7 +26,7 @@ _templates = Environment(
 )
 _templates.filters |= {each.__name__: each for each in formats.FILTERS}
 _templates.globals.update(
-    asset=asset_url, release=__version__, state_names=STATE_NAMES, days=DAYS, timedelta=timedelta
+    asset=asset_url, release=__version__, state_names=STATE_NAMES, timedelta=timedelta
 )
 
 
