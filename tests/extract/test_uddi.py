@@ -112,6 +112,12 @@ def test_narrowing_loses_nothing_or_says_so(names, order, folds_case):
     assert result.providers == names or result.of(Doubt)
 
 
+def test_prefix_that_is_a_word_of_its_own_raises_no_doubt():
+    names = sorted(["Bank", "Bank A", "Bank B", "Bank C", "Banka", "Banker", "Banking", "Banks"])
+    result = walk(Uddi(named(names), 2, cap=2))
+    assert (result.providers, result.of(Doubt)) == (names, [])
+
+
 def test_list_that_both_ends_cover_is_not_narrowed():
     server = Uddi(named(f"B{n:02}" for n in range(15)), 2, cap=10)
     assert len(walk(server).providers) == 15

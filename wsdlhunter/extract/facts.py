@@ -42,7 +42,9 @@ def read_facts(root: Element) -> Facts:
 
 def value_of(element: Element) -> str:
     """An element's text; or, when it has none, what its text box or picture says."""
-    if text := text_of(element):
+    # Most values are one link or one span, which need no walk.
+    is_wrapper = len(element) == 1 and not element.text and not element[0].tail
+    if text := text_of(element[0] if is_wrapper and element[0].tag in ("a", "span") else element):
         return text
     for node in element.iter("input", "img", "meta"):
         if node.get("type", "").lower() not in _NOT_VALUES:
@@ -62,10 +64,11 @@ def _pairs(root: Element) -> Iterator[tuple[Element, list[Element]]]:
 
 def _definitions(term: Element) -> Iterator[Element]:
     """The `dd`s up to the next `dt`, so that a missing value never takes its neighbour's."""
-    for sibling in term.itersiblings("dt", "dd"):
-        if sibling.tag == "dt":
-            return
-        yield sibling
+    sibling = term.getnext()
+    while sibling is not None and (tag := sibling.tag) != "dt":
+        if tag == "dd":
+            yield sibling
+        sibling = sibling.getnext()
 
 
 def _is_label(cell: Element) -> bool:

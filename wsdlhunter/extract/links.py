@@ -4,17 +4,18 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
-from urllib.parse import urlsplit
 
 from wsdlhunter.extract.facts import value_of
 from wsdlhunter.extract.html import Element
 from wsdlhunter.extract.rules import LinkRule, Profile, target_of
 from wsdlhunter.extract.selectors import Node, Selector
-from wsdlhunter.urls import resolve
+from wsdlhunter.urls import host_of, origin_of, resolve
 
 CATEGORY_SEPARATOR = " / "
 _LONGEST_TEXT = 200
 _ANCHORS = ("a", "area", "link")
+# Menus repeat these on every page.
+_resolve_from_root = lru_cache(maxsize=1024)(resolve)
 
 
 @dataclass(slots=True)
@@ -74,9 +75,12 @@ def _candidates(
     profile: Profile, page: Page, select: Selector, page_type: str, offsite: bool
 ) -> Iterator[tuple[str, Element | None]]:
     told_by_url = profile.pages[page_type].url is not None
-    home = _host(page.url)
+    home, origin = _host(page.url), origin_of(page.base)
     for href, anchor in _hrefs(select, page):
-        url = None if href.strip()[:1] in ("", "#") else resolve(page.base, href)
+        if href[:1] == "/":
+            url = _resolve_from_root(origin, href)
+        else:
+            url = None if href.strip()[:1] in ("", "#") else resolve(page.base, href)
         if url is None or url == page.url:
             continue
         if told_by_url and profile.page_type(url) != page_type:
@@ -108,9 +112,13 @@ def _context(inherited: Mapping[str, Any], key: str | None, text: str) -> dict[s
     return context
 
 
-@lru_cache(maxsize=256)
 def _host(url: str) -> str:
-    return (urlsplit(url).hostname or "").removeprefix("www.")
+    return _host_at(origin_of(url))
+
+
+@lru_cache(maxsize=64)
+def _host_at(origin: str) -> str:
+    return host_of(origin).removeprefix("www.")
 
 
 def _path(url: str) -> str:

@@ -5,6 +5,7 @@ characters that can come next, whatever the script. A prefix is only made longer
 been seen to start with it, so the search ends even where a registry ignores what it is asked.
 """
 
+import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -19,6 +20,7 @@ _ASCII = frozenset(map(chr, range(0x20, 0x7F)))
 # Collations disagree on where these belong, so they are tried even if they seem out of range.
 _PUNCTUATION = frozenset(each for each in _ASCII if not (each.isalnum() or WILDCARD.match(each)))
 _ACCENTED = frozenset(filter(str.isalpha, map(chr, range(0xC0, 0x100))))
+_PERCENTAGE = re.compile(r"\d ?%")
 _EUROPE = (0xA1, 0x52F)
 # Alphabets, Vietnamese, kana, hanzi, hangul and full-width forms.
 _SCRIPTS = (
@@ -53,7 +55,8 @@ def narrow(call: Call, entries: list[Entry]) -> Iterator[Call | Doubt]:
     elif WILDCARD.search(prefix) and not call.escaped:
         # The registry read a wildcard there. It may know the escape, as v3 and SQL do.
         yield replace(_ask(call, prefix), escaped=True)
-        if "%" in prefix:
+        # Most ranges hold the percent sign, but names have one only after a number.
+        if _PERCENTAGE.search(prefix):
             yield Doubt(prefix)
     else:
         yield Doubt(prefix)
