@@ -113,14 +113,14 @@ def _flatten(value: Any) -> Iterator[Node]:
 
 def _compile_jmespath(source: str) -> Selector:
     import jmespath
-    from jmespath.exceptions import ArityError, JMESPathError, JMESPathTypeError
+    from jmespath.exceptions import JMESPathError, JMESPathTypeError
 
     try:
         compiled = jmespath.compile(source.strip())
         compiled.search({})  # Unknown functions show only when evaluated.
     except JMESPathTypeError:
         pass
-    except (JMESPathError, ArityError) as error:
+    except JMESPathError as error:
         reason = str(error).partition("\n")[0].removesuffix(", for expression:").rstrip(":")
         raise ValueError(f"is not valid JMESPath ({reason}), which a JSON page needs") from None
     return _JmesPath(compiled.search)
