@@ -9,6 +9,7 @@ from fastapi import FastAPI
 from wsdlhunter import __version__
 from wsdlhunter.catalog.browse.overview import overview
 from wsdlhunter.catalog.browse.providers import Providers
+from wsdlhunter.catalog.database import NoCatalog
 from wsdlhunter.catalog.search.query import facets
 from wsdlhunter.config import Config
 from wsdlhunter.errors import UserError
@@ -18,7 +19,7 @@ from wsdlhunter.web.context import Server
 from wsdlhunter.web.crawls import Crawls
 from wsdlhunter.web.failures import failure, handle_failures
 from wsdlhunter.web.pages import crawl, home, runs, search, service
-from wsdlhunter.web.shelf import Shelf, is_absence
+from wsdlhunter.web.shelf import Shelf
 
 
 def create_app(config: Config, access: Access, allow_crawl: bool = False) -> FastAPI:
@@ -26,9 +27,7 @@ def create_app(config: Config, access: Access, allow_crawl: bool = False) -> Fas
     shelf = Shelf(config)
     try:
         shelf.catalog()
-    except UserError as error:
-        if not is_absence(error):
-            raise
+    except NoCatalog as error:
         if not allow_crawl:
             raise UserError(f"{error} With --allow-crawl, the browser can make it.") from None
     server = Server(shelf, access, Crawls(config) if allow_crawl else None)

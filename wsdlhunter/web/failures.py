@@ -7,10 +7,10 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
+from wsdlhunter.catalog.database import NoCatalog
 from wsdlhunter.errors import UserError
 from wsdlhunter.web.context import server_of
 from wsdlhunter.web.rendering import render
-from wsdlhunter.web.shelf import is_absence
 
 _TITLES = {400: "That address is not quite right", 403: "Refused", 404: "Not found"}
 _TITLES |= {503: "The catalog cannot be read"}
@@ -42,7 +42,7 @@ def handle_failures(app: FastAPI) -> None:
 
     @app.exception_handler(UserError)
     def unusable(request: Request, error: UserError) -> Response:
-        if is_absence(error) and server_of(request).crawls and not _wants_json(request):
+        if isinstance(error, NoCatalog) and server_of(request).crawls and not _wants_json(request):
             return render(request, "welcome.html")
         return failure(request, 503, str(error))
 

@@ -92,8 +92,3 @@ class Shelf:
             if path := self.config.sqlite_path:
                 return path.stat().st_ino
         return None
-
-
-def is_absence(error: UserError) -> bool:
-    """Is there just no catalog yet, as opposed to one that cannot be used?"""
-    return str(error).startswith("There is no catalog")
