@@ -13,7 +13,7 @@ from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
 from wsdlhunter import __version__
-from wsdlhunter.urls import origin_of
+from wsdlhunter.urls import PASSWORD_IN_TEXT, origin_of
 
 # Any other header of a request may be a key that the user has added.
 _ASKED_WITH = re.compile(r"accept(-\w+)?|user-agent|content-type|soapaction", re.I)
@@ -23,7 +23,7 @@ _LEFT_OUT = re.compile(
     re.I,
 )
 _HANDSHAKE = re.compile(rb"\b(NTLM|Negotiate) [A-Za-z0-9+/=]{8,}", re.I)
-_PASSWORD = re.compile(rb"""//[^\s/?#:"'<>\\]{0,200}:[^\s/?#"'<>\\]{0,200}@(?=[\w\[])""")
+_PASSWORD = re.compile(PASSWORD_IN_TEXT.encode())
 _NOT_ASCII = re.compile(rb"[^\t\x20-\x7e]")
 
 
