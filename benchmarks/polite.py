@@ -54,7 +54,7 @@ def main() -> None:
     made = sum(moment < start + window for host in HOSTS for moment in hosts.arrivals[host])
     gaps = [b - a for host in HOSTS for a, b in pairwise(hosts.arrivals[host])]
     print(
-        f"{len(HOSTS)} hosts at 200 ms, beside a slow, a silent and a dead one: {made:,} "
+        f"{len(HOSTS)} hosts at 200 ms, plus three that misbehave: {made:,} "
         f"requests in the first {window} s, {made / (len(HOSTS) * window):.1%} of the allowed rate; "
         f"shortest gap {min(gaps):.3f} s"
     )
