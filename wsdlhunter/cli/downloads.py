@@ -4,6 +4,7 @@ from wsdlhunter.errors import UserError
 from wsdlhunter.items import Zone
 from wsdlhunter.net.failures import FetchError, failure
 from wsdlhunter.net.fetcher import Fetcher
+from wsdlhunter.scope.repair import public_addresses
 from wsdlhunter.text import charset_of, storable
 from wsdlhunter.wsdl.closure import Missing
 from wsdlhunter.wsdl.document import Document, Reference, Unreadable, parse
@@ -20,9 +21,11 @@ class Downloads:
         self._fetcher, self._limits = fetcher, limits
         # The zone of the document that names a location. A local file has none.
         self._zones: dict[str, Zone | None] = {}
+        self.notes: list[str] = []
 
     def read(self, url: str) -> tuple[Document, dict[str, str]]:
         """Return the document at an address that the user gave, and its response's headers."""
+        self.notes = []
         hint = "" if "?" in url else "; if this is the endpoint, add ?wsdl to it"
         try:
             return self._get(url, None)
@@ -33,12 +36,31 @@ class Downloads:
         except Unreadable as error:
             raise UserError(error.message + (hint if error.reason == "not-wsdl" else "")) from None
 
-    def load(self, reference: Reference) -> Document | Missing:
-        location = reference.location
+    def load(self, reference: Reference, root: Document) -> Document | Missing:
         if reference.needs_no_download:
-            return Missing(location, "well-known")
+            return Missing(reference.location, "well-known")
+        zone = self._zones.get(reference.location)
+        found = self._attempt(reference.location, zone)
+        if isinstance(found, Document) or reference.well_known or root.url.startswith("file:"):
+            return found
+        # A server behind a proxy names its imports by an address that only it can reach.
+        absolute = "://" in reference.written or reference.written.startswith("/")
+        for address in public_addresses(reference.location, root.url) if absolute else ():
+            other = self._attempt(address, zone)
+            if isinstance(other, Document) and reference.namespace in (
+                None,
+                "",
+                other.target_namespace,
+            ):
+                self.notes.append(
+                    f"the import {reference.location} could not be had, and was read at {address}"
+                )
+                return other
+        return found
+
+    def _attempt(self, location: str, zone: Zone | None) -> Document | Missing:
         try:
-            return self._get(location, self._zones.get(location))[0]
+            return self._get(location, zone)[0]
         except FetchError as error:
             return Missing(location, error.outcome.reason or "failed")
         except Unreadable as error:

@@ -53,7 +53,7 @@ class Sources(ExitStack):
         self._db, self._online = db, online
         self._config = config_for(db)
         self._limits = limits_of(self._config)
-        self._files = LocalFiles(self._limits)
+        self._files = LocalFiles(self._limits, self._config.max_document_bytes)
 
     def __enter__(self) -> Self:
         return self
@@ -78,10 +78,14 @@ class Sources(ExitStack):
         def load(reference: Reference) -> Document | Missing:
             if reference.location.lower().startswith("file:") or not (remote or self._online):
                 return self._files.load(reference)
-            return self._downloads.load(reference)
+            return self._downloads.load(reference, root)
 
         closure = gather(root, load, self._limits)
-        return Source(closure, describe(closure, headers))
+        description = describe(closure, headers)
+        if remote:
+            problems = (*self._downloads.notes, *description.problems)
+            description = replace(description, problems=problems)
+        return Source(closure, description)
 
     def last_versions(self, source: str) -> list[Source]:
         """A service's last two versions, passing over those that lack an import if it can."""

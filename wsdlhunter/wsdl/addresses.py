@@ -11,6 +11,7 @@ _TEMPLATE = re.compile(
     r"[{}<>\[\]$%@*]|replace[_-]?with|^your[_.-]?(?:server|host|domain|company)"
     r"|^(?:server|host|service|endpoint)[_-](?:url|name|address|ip)$"
 )
+_LOGIN = re.compile(r"(?<=://)[^/?#@:\s]++:[^/?#@\s][^/?#\s]*@(?=[\w\[])")
 _PLACEHOLDER_HOSTS = frozenset(
     {"host", "hostname", "server", "servername", "myserver", "myhost", "url", "todo", "changeme"}
 )
@@ -20,6 +21,11 @@ _PLACEHOLDER_DOMAINS = (
 )
 _PRIVATE_DOMAINS = (".local", ".localdomain", ".internal", ".intranet", ".lan", ".corp", ".home")
 _NETWORK_SCHEMES = ("http", "https", "net.tcp", "net.pipe", "soap.tcp", "tcp", "ws", "wss")
+
+
+def clean_address(written: str) -> str:
+    """Drop a password, but not a placeholder such as `http://@HOST@:@PORT@/`."""
+    return _LOGIN.sub("", written.strip()) if "@" in written else written.strip()
 
 
 def flag_address(address: str) -> Flag | None:

@@ -138,20 +138,15 @@ class _Interfaces:
         name = shown(old.name)
         if old.pattern != new.pattern:
             yield Change("breaking", name, changed("pattern", old.pattern, new.pattern))
-        pairs, _, _ = match(
+        pairs, removed, added = match(
             old.bindings,
             new.bindings,
             lambda bound: (bound.protocol, bound.binding.local),
             lambda bound: bound.protocol,
             lambda bound: bound.protocol.startswith("soap") or bound.protocol,
         )
-        shared = self._protocols[0] & self._protocols[1]
-        for protocol in sorted(shared):
-            was, now = (any(b.protocol == protocol for b in op.bindings) for op in (old, new))
-            if was != now:
-                description = f"{'now' if now else 'no longer'} offered over"
-                severity: Severity = "compatible" if now else "breaking"
-                yield Change(severity, name, f"{description} {protocol_label(protocol)}")
+        yield from self._unpaired(name, "breaking", "no longer", removed, new, self._new)
+        yield from self._unpaired(name, "compatible", "now", added, old, self._old)
         through_soap: set[Change] = set()
         has_soap = any(before.protocol.startswith("soap") for before, _ in pairs)
         for before, after in sorted(
@@ -167,6 +162,25 @@ class _Interfaces:
             yield from self._payload(name, _unbound(old.input), _unbound(new.input), True)
             yield from self._payload(name, _unbound(old.output), _unbound(new.output), False)
         yield from self._faults(name, old, new)
+
+    def _unpaired(
+        self,
+        name: str,
+        severity: Severity,
+        when: str,
+        bindings: list[BoundOperation],
+        other: Operation,
+        other_service: Service,
+    ) -> Iterator[Change]:
+        """Report a way to call that one version lacks, unless it lacks the whole port."""
+        shared = self._protocols[0] & self._protocols[1]
+        for bound in (each for each in bindings if each.protocol in shared):
+            if all(each.protocol != bound.protocol for each in other.bindings):
+                yield Change(
+                    severity, name, f"{when} offered over {protocol_label(bound.protocol)}"
+                )
+            elif any(port.binding == bound.binding for port in other_service.endpoints):
+                yield Change(severity, name, f"{when} in the binding {shown(bound.binding.local)}")
 
     def _bound(self, name: str, old: BoundOperation, new: BoundOperation) -> Iterator[Change]:
         for what, before, after in (

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from urllib.parse import urljoin
 
-from wsdlhunter.urls import host_of
+from wsdlhunter.urls import host_of, without_password
 from wsdlhunter.wsdl.namespaces import WELL_KNOWN, WSDL11, WSDL20_ALL, XML, XSD_ALL, tags
 from wsdlhunter.wsdl.repair import Element
 
@@ -66,7 +67,7 @@ def find_references(root: Element, url: str, problems: list[str]) -> tuple[Refer
             found[Reference(location, written, namespace, namespace in WELL_KNOWN)] = None
     for written in dict.fromkeys(reference.written for reference in found):
         if "\\" in written or " " in written.strip():
-            problems.append(f"the location {written} has backslashes or spaces")
+            problems.append(f"the location {without_password(written)} has backslashes or spaces")
     return tuple(found)
 
 
@@ -85,7 +86,6 @@ def absolute(written: str, base: str) -> str:
     elif scheme := _SCHEME.match(path):
         path = scheme[0].lower() + path[scheme.end() :]
     location = (path + mark + query).replace(" ", "%20")
-    try:
-        return urljoin(base, location)
-    except ValueError:
-        return location
+    with suppress(ValueError):
+        location = urljoin(base, location)
+    return without_password(location) if "@" in location and "://" in location else location

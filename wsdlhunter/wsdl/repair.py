@@ -26,6 +26,10 @@ _DOCUMENTATION = re.compile(
     _LITERAL + rb"|(<((?:[\w.-]++:)?documentation)\b[^<>]*+(?<!/)>)(.*?)(</\2\s*+>|\Z)", re.DOTALL
 )
 _TAG = re.compile(rb"</?[A-Za-z][^<>]*+>|<!\[CDATA\[|]]>")
+_BRACED = re.compile(
+    rb"""(xmlns(?::[^\s=<>]{1,200}+)?|targetNamespace|namespace)\s*+=\s*+"""
+    rb"""(?:"[^"<}]*+}[^"<]*+"|'[^'<}]*+}[^'<]*+')"""
+)
 _UNDECLARED = re.compile(r"Namespace prefix (\S+) ")
 _MAX_PREFIX_ROUNDS = 8  # libxml2 reports only its first hundred errors.
 # After these the parser loses nothing. Namespaces with spaces in them are common.
@@ -91,6 +95,7 @@ def _attempt(xml: bytes, nesting: int) -> tuple[Element | None, list[etree._LogE
 
 
 def _mend(xml: bytes, root_name: bytes, nesting: int, problems: list[str]) -> Element:
+    xml = _escape_braces(xml, problems)
     root, errors = _attempt(xml, nesting)
     if root is not None:
         problems.append("has a namespace name that is not a valid URI")
@@ -126,6 +131,14 @@ def _mend(xml: bytes, root_name: bytes, nesting: int, problems: list[str]) -> El
         cause = f": {errors[0].message.strip()} (line {errors[0].line})" if errors else ""
         raise Unreadable("malformed", f"not well-formed XML{cause}")
     return root
+
+
+def _escape_braces(xml: bytes, problems: list[str]) -> bytes:
+    """Most XML libraries write names as `{namespace}name`, and cannot read a `}` in a namespace."""
+    if not any(match[1].startswith(b"xmlns") for match in _BRACED.finditer(xml)):
+        return xml
+    problems.append("braces in a namespace name were escaped")
+    return _BRACED.sub(lambda match: match[0].replace(b"{", b"%7B").replace(b"}", b"%7D"), xml)
 
 
 def _ends_there(xml: bytes, ends: list[int], nesting: int) -> bool:

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from wsdlhunter.wsdl.addresses import flag_address
+from wsdlhunter.wsdl.addresses import clean_address, flag_address
 from wsdlhunter.wsdl.components import Source, declare, name_of, pattern_of, slug_of
 from wsdlhunter.wsdl.context import Context, Table, prose
 from wsdlhunter.wsdl.definitions import DeclaredService, Definitions, Entry
@@ -232,7 +232,7 @@ class Wsdl11Reader:
         binding = self._found.bindings[name] if name else None
         address, protocol = "", "unknown"
         for child in node.iterchildren("{*}address"):
-            address, protocol = child.get("location", "").strip(), _protocol(child)
+            address, protocol = clean_address(child.get("location", "")), _protocol(child)
             break
         security = set(self._policies.security(node, document))
         if binding:

@@ -5,7 +5,7 @@ Extensions are known by their local names, since each draft gave them another na
 
 from dataclasses import replace
 
-from wsdlhunter.wsdl.addresses import flag_address
+from wsdlhunter.wsdl.addresses import clean_address, flag_address
 from wsdlhunter.wsdl.components import Source, declare, name_of, pattern_of, slug_of
 from wsdlhunter.wsdl.context import Context, Table, prose
 from wsdlhunter.wsdl.definitions import DeclaredService, Definitions, Entry
@@ -234,7 +234,7 @@ class Wsdl20Reader:
         if scheme := _attributes(node).get("authenticationScheme"):
             security.add(f"http-{slug_of(scheme)}")
         drafted = (child.get("location", "") for child in node.iterchildren("{*}address"))
-        address = (node.get("address") or next(drafted, "")).strip()
+        address = clean_address(node.get("address") or next(drafted, ""))
         flag = flag_address(address)
         return Endpoint(
             name_of(node), address, protocol, flag, name or written, tuple(sorted(security))

@@ -172,6 +172,9 @@ def _compare_types(old: Type, new: Type, encoded: bool, children: list[Child]) -
     if encoded and old.name != new.name and old.builtin == new.builtin:
         description = changed("type name, which SOAP encoding sends,", old.name, new.name)
         yield Finding(DIFFERENT, description)
+    before, after = (t.base.name if t.base and is_opaque(t.base) else None for t in (old, new))
+    if before != after:
+        yield Finding(DOUBTFUL, changed("base type, whose fields are unknown,", before, after))
     yield from compare_values(old, new, encoded)
     if old.builtin == new.builtin:
         yield from _members(old, new, children)

@@ -94,7 +94,7 @@ class Writer:
             needed = (self._is_easy(each) or not each.min_occurs for each in particle.particles)
             return (any if particle.compositor == "choice" else all)(needed)
         field = _concrete_field(particle)
-        type_ = _concrete_type(field.type)
+        type_ = _concrete_type(field.type, self._around)
         unknown = field.name == "*" or field.abstract or type_.abstract or is_opaque(type_)
         return not (unknown or type_ in self._around or type_.builtin.startswith("IDREF"))
 
@@ -108,7 +108,7 @@ class Writer:
         if field.name == "*":
             namespace = next(iter(field.namespace.split()), "##")
             return self.tag(QName("urn:example" if "##" in namespace else namespace, "any"), "")
-        name, type_ = QName(field.namespace, field.name), _concrete_type(field.type)
+        name, type_ = QName(field.namespace, field.name), _concrete_type(field.type, self._around)
         attributes = [
             (QName(each.namespace, each.name), self._value(each))
             for each in type_.attributes[:_OPTIONAL_ELEMENTS]
@@ -139,14 +139,14 @@ def _concrete_field(field: Field) -> Field:
     return next((each for each in field.substitutes if not each.abstract), field)
 
 
-def _concrete_type(type_: Type) -> Type:
+def _concrete_type(type_: Type, avoided: list[Type]) -> Type:
     candidates = [type_]
     for candidate in candidates:  # Grows.
-        if not candidate.abstract:
+        if not candidate.abstract and (candidate is type_ or candidate not in avoided):
             return candidate
         if len(candidates) < _OPTIONAL_ELEMENTS:
             candidates += candidate.derived[:_OPTIONAL_ELEMENTS]
-    return type_
+    return next((each for each in candidates if not each.abstract), type_)
 
 
 def _escaped(text: str) -> str:

@@ -39,27 +39,28 @@ def matching(pattern: str, length: int) -> str:
 
 
 def _spell(tokens: list[tuple[str, str]], spare: int) -> str:
-    texts, closed = [""], [False]  # For each open group; closed once its first branch has ended.
+    """`spare` is how many more characters are wanted than the pattern demands."""
+    text, done = "", False  # Of the innermost group, which is done once its first branch has ended.
+    outer: list[tuple[str, bool, int]] = []
     for atom, quantifier in tokens:
-        if atom == "(" and len(texts) < _MAX_NESTING:
-            texts.append("")
-            closed.append(closed[-1])
+        low, high = _repeats(quantifier)
+        if atom == "(" and len(outer) < _MAX_NESTING:
+            outer.append((text, done, spare))
+            text = ""
             continue
         if atom == "|":
-            closed[-1] |= bool(texts[-1])  # An empty branch makes a poor example.
+            done |= bool(text)  # An empty branch makes a poor example.
             continue
-        if atom == ")" and len(texts) > 1:
-            piece = texts.pop()
-            closed.pop()
+        if atom == ")" and outer:
+            piece, (text, done, spare_before) = text, outer.pop()
+            spare = spare if low else spare_before
         else:
             piece = _character(atom)
-        if piece and not closed[-1]:
-            low, high = _repeats(quantifier)
+        if piece and not done:
             extra = max(0, min(high - low, -(-spare // len(piece))))
             spare -= extra * len(piece)
-            count = min(low + extra, _MAX_TEXT // len(piece))
-            texts[-1] = (texts[-1] + piece * count)[:_MAX_TEXT]
-    return texts[0]
+            text = (text + piece * min(low + extra, _MAX_TEXT // len(piece)))[:_MAX_TEXT]
+    return text
 
 
 def _repeats(quantifier: str) -> tuple[int, int]:
