@@ -271,6 +271,17 @@ def test_change_under_exponentially_many_paths_is_found():
     assert all(c.severity == BREAKING and c.path.endswith("/b") and len(c.path) < 99 for c in found)
 
 
+def test_rings_that_pair_each_type_with_every_other_end_with_a_warning():
+    def ring(size, extra=""):
+        links = (element("next", f"t:T{(n + 1) % size}") + extra * (not n) for n in range(size))
+        types = "".join(sequence(f"T{n}", link) for n, link in enumerate(links))
+        return service(seq(element("top", "t:T0")), None, types)
+
+    found = changes(ring(499), ring(503, B))
+    assert (found[0].severity, found[0].path) == (BREAKING, "Get/request/top/b")
+    assert any(change.severity == WARNING and "too large" in change.description for change in found)
+
+
 def test_flood_of_changes_hides_no_breaking_one():
     flood = "".join(element(f"x{n}", more='minOccurs="0"') for n in range(MAX_CHANGES + 50))
     found = changes(service(seq(A)), service(seq(A, flood, B)))

@@ -119,6 +119,12 @@ def test_request_that_could_never_end_is_cut(again):
     assert len(list(etree.fromstring(envelope).iter("*"))) < 10_000
 
 
+def test_long_text_repeated_many_times_is_cut():
+    many = f'minOccurs="9999" maxOccurs="9999" fixed="{"x" * 3000}"'
+    envelope = sample(wsdl(request(element("a", more=many)))).envelope
+    assert "<!-- cut" in envelope and len(envelope) < 1_000_000
+
+
 def test_crawled_text_stays_text_in_the_shell():
     awkward = "'$(echo x)`echo y`&#10;X: &quot;1&#155;"
     text = wsdl(element("Get", more=f'fixed="{awkward}"')).replace("urn:get", awkward)
@@ -147,7 +153,7 @@ class Quiet(WSGIRequestHandler):
 
 
 def shop(version):
-    spyne = pytest.importorskip("spyne", "it needs Python 3.11", exc_type=ImportError)
+    spyne = pytest.importorskip("spyne", reason="it needs Python 3.11", exc_type=ImportError)
     from spyne.protocol import soap
     from spyne.server.wsgi import WsgiApplication
 

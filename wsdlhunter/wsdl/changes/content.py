@@ -194,9 +194,9 @@ def _choice(slot: Slot) -> Group | None:
 
 def _order(pairs: Sequence[tuple[Slot, Slot]]) -> Iterator[Finding]:
     found: dict[Verdict, str] = {}
-    # Neighbours are enough to show any reordering of a long sequence.
-    few = len(pairs) <= _MAX_PAIRWISE
-    for first, second in combinations(pairs, 2) if few else pairwise(pairs):
+    # Neighbours are enough to show any change, unless groups are nested.
+    nested = len(pairs) <= _MAX_PAIRWISE and any(len(s.place) > 1 for pair in pairs for s in pair)
+    for first, second in combinations(pairs, 2) if nested else pairwise(pairs):
         before, after = _orders(first[0], second[0]), _orders(first[1], second[1])
         if before == after:
             continue

@@ -28,6 +28,7 @@ from wsdlhunter.wsdl.outline import type_label
 from wsdlhunter.wsdl.primitives import is_opaque
 
 _MAX_COMPARED = 1_000_000  # Fields. Two recursive graphs can pair each type with every other.
+_COST_OF_PAIRING_AGAIN = 50
 _MAX_TRACED = 200_000  # Steps of paths, after which a change is given one path only.
 _MAX_PATHS = 4  # To one changed type within one message.
 _MAX_STEPS_SHOWN = 24
@@ -53,6 +54,7 @@ class Messages:
     def __init__(self) -> None:
         self._pairs: dict[tuple[Type, Type, bool], _Pair] = {}
         self._pending: list[tuple[_Pair, Type, Type]] = []
+        self._paired: set[Type] = set()
         self._compared = self._traced = 0
 
     def compare(
@@ -92,6 +94,8 @@ class Messages:
         else:
             pair.findings = list(_compare_types(old, new, encoded, children))
         self._compared += 1 + len(children) + len(pair.findings) + len(old.enumeration)
+        self._compared += _COST_OF_PAIRING_AGAIN * (old in self._paired and new in self._paired)
+        self._paired.update((old, new))
         self._link(pair, children, encoded)
 
     def _link(self, pair: _Pair, children: list[Child], encoded: bool) -> None:

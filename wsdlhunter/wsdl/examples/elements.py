@@ -13,6 +13,8 @@ _OPTIONAL_DEPTH = 6
 _MAX_STEPS = 10_000
 _MAX_DEPTH = 120  # Elements and groups inside one another, well within Python's stack.
 _MAX_TEXT = 4000
+_MAX_CHARACTERS = 500_000
+_COST_OF_PATTERNS = 20  # In characters, for each of the pattern's own.
 _PREFIXES = {XML: "xml", XSD: "xsd", XSI: "xsi", SOAP_ENCODING: "soapenc"}
 _NOT_IN_NAMES = re.compile(r"^(?![^\W\d])|[^\w.-]")
 _NOT_PLAIN = re.compile(r"[^ !#-%'-;=?-~]")
@@ -29,7 +31,7 @@ class Writer:
         self._used: dict[str, str] = {}
         self._encoded = encoded
         self._around: list[Type] = []
-        self._steps = self._depth = 0
+        self._steps = self._depth = self._characters = 0
 
     @property
     def declarations(self) -> Attributes:
@@ -43,6 +45,7 @@ class Writer:
         """Return the lines of an element that holds text, or the lines of its children."""
         written = self.name(name)
         start = written + "".join(f' {self.name(key)}="{_escaped(v)}"' for key, v in attributes)
+        self._characters += len(start) + (len(content) if isinstance(content, str) else 0)
         if not content:
             return [f"<{start}/>"]
         if isinstance(content, str):
@@ -63,7 +66,7 @@ class Writer:
         for particle in fields:
             self._steps += 1
             for _ in range(particle.min_occurs or self._wants(particle)):
-                if self._steps > _MAX_STEPS or self._depth > _MAX_DEPTH:
+                if self._is_full() or self._depth > _MAX_DEPTH:
                     return [*lines, "<!-- cut: the message is too large -->"]
                 self._steps += 1
                 self._depth += 1
@@ -82,6 +85,9 @@ class Writer:
         lines = self.fields([type_.content] if type_.content else [])
         self._around.pop()
         return lines
+
+    def _is_full(self) -> bool:
+        return self._steps > _MAX_STEPS or self._characters > _MAX_CHARACTERS
 
     def _wants(self, particle: Field | Group) -> bool:
         roomy = self._steps < 2 * _OPTIONAL_ELEMENTS and len(self._around) < _OPTIONAL_DEPTH
@@ -130,7 +136,11 @@ class Writer:
     def _value(self, field: Field) -> str:
         if field.fixed is not None:
             return field.fixed
-        return field.default or example(field.type, self._steps)
+        if field.default or self._is_full():
+            return field.default or ""
+        for type_ in (field.type, *field.type.members[:1]):
+            self._characters += _COST_OF_PATTERNS * len(dict(type_.facets).get("pattern", ""))
+        return example(field.type, self._steps)
 
 
 def _concrete_field(field: Field) -> Field:

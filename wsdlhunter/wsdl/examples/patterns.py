@@ -7,6 +7,7 @@ import re
 import string
 import unicodedata
 from collections.abc import Callable
+from functools import lru_cache
 
 _MAX_PATTERN = 4000
 _MAX_TEXT = 2000
@@ -70,6 +71,7 @@ def _repeats(quantifier: str) -> tuple[int, int]:
     return int(low), int(high or (_MAX_TEXT if comma else low))
 
 
+@lru_cache(maxsize=256)
 def _character(atom: str) -> str:
     if len(atom) == 1:
         return "A" if atom == "." else atom
