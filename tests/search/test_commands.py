@@ -98,9 +98,11 @@ def test_a_mistake_is_explained(run, command, message):
         run(*command)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-def test_sql_reads_a_query_however_it_was_saved(run, encoding):
-    saved = "-- Dead ones\r\nSELECT name FROM listings\r\nWHERE description LIKE '%天气%';\r\n"
+@pytest.mark.parametrize(
+    ("encoding", "end"), [("utf-8", "\r"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n")]
+)
+def test_sql_reads_a_query_however_it_was_saved(run, encoding, end):
+    saved = f"-- Dead ones{end}SELECT name FROM listings{end}WHERE description LIKE '%天气%';{end}"
 
     assert records(run("sql", "-", "--json", input=saved.encode(encoding))) == [{"name": "Dead"}]
 

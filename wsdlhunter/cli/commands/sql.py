@@ -1,5 +1,6 @@
 """`wsdlhunter sql`"""
 
+import re
 import sys
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
@@ -66,9 +67,10 @@ def sql(
 def _read_query() -> str:
     data = sys.stdin.buffer.read()
     try:
-        return data.decode("utf-16" if data[:2] in (BOM_UTF16_LE, BOM_UTF16_BE) else "utf-8-sig")
+        text = data.decode("utf-16" if data[:2] in (BOM_UTF16_LE, BOM_UTF16_BE) else "utf-8-sig")
     except UnicodeDecodeError:
         raise UserError("The query is neither UTF-8 nor UTF-16. Save it as UTF-8.") from None
+    return re.sub(r"\r\n?", "\n", text)  # SQLite ends a comment only at a line feed.
 
 
 def _show(columns: list[str], rows: Iterator[list[Any]]) -> None:
