@@ -177,3 +177,11 @@ def test_runaway_schema_ends_with_its_reason(declarations, problem):
     assert [operation.name for operation in service.operations] == ["Get"]
     assert contract_hash(service) and field_names(service)
     assert problem in " ".join(description.problems)
+
+
+def test_fields_and_types_keep_their_documentation():
+    note = "<xs:annotation><xs:documentation> {}\n here </xs:documentation></xs:annotation>"
+    field = f'<xs:element name="a" type="xs:int">{note.format("Field")}</xs:element>'
+    text = wsdl(request(field)).replace("<xs:sequence>", note.format("Type") + "<xs:sequence>")
+    found = request_type(read(text))
+    assert (found.documentation, found.fields[0].documentation) == ("Type here", "Field here")

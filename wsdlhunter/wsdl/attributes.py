@@ -22,12 +22,10 @@ class AttributeReader:
         context: Context,
         schemas: Schemas,
         descent: Descent,
-        type_and_annotation: Callable[
-            [str | None, Element, Schema], tuple[Type | None, Element | None]
-        ],
+        type_of: Callable[[Element, Schema], Type | None],
     ) -> None:
         self._context, self._schemas, self._descent = context, schemas, descent
-        self._type_and_annotation = type_and_annotation
+        self._type_of = type_of
         self._groups: dict[Declaration, Attributes | None] = {}
 
     def add(self, into: Attributes, node: Element, kind: str, schema: Schema) -> None:
@@ -65,16 +63,15 @@ class AttributeReader:
             form = node.get("form")
             qualified = form == "qualified" if form else schema.qualified_attributes
             name = QName(schema.namespace if qualified else "", node.get("name", "").strip())
-        type_, annotation = self._type_and_annotation(declared.get("type"), declared, schema)
         use = node.get("use")
         return Field(
             name.local,
             name.namespace,
-            type_ or ANY_SIMPLE,
+            self._type_of(declared, schema) or ANY_SIMPLE,
             "attribute",
             min_occurs=int(use == "required"),
             max_occurs=int(use != "prohibited"),
             default=node.get("default", declared.get("default")),
             fixed=node.get("fixed", declared.get("fixed")),
-            annotation=annotation,
+            declaration=declared,
         )

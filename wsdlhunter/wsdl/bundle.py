@@ -93,4 +93,4 @@ def _escaped(location: str) -> str:
 
 
 def _serialize(node: etree._Element) -> bytes:
-    return etree.tostring(node, encoding="utf-8", with_tail=False) + b"\n"
+    return etree.tostring(node, encoding="utf-8", with_tail=False, pretty_print=True)

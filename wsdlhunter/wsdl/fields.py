@@ -19,13 +19,13 @@ from wsdlhunter.wsdl.repair import Element
 
 class _Annotated:
     __slots__ = ()
-    annotation: Element | None
+    declaration: Element | None
 
     @property
     def documentation(self) -> str:
         """Read when it is asked for, since it is most of some schemas and seldom needed."""
-        node = self.annotation
-        return "" if node is None else prose(node.iterchildren("{*}documentation"))
+        node = self.declaration
+        return "" if node is None else prose(node.iterfind("{*}annotation/{*}documentation"))
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -50,7 +50,7 @@ class Type(_Annotated):
     base: Type | None = None
     derived: tuple[Type, ...] = ()
     """Direct subtypes, which a message may send in this one's place by `xsi:type`."""
-    annotation: Element | None = None
+    declaration: Element | None = None
 
     @property
     def fields(self) -> tuple[Field, ...]:
@@ -76,7 +76,7 @@ class Field(_Annotated):
     nillable: bool = False
     default: str | None = None
     fixed: str | None = None
-    annotation: Element | None = field(default=None, compare=False, repr=False)
+    declaration: Element | None = field(default=None, compare=False, repr=False)
     abstract: bool = False
     substitutes: tuple[Field, ...] = ()
     """Elements of its substitution group."""
@@ -95,7 +95,7 @@ class Field(_Annotated):
             self.nillable,
             self.default,
             self.fixed,
-            self.annotation,
+            self.declaration,
             self.abstract,
             self.substitutes,
         )

@@ -41,9 +41,13 @@ def read_payload(
     for child in nodes:  # Grows, since `mime:multipartRelated` wraps the same elements.
         kind = _EXTENSIONS.get(child.tag)
         if kind == "body":
-            use, chosen = child.get("use", "").strip() or use, child.get("parts")
-            if wrapper and (namespace := child.get("namespace")):
-                wrapper = QName(namespace.strip(), wrapper.local)
+            for key, value in child.items():
+                if key == "use":
+                    use = value.strip() or use
+                elif key == "parts":
+                    chosen = value
+                elif key == "namespace" and wrapper and value:
+                    wrapper = QName(value.strip(), wrapper.local)
             continue
         nodes += child[:]
         if kind in ("header", "headerfault"):

@@ -68,6 +68,7 @@ def _parser(*, recover: bool, huge: bool = True) -> "etree.XMLParser[Element]":
         no_network=True,
         huge_tree=huge,
         collect_ids=False,
+        remove_blank_text=True,  # Half of all nodes, to be built, stepped over and freed.
     )
 
 

@@ -10,12 +10,17 @@ def restrict_text(target: Type, body: Element) -> None:
     """Give the type its base's enumeration and facets, overridden by those in `body`."""
     base = target.base or ANY_SIMPLE
     values: dict[str, list[str]] = {}
+    enumeration = []
     for child in body[:]:
-        if (kind := XS.get(child.tag)) and (kind == "enumeration" or kind in FACETS):
+        if (kind := XS.get(child.tag)) == "enumeration":
+            enumeration.append(child.get("value", ""))
+        elif kind and kind in FACETS:
             values.setdefault(kind, []).append(child.get("value", ""))
     target.builtin = target.builtin or base.builtin or ANY_SIMPLE.builtin
     target.members = target.members or base.members
-    target.enumeration = tuple(values.pop("enumeration", ())) or base.enumeration
-    # Patterns of one step are alternatives.
-    own = {kind: "|".join(sorted(texts)) for kind, texts in values.items()}
-    target.facets = tuple(sorted((dict(base.facets) | own).items()))
+    target.enumeration = tuple(enumeration) or base.enumeration
+    target.facets = base.facets
+    if values:
+        # Patterns of one step are alternatives.
+        own = {kind: "|".join(sorted(texts)) for kind, texts in values.items()}
+        target.facets = tuple(sorted((dict(base.facets) | own).items()))

@@ -41,9 +41,7 @@ class TypeGraph:
         self._queue: deque[Type] = deque()
         self._polymorphic: deque[Type] = deque()
         self._descent = Descent(context)
-        self._attributes = AttributeReader(
-            context, self._schemas, self._descent, self._type_and_annotation
-        )
+        self._attributes = AttributeReader(context, self._schemas, self._descent, self._type_of)
 
     def type(self, name: QName) -> Type:
         if not (found := self._used.get(name)):
@@ -72,12 +70,12 @@ class TypeGraph:
     def finish(self) -> None:
         queue, polymorphic = self._queue, self._polymorphic
         while queue or polymorphic:
-            if queue:
+            while queue:
                 self._complete(queue.popleft())
-                continue
-            base = polymorphic.popleft()
-            if base.name and (names := self._schemas.subtypes.get(base.name)):
-                base.derived = tuple(map(self.type, sorted(names)))
+            while polymorphic:
+                base = polymorphic.popleft()
+                if base.name and (names := self._schemas.subtypes.get(base.name)):
+                    base.derived = tuple(map(self.type, sorted(names)))
         # It refers back here, which would keep every tree alive until the next collection.
         del self._attributes
 
@@ -111,7 +109,9 @@ class TypeGraph:
         if not (declaration := self._unfilled.get(target)):
             return True
         node, schema = declaration
-        children = node[:]
+        children, target.declaration = node[:], node
+        if len(children) == 2 and XS.get(children[0].tag) == "annotation":
+            del children[0]
         # Most types are a bare sequence, which needs none of what `_fill` looks for.
         if len(children) == 1 and XS.get(children[0].tag) == "sequence":
             (sequence,) = children
@@ -128,9 +128,7 @@ class TypeGraph:
         body, extends = node, get("derivedBy") == "extension"  # As 1999's draft put it.
         for child in node[:]:
             kind = XS.get(child.tag)
-            if kind == "annotation":
-                target.annotation = child
-            elif kind in ("complexContent", "simpleContent"):
+            if kind in ("complexContent", "simpleContent"):
                 target.mixed |= child.get("mixed") in _TRUE
                 for inner in child[:]:
                     if (kind := XS.get(inner.tag)) in ("extension", "restriction"):
@@ -230,10 +228,11 @@ class TypeGraph:
         self, node: Element, schema: Schema, compositor: str, low: int, high: int | None
     ) -> Group | None:
         members: list[Field | Group | None] = []
+        qualified = schema.qualified_elements
         for child in node[:]:
             kind = XS.get(child.tag)
             if kind == "element":
-                members.append(self._element(child, schema, schema.qualified_elements))
+                members.append(self._element(child, schema, qualified))
             elif kind in _PARTICLES:
                 members.append(self._particle(child, kind, schema))
         return self._join(compositor, members, low, high)
@@ -281,11 +280,12 @@ class TypeGraph:
         if reference:
             target = self.element(self._schemas.qname(reference, node, schema))
             return target.occurring(field.min_occurs, field.max_occurs)
-        if text and not len(node):
+        if text:
             field.type = schema.types.get(text) or self._written_type(text, node, schema)
         else:
-            type_, field.annotation = self._type_and_annotation(text, node, schema)
-            field.type = type_ or ANY
+            field.type = self._type_of(node, schema) or ANY
+        if len(node):
+            field.declaration = node
         return field
 
     def _written_type(self, text: str, node: Element, schema: Schema) -> Type:
@@ -294,16 +294,11 @@ class TypeGraph:
             schema.types[text] = found
         return found
 
-    def _type_and_annotation(
-        self, text: str | None, node: Element, schema: Schema
-    ) -> tuple[Type | None, Element | None]:
-        type_ = annotation = None
-        if text:
-            type_ = schema.types.get(text) or self._written_type(text, node, schema)
+    def _type_of(self, node: Element, schema: Schema) -> Type | None:
+        """The type that an element or attribute names, or else holds."""
+        if text := node.get("type"):
+            return schema.types.get(text) or self._written_type(text, node, schema)
         for child in node[:]:
-            kind = XS.get(child.tag)
-            if kind == "annotation":
-                annotation = child
-            elif kind in ("complexType", "simpleType") and not type_:
-                type_ = self._declared_type((child, schema))
-        return type_, annotation
+            if XS.get(child.tag) in ("complexType", "simpleType"):
+                return self._declared_type((child, schema))
+        return None
