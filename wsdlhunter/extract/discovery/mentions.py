@@ -23,13 +23,13 @@ _REACH = 2000
 
 def mentions(page: Page, every_url: bool = False) -> Iterator[str]:
     """Those that hint at a service. The source is read, so any attribute or comment counts."""
-    if not (every_url or any(hint in page.lower for hint in _HINTS)):
+    if not (lines := _lines_with(page, ("://",) if every_url else _HINTS)):
         return
     fields = (field.get("value", "").strip() for field in page.root.iter("input"))
     spaced = [v for v in fields if " " in v and v.startswith(("http://", "https://", "/"))]
     yield from spaced
     written: set[str] | None = None
-    for address in _in_source(page, every_url):
+    for address in _in_source(lines, page.is_markup, every_url):
         if "://" not in address:
             # A link's text is often the end of its address, and so is what follows a space in it.
             if written is None:
@@ -37,6 +37,21 @@ def mentions(page: Page, every_url: bool = False) -> Iterator[str]:
             if address.removeprefix("//").lstrip("./") in written:
                 continue
         yield address
+
+
+def _lines_with(page: Page, hints: tuple[str, ...]) -> str:
+    """Plain searches are far quicker than the patterns that follow, so these get little text."""
+    lower = page.lower
+    # A few letters grow when they are lowered, and then the places found would be off.
+    if len(lower) != len(page.source):
+        return page.source
+    spans = set()
+    for hint in hints:
+        end = 0
+        while (at := lower.find(hint, end)) >= 0:
+            end = lower.find("\n", at) + 1 or len(lower)
+            spans.add((lower.rfind("\n", 0, at) + 1, end))
+    return "".join(page.source[start:end] for start, end in sorted(spans))
 
 
 def _endings(addresses: list[str]) -> set[str]:
@@ -48,10 +63,10 @@ def _endings(addresses: list[str]) -> set[str]:
     }
 
 
-def _in_source(page: Page, every_url: bool) -> Iterator[str]:
-    text = _SCRIPT_ESCAPE.sub(_unescape, _WRAPS.sub("", page.source))
+def _in_source(source: str, is_markup: bool, every_url: bool) -> Iterator[str]:
+    text = _SCRIPT_ESCAPE.sub(_unescape, _WRAPS.sub("", source))
     # Only whole entities: `&copy=1` in a query is not a copyright sign.
-    text = _ENTITY.sub(lambda match: unescape(match[0]), text) if page.is_markup else text
+    text = _ENTITY.sub(lambda match: unescape(match[0]), text) if is_markup else text
     done = 0
     for hint in (re.compile("://") if every_url else _HINT).finditer(text):
         if hint.start() < done:
@@ -61,7 +76,11 @@ def _in_source(page: Page, every_url: bool) -> Iterator[str]:
         token = _TOKEN.match(text, start)
         assert token is not None
         done = token.end()
-        if done - start <= _REACH and text[done : done + 1] != "{" and text[start - 1] != "}":
+        if (
+            done - start <= _REACH
+            and text[done : done + 1] != "{"
+            and text[start - 1 : start] != "}"
+        ):
             quoted = text[start - 1 : start] in ('"', "'") and text[done : done + 1] in ('"', "'")
             yield from _addresses(token[0], quoted)
 
