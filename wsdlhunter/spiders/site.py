@@ -46,6 +46,7 @@ _DEPTH = 10
 
 class SiteSpider(HunterSpider):
     name = "site"
+    reads_archives = True
     accepts = ("url", "seeds", "scope", "exclude", "depth", "keyword", "index_pages", "probe")
 
     @classmethod
