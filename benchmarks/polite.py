@@ -55,6 +55,6 @@ def main() -> None:
     gaps = [b - a for host in HOSTS for a, b in pairwise(hosts.arrivals[host])]
     print(
         f"{len(HOSTS)} hosts at 200 ms, plus three that misbehave: {made:,} "
-        f"requests in the first {window} s, {made / (len(HOSTS) * window):.1%} of the allowed rate; "
+        f"requests in the first {window} s, {made / (len(HOSTS) * window):.1%} of the rate; "
         f"shortest gap {min(gaps):.3f} s"
     )

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from wsdlhunter.scope.repair import public_addresses
 from wsdlhunter.urls import canonical, location_of, resolve, url_key, without_password
+from wsdlhunter.wsdl.loading import public_addresses
 
 BASE = "http://example.org/a/b?x=1"
 QUICK = settings(max_examples=300, derandomize=True, deadline=None, database=None)

@@ -132,6 +132,5 @@ def test_no_secret_is_in_the_log_the_catalog_or_the_warc(crawl):
     assert crawl.servers["Windows"].url + "/a.xsd" in warc_responses(crawl.folder / "warc")
 
 
-@pytest.mark.xfail(strict=True, reason="listing facts and import problems still quote the URL")
 def test_a_password_that_a_document_spells_out_is_in_no_row(crawl):
     assert not any(b"in-a-document" in p.read_bytes() for p in crawl.folder.glob("catalog.db*"))

@@ -11,9 +11,9 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 from sqlalchemy import Connection, func, select, table
 
 from wsdlhunter.catalog import sql
-from wsdlhunter.catalog.bundles import ROOT_FILE, folder_name
 from wsdlhunter.catalog.database import Catalog
-from wsdlhunter.catalog.readings import Reading, restore
+from wsdlhunter.catalog.recording.bundles import ROOT_FILE, folder_name
+from wsdlhunter.catalog.recording.readings import Reading, restore
 from wsdlhunter.catalog.schema import service, version
 from wsdlhunter.catalog.statements import AnyRow, batches
 from wsdlhunter.errors import UserError

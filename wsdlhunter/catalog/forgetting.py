@@ -5,8 +5,11 @@ from typing import Any
 
 from sqlalchemy import Connection, Select, delete, select, union, update
 
-from wsdlhunter.catalog import archived, blobs, leases, removal, retention, touched
 from wsdlhunter.catalog import schema as t
+from wsdlhunter.catalog import touched
+from wsdlhunter.catalog.archives import archived
+from wsdlhunter.catalog.crawling import leases, retention
+from wsdlhunter.catalog.recording import blobs, removal
 from wsdlhunter.catalog.statements import batches
 from wsdlhunter.errors import UserError
 from wsdlhunter.urls import host_of, site_of
@@ -87,7 +90,7 @@ def forget(connection: Connection, name: str, clock: float) -> Plan:
         for column in columns:
             removal.delete_among(connection, column, ids)
     for host in filter(None, (found.host, *found.sources)):
-        captures = archived.archived
+        captures = t.archived
         digests.update(connection.scalars(select(captures.c.sha256).where(captures.c.host == host)))
         archived.forget(connection, host)
     removal.remove(connection, found.roots, found.services)

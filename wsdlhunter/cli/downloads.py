@@ -1,14 +1,16 @@
 """Download a WSDL and its imports for a command that needs no catalog."""
 
+from functools import partial
+
 from wsdlhunter.errors import UserError
 from wsdlhunter.items import Zone
 from wsdlhunter.net.failures import FetchError, failure
 from wsdlhunter.net.fetcher import Fetcher
-from wsdlhunter.scope.repair import public_addresses
 from wsdlhunter.text import charset_of, storable
 from wsdlhunter.wsdl.closure import Missing
 from wsdlhunter.wsdl.document import Document, Reference, Unreadable, parse
 from wsdlhunter.wsdl.limits import Limits
+from wsdlhunter.wsdl.loading import load_import
 
 _REMEDIES = {
     "http-401": "; give a login in WSDLHUNTER_CREDENTIALS",
@@ -37,34 +39,16 @@ class Downloads:
             raise UserError(error.message + (hint if error.reason == "not-wsdl" else "")) from None
 
     def load(self, reference: Reference, root: Document) -> Document | Missing:
-        if reference.needs_no_download:
-            return Missing(reference.location, "well-known")
-        zone = self._zones.get(reference.location)
-        found = self._attempt(reference.location, zone)
-        if isinstance(found, Document) or reference.well_known or root.url.startswith("file:"):
-            return found
-        # A server behind a proxy names its imports by an address that only it can reach.
-        absolute = "://" in reference.written or reference.written.startswith("/")
-        for address in public_addresses(reference.location, root.url) if absolute else ():
-            other = self._attempt(address, zone)
-            if isinstance(other, Document) and reference.namespace in (
-                None,
-                "",
-                other.target_namespace,
-            ):
-                self.notes.append(
-                    f"the import {reference.location} could not be had, and was read at {address}"
-                )
-                return other
-        return found
+        fetch = partial(self._attempt, zone=self._zones.get(reference.location))
+        return load_import(reference, root.url, fetch, self.notes)
 
-    def _attempt(self, location: str, zone: Zone | None) -> Document | Missing:
+    def _attempt(self, address: str, zone: Zone | None) -> Document | str:
         try:
-            return self._get(location, zone)[0]
+            return self._get(address, zone)[0]
         except FetchError as error:
-            return Missing(location, error.outcome.reason or "failed")
+            return error.outcome.reason or "failed"
         except Unreadable as error:
-            return Missing(location, error.reason)
+            return error.reason
 
     def _get(self, url: str, zone: Zone | None) -> tuple[Document, dict[str, str]]:
         fetched = self._fetcher.get(url, zone)

@@ -108,7 +108,7 @@ class Sources(ExitStack):
             raise UserError(f"cannot be read: {error.strerror}") from None
 
     def _history(self, source: str) -> list[Any]:
-        from wsdlhunter.catalog.versions import history
+        from wsdlhunter.catalog.recording.versions import history
 
         with self._catalog.reading() as connection:
             if versions := history(connection, int(source)):
@@ -119,7 +119,7 @@ class Sources(ExitStack):
         )
 
     def _restore(self, version: Any) -> Source:
-        from wsdlhunter.catalog.readings import restore
+        from wsdlhunter.catalog.recording.readings import restore
 
         with self._catalog.reading() as connection:
             reading = restore(connection, version)

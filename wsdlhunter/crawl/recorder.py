@@ -20,7 +20,7 @@ import signal, sys
 signal.signal(signal.SIGINT, signal.SIG_IGN)
 signal.signal(signal.SIGTERM, signal.SIG_IGN)
 sys.path[:] = sys.argv[1:]
-from wsdlhunter.catalog.serving import serve
+from wsdlhunter.catalog.crawling.serving import serve
 serve()
 """
 

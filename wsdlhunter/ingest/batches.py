@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
-from wsdlhunter.catalog.readings import Reading
+from wsdlhunter.catalog.recording.readings import Reading
 from wsdlhunter.ingest.events import Problem
 
 T = TypeVar("T")

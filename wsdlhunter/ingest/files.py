@@ -7,10 +7,10 @@ from hashlib import sha256
 from pathlib import Path
 from urllib.parse import unquote
 
-from wsdlhunter.catalog.imports import Importer, Root
-from wsdlhunter.catalog.readings import Reading
-from wsdlhunter.catalog.recent import Recent
-from wsdlhunter.catalog.roots import Sighting
+from wsdlhunter.catalog.recording.imports import Importer, Root
+from wsdlhunter.catalog.recording.readings import Reading
+from wsdlhunter.catalog.recording.recent import Recent
+from wsdlhunter.catalog.recording.roots import Sighting
 from wsdlhunter.extract.documents import claims_to_be_wsdl, has_service, not_fetched, roots_among
 from wsdlhunter.extract.zips import Zip
 from wsdlhunter.ingest.batches import lack_of, slices

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from wsdlhunter.catalog.database import Catalog
-from wsdlhunter.catalog.imports import Importer
+from wsdlhunter.catalog.recording.imports import Importer
 from wsdlhunter.extract.documents import HEAD_BYTES
 from wsdlhunter.ingest.events import Advance, Event, Stage, failed
 from wsdlhunter.ingest.files import FileImport

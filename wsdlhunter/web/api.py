@@ -23,7 +23,7 @@ from wsdlhunter.catalog.browse.history import Version, list_versions
 from wsdlhunter.catalog.browse.overview import Overview, overview
 from wsdlhunter.catalog.browse.paging import MAX_ID, Paged
 from wsdlhunter.catalog.browse.providers import Order, ProviderRow, Providers
-from wsdlhunter.catalog.changes import ChangeRow
+from wsdlhunter.catalog.recording.changes import ChangeRow
 from wsdlhunter.catalog.search import query
 from wsdlhunter.catalog.status import RunStatus, run_status
 from wsdlhunter.web.context import Id, Narrowed, OptionalId, Store, Words, no_such

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from fastapi import APIRouter, HTTPException, Path, Response
 
-from wsdlhunter.catalog import blobs
 from wsdlhunter.catalog.browse.documents import bundle_zip, stored_version
+from wsdlhunter.catalog.recording import blobs
 from wsdlhunter.web.context import Id, OptionalId, Store, no_such
 
 Digest = Annotated[str, Path(pattern="^[0-9a-f]{64}$")]

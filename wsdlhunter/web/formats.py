@@ -7,7 +7,7 @@ from itertools import groupby
 
 from markupsafe import Markup, escape
 
-from wsdlhunter.catalog.changes import ChangeRow
+from wsdlhunter.catalog.recording.changes import ChangeRow
 from wsdlhunter.text import counted, printable
 
 _WEB = re.compile(r"https?://[^\s/\\]", re.I)

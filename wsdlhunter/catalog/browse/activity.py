@@ -6,10 +6,10 @@ from datetime import datetime
 from sqlalchemy import Connection, select
 
 from wsdlhunter.catalog.browse.paging import Paged, paged
-from wsdlhunter.catalog.changes import ChangeRow, count_changes, list_changes
+from wsdlhunter.catalog.crawling.summaries import services_by_seed
+from wsdlhunter.catalog.recording.changes import ChangeRow, count_changes, list_changes
 from wsdlhunter.catalog.schema import hit, page, run, url
 from wsdlhunter.catalog.status import RunStatus, count_runs, recent_runs
-from wsdlhunter.catalog.summaries import _services_by_seed
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +48,7 @@ def run_exists(connection: Connection, run_id: int) -> bool:
 
 
 def service_ids_of_run(connection: Connection, run_id: int) -> list[int]:
-    found = _services_by_seed(run_id).subquery()
+    found = services_by_seed(run_id).subquery()
     return sorted(set(connection.scalars(select(found.c.id))))
 
 

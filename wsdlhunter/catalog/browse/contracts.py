@@ -6,7 +6,7 @@ from sqlalchemy import Connection
 
 from wsdlhunter.catalog.browse.documents import DocumentRow, list_documents, stored_version
 from wsdlhunter.catalog.browse.paging import Paged, sliced
-from wsdlhunter.catalog.readings import restore
+from wsdlhunter.catalog.recording.readings import restore
 from wsdlhunter.wsdl.closure import Missing
 from wsdlhunter.wsdl.model import Message, Operation, Service
 from wsdlhunter.wsdl.outline import Node, outline, signature

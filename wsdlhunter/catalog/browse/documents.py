@@ -8,7 +8,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from lxml import etree
 from sqlalchemy import Connection, select
 
-from wsdlhunter.catalog.readings import Reading, restore
+from wsdlhunter.catalog.recording.readings import Reading, restore
 from wsdlhunter.catalog.schema import service, version
 from wsdlhunter.catalog.statements import AnyRow
 

@@ -27,7 +27,7 @@ def changes(
 
     Example: `wsdlhunter changes --since 1d --breaking --check`
     """
-    from wsdlhunter.catalog.changes import list_changes
+    from wsdlhunter.catalog.recording.changes import list_changes
 
     moment = parse_since(since)
     with open_catalog(db) as catalog, catalog.reading() as connection:

@@ -29,7 +29,7 @@ def forget(
     Example: `wsdlhunter forget sample`
     """
     from wsdlhunter.catalog import forgetting
-    from wsdlhunter.catalog.bundles import Bundles
+    from wsdlhunter.catalog.recording.bundles import Bundles
 
     with open_catalog(db) as catalog:
         with catalog.reading() as connection:

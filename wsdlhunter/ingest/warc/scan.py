@@ -10,7 +10,7 @@ from pathlib import Path
 
 from warcio.limitreader import LimitReader
 
-from wsdlhunter.catalog.archive_entry import Entry
+from wsdlhunter.catalog.archives.entry import Entry
 from wsdlhunter.config import MIB, Config
 from wsdlhunter.extract.documents import (
     HEAD_BYTES,

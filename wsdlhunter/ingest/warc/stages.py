@@ -6,12 +6,12 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from wsdlhunter.catalog import archive_roots, archive_survey, archived
-from wsdlhunter.catalog.archive_reader import ArchiveReader
-from wsdlhunter.catalog.archive_roots import Verdict
+from wsdlhunter.catalog.archives import archived, histories, survey
+from wsdlhunter.catalog.archives.histories import Verdict
+from wsdlhunter.catalog.archives.reader import ArchiveReader
 from wsdlhunter.catalog.database import Catalog
-from wsdlhunter.catalog.imports import Imported, Importer
-from wsdlhunter.catalog.readings import Reading
+from wsdlhunter.catalog.recording.imports import Imported, Importer
+from wsdlhunter.catalog.recording.readings import Reading
 from wsdlhunter.catalog.statements import AnyRow, batches
 from wsdlhunter.config import MIB, Config
 from wsdlhunter.ingest.batches import lack_of, slices
@@ -33,7 +33,7 @@ def import_warcs(catalog: Catalog, paths: Sequence[Path], fresh: bool) -> Iterat
     yield from _scan(catalog, paths, fresh)
     catalog.write(archived.take_in)
     yield from _work_off(catalog, archived.TO_SURVEY, "Resolving imports", _survey)
-    catalog.write(archive_survey.plan_replays)
+    catalog.write(survey.plan_replays)
     yield from _work_off(catalog, archived.TO_RECORD, "Recording services", _record)
 
 
@@ -76,7 +76,7 @@ def _work_off(
 
 def _captures(catalog: Catalog, locations: list[int], stage: int) -> Iterator[AnyRow]:
     for location in locations:
-        yield from catalog.read(partial(archive_roots.captures_at, location=location, stage=stage))
+        yield from catalog.read(partial(histories.captures_at, location=location, stage=stage))
 
 
 def _survey(config: Config, locations: list[int]) -> Iterator[Event]:
@@ -84,11 +84,11 @@ def _survey(config: Config, locations: list[int]) -> Iterator[Event]:
     with Catalog.open(config) as catalog:
         importer = Importer(catalog)
         results = (
-            catalog.read(partial(archive_survey.survey, reader=reader, row=row))
+            catalog.read(partial(survey.survey, reader=reader, row=row))
             for row in _captures(catalog, locations, archived.TO_SURVEY)
         )
         for batch in slices(results):
-            catalog.write(partial(archive_survey.commit, results=batch, importer=importer))
+            catalog.write(partial(survey.commit, results=batch, importer=importer))
     yield Advance(len(locations))
 
 
@@ -98,7 +98,7 @@ def _record(config: Config, locations: list[int]) -> Iterator[Event]:
     with Catalog.open(config) as catalog:
         importer = Importer(catalog)
         for batch in slices(_verdicts(importer, locations, problems)):
-            commit = partial(archive_roots.commit, verdicts=batch, importer=importer)
+            commit = partial(histories.commit, verdicts=batch, importer=importer)
             for each in catalog.write(commit):
                 earlier = services.get(each.id, each).status
                 services[each.id] = (
@@ -117,7 +117,7 @@ def _verdicts(
     for row in _captures(catalog, locations, archived.TO_RECORD):
         reading = None
         try:
-            if catalog.read(partial(archive_roots.stands_alone, row=row)):
+            if catalog.read(partial(histories.stands_alone, row=row)):
                 assembled = catalog.read(partial(reader.assemble, row=row)).reading
                 importer.prepare(last := _reusing(last, assembled))
                 reading, problems[row.url] = last, lack_of(last, row.url)

@@ -6,7 +6,7 @@ from wsdlhunter.catalog.browse import activity
 from wsdlhunter.catalog.browse.detail import service_name
 from wsdlhunter.catalog.browse.overview import overview
 from wsdlhunter.catalog.browse.providers import Order, Providers
-from wsdlhunter.catalog.changes import list_changes
+from wsdlhunter.catalog.recording.changes import list_changes
 from wsdlhunter.catalog.status import recent_runs
 from wsdlhunter.web.context import Flag, OptionalId, PageNumber, Store, Words, no_such
 from wsdlhunter.web.rendering import check_page, render, window

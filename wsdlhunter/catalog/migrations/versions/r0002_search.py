@@ -17,6 +17,7 @@ def upgrade() -> None:
         sa.Column("stamp", sa.BigInteger(), nullable=False),
         sa.Column("digest", sa.BigInteger()),
         sa.Column("copy_key", sa.BigInteger()),
+        sa.Column("gone", sa.Boolean()),
         sa.Column("sizes", sa.LargeBinary(), nullable=False),
         sa.Column("facets", sa.Text(), nullable=False),
         sa.Column("words", sa.Text(), nullable=False),

@@ -1,0 +1,103 @@
+"""Assemble an archived WSDL from the captures that are nearest to it in time."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
+
+from sqlalchemy import Connection, bindparam, func, select
+
+from wsdlhunter.catalog.recording import blobs
+from wsdlhunter.catalog.recording.readings import Reading
+from wsdlhunter.catalog.recording.recent import Recent
+from wsdlhunter.catalog.schema import archived
+from wsdlhunter.catalog.statements import AnyRow
+from wsdlhunter.text import charset_of
+from wsdlhunter.urls import location_key, url_key
+from wsdlhunter.wsdl.closure import gather
+from wsdlhunter.wsdl.document import Document, Unreadable, parse
+from wsdlhunter.wsdl.limits import Limits
+from wsdlhunter.wsdl.loading import load_import
+
+_MAX_REDIRECTS = 20
+_CANDIDATES = 3  # On each side. The nearest may be a redirect to a login page.
+
+_AT = select(archived).where(archived.c.key == bindparam("key"), archived.c.kind != "revisit")
+_TIME = archived.c.captured_at
+_BEFORE = _AT.where(bindparam("moment") >= _TIME).order_by(_TIME.desc(), archived.c.id.desc())
+_AFTER = _AT.where(bindparam("moment") < _TIME).order_by(_TIME, archived.c.id)
+_AROUND = (_BEFORE.limit(_CANDIDATES), _AFTER.limit(_CANDIDATES))
+_LAST = _AT.order_by(_TIME.desc(), archived.c.id.desc()).limit(1)
+_SPAN = select(func.min(_TIME), func.max(_TIME)).where(
+    archived.c.key == bindparam("key"), archived.c.kind == "wsdl"
+)
+
+
+@dataclass(slots=True)
+class Assembled:
+    reading: Reading
+    looked_up: set[int]  # The keys of its imports, found or not, and of the redirects to them.
+
+
+class ArchiveReader:
+    def __init__(self, limits: Limits) -> None:
+        self._limits, self._recent = limits, Recent()
+
+    def assemble(self, connection: Connection, row: AnyRow) -> Assembled:
+        """Raises `Unreadable` only if a limit has been lowered since the file was read."""
+        looked_up: set[int] = set()
+        charsets: dict[str, str | None] = {}
+        notes: list[str] = []
+
+        def read(entry: AnyRow) -> Document:
+            charset = charsets[entry.url] = charset_of(entry.headers.get("content-type", ""))
+
+            def parsed() -> Document:
+                body = blobs.load(connection, entry.sha256) or b""
+                return parse(body, entry.url, charset, self._limits)
+
+            return self._recent.get((entry.sha256, entry.url, charset), parsed)
+
+        def find(address: str) -> Document | str:
+            passed: set[int] = set()
+            entry = _nearest(connection, url_key(address), row.captured_at, passed)
+            looked_up.update(passed)
+            try:
+                return read(entry) if entry else "not-archived"
+            except Unreadable as error:
+                return error.reason
+
+        load = partial(load_import, root_url=row.url, fetch=find, notes=notes)
+        closure = gather(read(row), load, self._limits)
+        reading = Reading(closure, row.captured_at, row.headers, charsets, tuple(notes))
+        reading.location = row.location
+        return Assembled(reading, looked_up)
+
+
+def home_of(connection: Connection, row: AnyRow) -> tuple[int, set[int]]:
+    """The location of a WSDL's root, and the keys that decide it.
+
+    That is its own, unless its address has since become a redirect to a WSDL that is new there.
+    """
+    passed: set[int] = {row.key}
+    own, last = location_key(row.url), connection.execute(_LAST, {"key": row.key}).one()
+    if last.kind != "redirect":
+        return own, passed
+    onward = _nearest(connection, last.target, last.captured_at, passed)
+    if onward is None or onward.kind != "wsdl":
+        return own, passed
+    _, left = connection.execute(_SPAN, {"key": row.key}).one()
+    arrived, _ = connection.execute(_SPAN, {"key": onward.key}).one()
+    return (location_key(onward.url) if arrived > left else own), passed
+
+
+def _nearest(connection: Connection, key: int, moment: datetime, passed: set[int]) -> AnyRow | None:
+    if key in passed or len(passed) > _MAX_REDIRECTS:
+        return None
+    passed.add(key)
+    where = {"key": key, "moment": moment}
+    rows = [row for query in _AROUND for row in connection.execute(query, where)]
+    for row in sorted(rows, key=lambda row: abs(row.captured_at - moment)):
+        found = _nearest(connection, row.target, moment, passed) if row.sha256 is None else row
+        if found:
+            return found
+    return None

@@ -1,0 +1,1 @@
+"""The catalog's side of a crawl: the frontier, and what its visits become."""

@@ -1,0 +1,1 @@
+"""From a WSDL's closure to services, versions, changes and bundles."""

@@ -1,0 +1,119 @@
+"""A root WSDL's closure at one moment, as it is recorded and as it is read back."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+from typing import Any
+
+from sqlalchemy import Connection
+
+from wsdlhunter import __version__
+from wsdlhunter.catalog.recording import blobs
+from wsdlhunter.urls import location_key, text_key
+from wsdlhunter.wsdl.bundle import bundle
+from wsdlhunter.wsdl.closure import Closure, Missing, gather
+from wsdlhunter.wsdl.contract import contract_hash, field_names
+from wsdlhunter.wsdl.document import Document, Reference, parse
+from wsdlhunter.wsdl.limits import Limits
+from wsdlhunter.wsdl.model import Description, Service
+from wsdlhunter.wsdl.read import describe
+
+MAX_NAME = 500  # Names are indexed, and PostgreSQL limits the size of an index entry.
+
+
+@dataclass(frozen=True, slots=True)
+class Offer:
+    """A service of a reading, with the hashes that versions and copies are told by."""
+
+    service: Service
+    name: str
+    contract: str
+    addresses: int
+    fields: str
+
+
+@dataclass
+class Reading:
+    closure: Closure
+    captured_at: datetime
+    headers: Mapping[str, str] = field(default_factory=dict)  # Of the root's response.
+    charsets: Mapping[str, str | None] = field(default_factory=dict)  # From HTTP, by URL.
+    notes: tuple[str, ...] = ()  # Repairs made while fetching.
+
+    @property
+    def url(self) -> str:
+        return self.closure.root.url
+
+    @cached_property
+    def location(self) -> int:
+        return location_key(self.url)
+
+    @cached_property
+    def fingerprint(self) -> int:
+        """Equal when this release has read the same bytes before."""
+        digests = [document.sha256 for document in self.closure.documents]
+        reasons = [missing.reason for missing in self.closure.missing]
+        return text_key(" ".join([__version__, self.url, *digests, *reasons]))
+
+    @cached_property
+    def description(self) -> Description:
+        return describe(self.closure, self.headers)
+
+    @cached_property
+    def offers(self) -> list[Offer]:
+        offers = (_offer(service, self.url) for service in self.description.offers)
+        return list({offer.name: offer for offer in offers}.values())
+
+    @cached_property
+    def parts(self) -> list[dict[str, Any]]:
+        found = [(self.url, self.closure.root), *self.closure.resolved.items()]
+        parts: list[dict[str, Any]] = [
+            {"location": location, "url": document.url, "sha256": document.sha256}
+            | {"charset": self.charsets.get(document.url)}
+            for location, document in found
+        ]
+        return parts + [{"location": m.location, "reason": m.reason} for m in self.closure.missing]
+
+    @cached_property
+    def files(self) -> dict[str, bytes]:
+        return bundle(self.closure)
+
+    def prepare(self, with_bundle: bool) -> None:
+        """Work out all that recording needs, so that no lock is held meanwhile."""
+        _ = self.offers, self.parts, with_bundle and self.files
+
+    def offer(self, name: str) -> Offer:
+        """The service of that name, else the first."""
+        return next((offer for offer in self.offers if offer.name == name), self.offers[0])
+
+
+def restore(connection: Connection, version: Any) -> Reading:
+    """Assemble a stored version again from its original bytes."""
+    parts = {part["location"]: part for part in version.parts}
+    # What was within the limits when it was stored must stay readable if they are lowered.
+    limits = Limits(nesting=2048, depth=10**6, documents=10**6, closure_bytes=2**40)
+
+    def read(part: dict[str, Any]) -> Document:
+        body = blobs.load(connection, part["sha256"]) or b""
+        return parse(body, part["url"], part["charset"], limits)
+
+    def load(reference: Reference) -> Document | Missing:
+        part = parts.get(reference.location, {"reason": "not-fetched"})
+        return read(part) if "sha256" in part else Missing(reference.location, part["reason"])
+
+    closure = gather(read(version.parts[0]), load, limits)
+    charsets = {part["url"]: part["charset"] for part in version.parts if "url" in part}
+    return Reading(closure, version.captured_at, version.headers, charsets)
+
+
+def _offer(service: Service, url: str) -> Offer:
+    name = service.name or url.partition("?")[0].rstrip("/").rpartition("/")[2] or "service"
+    addresses = sorted({endpoint.address or "" for endpoint in service.endpoints})
+    return Offer(
+        service,
+        name[:MAX_NAME],
+        contract_hash(service),
+        text_key("\n".join(addresses)),
+        " ".join(field_names(service)),
+    )

@@ -1,0 +1,174 @@
+"""Keep the rows of a root's services in step with its newest reading."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import Connection, bindparam, delete, insert, select
+
+from wsdlhunter.catalog import touched
+from wsdlhunter.catalog.crawling import absences
+from wsdlhunter.catalog.recording import changes, versions
+from wsdlhunter.catalog.recording.readings import Offer, Reading
+from wsdlhunter.catalog.schema import endpoint, operation, service
+from wsdlhunter.catalog.statements import AnyRow, Values, update_by_id
+from wsdlhunter.urls import host_of, text_key
+
+# Rows that stand in for a service whose WSDL has not been had. The service takes over the id.
+PLACEHOLDERS = ("listing", "endpoint")
+
+_ADD = insert(service).returning(service.c.id)
+_CANDIDATES = (
+    select(*service.c["id", "name", "kind", "root_id", "location", "complete", "gone_at"])
+    .add_columns(*service.c["first_seen", "version_id"])
+    .where(
+        (service.c.location == bindparam("location"))
+        | service.c.id.in_(bindparam("listed", expanding=True))
+    )
+    .order_by(service.c.id)
+)
+_CLEAR = [
+    delete(table).where(table.c.service_id == bindparam("service"))
+    for table in (operation, endpoint)
+]
+_ADD_OPERATIONS, _ADD_ENDPOINTS = insert(operation), insert(endpoint)
+
+
+def record(
+    connection: Connection,
+    root_id: int,
+    reading: Reading,
+    listed: Sequence[int],
+    run_id: int | None,
+) -> list[int]:
+    """Record the root's newest reading. `listed` are services of listings that lead to it."""
+    location = reading.location
+    rows = connection.execute(_CANDIDATES, {"location": location, "listed": listed}).all()
+    named = {row.name: row for row in rows if row.location == location}
+    spare = [row for row in rows if _is_spare(row, root_id, reading)]
+    ids = []
+    for offer in reading.offers:
+        old = named.get(offer.name) or (spare.pop(0) if spare else None)
+        values = {"root_id": root_id, "location": location, **_values(reading, offer)}
+        if old is None:
+            service_id = add(connection, {**values, "first_seen": reading.captured_at})
+            values = {"version_id": versions.add(connection, service_id, reading, offer)}
+        else:
+            service_id = old.id
+            values["version_id"] = versions.record(connection, service_id, reading, offer, run_id)
+            values["first_seen"] = min(old.first_seen, reading.captured_at)
+            clear_details(connection, service_id)
+            if old.gone_at:
+                back = [("compatible", "", "the service is back")]
+                changes.add(connection, service_id, back, reading.captured_at, run_id)
+        update_by_id(connection, service, [{**values, "row_id": service_id}])
+        _add_details(connection, service_id, offer)
+        ids.append(service_id)
+    dropped = [r.id for r in rows if r.root_id == root_id and r.id not in ids and not r.gone_at]
+    if dropped and reading.closure.complete:
+        why = "the service was removed from its WSDL"
+        absences.mark_gone(connection, dropped, why, reading.captured_at, run_id)
+    touched.services(connection, ids)
+    return ids
+
+
+def record_past(
+    connection: Connection, root: AnyRow, reading: Reading, run_id: int | None
+) -> list[int]:
+    """Add a reading that is older than the root's newest to the history alone."""
+    rows = connection.execute(_CANDIDATES, {"location": root.location, "listed": []})
+    named, ids = {row.name: row for row in rows if row.root_id == root.id}, []
+    for offer in reading.offers:
+        if old := named.get(offer.name):
+            service_id = old.id
+            version_id = versions.record(connection, service_id, reading, offer, run_id)
+            values = {"first_seen": min(old.first_seen, reading.captured_at)}
+            values["version_id"] = versions.history(connection, service_id)[-1].id
+            if values["version_id"] == version_id != old.version_id:  # It has gone since.
+                values |= {**_values(reading, offer), "gone_at": old.gone_at}
+                clear_details(connection, service_id)
+                _add_details(connection, service_id, offer)
+        else:
+            values = {**_values(reading, offer), "root_id": root.id, "location": root.location}
+            values |= {"first_seen": reading.captured_at, "gone_at": root.captured_at}
+            service_id = add(connection, values)
+            values = {"version_id": versions.add(connection, service_id, reading, offer)}
+            _add_details(connection, service_id, offer)
+        update_by_id(connection, service, [{**values, "row_id": service_id}])
+        ids.append(service_id)
+    touched.services(connection, ids)
+    return ids
+
+
+def confirm(
+    connection: Connection, root_id: int, reading: Reading, note: str | None = None
+) -> list[int]:
+    """The root answered, and gave nothing that should replace what is stored."""
+    query = select(service.c.id, service.c.version_id, service.c.problems)
+    rows = connection.execute(
+        query.where(service.c.root_id == root_id, service.c.gone_at.is_(None))
+    ).all()
+    changes: list[Values] = [{"row_id": row.id, "last_seen": reading.captured_at} for row in rows]
+    if note is None:
+        versions.confirm(connection, [row.version_id for row in rows], reading.captured_at)
+    else:
+        prefix = note.partition(":")[0]
+        for row, change in zip(rows, changes, strict=True):
+            change["problems"] = [*(p for p in row.problems if not p.startswith(prefix)), note]
+    update_by_id(connection, service, changes)
+    return [row.id for row in rows]
+
+
+def add(connection: Connection, values: Values) -> int:
+    service_id: int = connection.execute(_ADD, values).scalar_one()
+    return service_id
+
+
+def clear_details(connection: Connection, service_id: int) -> None:
+    for statement in _CLEAR:
+        connection.execute(statement, {"service": service_id})
+
+
+def _is_spare(row: AnyRow, root_id: int, reading: Reading) -> bool:
+    """May a service that is new to this root take over the row, and so keep its id?"""
+    if row.kind in PLACEHOLDERS and row.location != reading.location:
+        return True
+    provisional = row.root_id == root_id and (row.kind == "interface" or not row.complete)
+    claimed = any(offer.name == row.name for offer in reading.offers)
+    return (provisional or row.kind in PLACEHOLDERS) and not claimed
+
+
+def _values(reading: Reading, offer: Offer) -> Values:
+    description = reading.description
+    return {
+        "name": offer.name,
+        "kind": offer.service.kind,
+        "wsdl_url": reading.url,
+        "host": host_of(reading.url) or None,
+        "wsdl_version": description.wsdl_version,
+        "target_namespace": description.target_namespace or None,
+        "documentation": offer.service.documentation or description.documentation or None,
+        "complete": description.complete,
+        "stack": description.stack,
+        "security": list(offer.service.security),
+        "problems": [*reading.notes, *description.problems],
+        "fields": offer.fields,
+        "copy_key": text_key(f"{offer.name} {offer.contract} {offer.addresses}"),
+        "last_seen": reading.captured_at,
+        "gone_at": None,
+    }
+
+
+def _add_details(connection: Connection, service_id: int, offer: Offer) -> None:
+    operations = [
+        {"service_id": service_id, "position": position, "name": each.name}
+        | {"documentation": each.documentation or None}
+        for position, each in enumerate(offer.service.operations)
+    ]
+    endpoints = [
+        {"service_id": service_id, "position": position, "name": each.name}
+        | {"address": each.address or None, "protocol": each.protocol, "flag": each.flag}
+        for position, each in enumerate(offer.service.endpoints)
+    ]
+    if operations:
+        connection.execute(_ADD_OPERATIONS, operations)
+    if endpoints:
+        connection.execute(_ADD_ENDPOINTS, endpoints)

@@ -1,0 +1,37 @@
+"""The private tables. Users query the views; a change here needs a migration."""
+
+from wsdlhunter.catalog.schema.archives import archived, need, warc
+from wsdlhunter.catalog.schema.base import metadata
+from wsdlhunter.catalog.schema.documents import alias, blob, document, root, sighting
+from wsdlhunter.catalog.schema.runs import capture, cut, host, run, seed, url, worker
+from wsdlhunter.catalog.schema.services import change, endpoint, operation, probe, service, version
+from wsdlhunter.catalog.schema.sources import hit, listing, page, provider
+
+__all__ = [
+    "alias",
+    "archived",
+    "blob",
+    "capture",
+    "change",
+    "cut",
+    "document",
+    "endpoint",
+    "hit",
+    "host",
+    "listing",
+    "metadata",
+    "need",
+    "operation",
+    "page",
+    "probe",
+    "provider",
+    "root",
+    "run",
+    "seed",
+    "service",
+    "sighting",
+    "url",
+    "version",
+    "warc",
+    "worker",
+]

@@ -1,0 +1,135 @@
+"""Runs and their frontier."""
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    Index,
+    Integer,
+    LargeBinary,
+    Table,
+    Text,
+)
+
+from wsdlhunter.catalog.columns import Id, Json, Moment
+from wsdlhunter.catalog.schema.base import key, metadata, partial_index, required, serial
+
+run = Table(
+    "wh_run",
+    metadata,
+    serial(),
+    required("job", BigInteger),  # The key of its spider and arguments.
+    required("spider", Text),
+    required("arguments", Json),
+    required("started_at", Moment),
+    required("active_at", Moment),
+    Column("finished_at", Moment),
+    required("outcome", Text),
+    Column("message", Text),
+    Column("urls", Integer),
+    Column("errors", Integer),
+    Column("services", Integer),
+    Column("wsdls", Integer),
+    Column("listings", Integer),
+    Column("notice", Json),  # A webhook's message, until it has been delivered.
+    partial_index("wh_run_open", "job", where="finished_at IS NULL", unique=True),
+    sqlite_autoincrement=True,
+)
+
+worker = Table(
+    "wh_worker",
+    metadata,
+    key("id"),
+    required("run_id", BigInteger),
+    required("machine", Text),
+    required("pid", Integer),
+    required("beat", Double),  # Its leases hold for as long as this is renewed.
+)
+
+seed = Table(
+    "wh_seed",
+    metadata,
+    key("run_id"),
+    key("number", Integer),
+    required("row", Integer),
+    required("url", Text),
+    required("key", BigInteger),
+    required("source", Text),
+    Column("outcome", Text),
+    Column("services", Integer),
+    Column("reason", Text),
+    Column("detail", Text),
+)
+
+host = Table(
+    "wh_host",
+    metadata,
+    key("run_id"),
+    key("name", Text),
+    required("open", Boolean),  # Otherwise one worker at a time holds it, for one URL.
+    required("due_at", Double),
+    Column("work_at", Double),  # When its next waiting URL is due; NULL when it has none.
+    Column("holder", BigInteger),
+    Column("last_holder", BigInteger),
+    partial_index("wh_host_due", "run_id", "due_at", where="work_at IS NOT NULL"),
+)
+
+url = Table(
+    "wh_url",
+    metadata,
+    serial(),
+    required("run_id", BigInteger),
+    required("key", BigInteger),
+    required("url", Text),
+    required("host", Text),
+    required("kind", Text),
+    required("state", Text),
+    required("rank", Integer),  # Priority negated, so that one ascending index gives the order.
+    required("depth", Integer),
+    required("seed", Integer),
+    Column("zone", Text),
+    Column("via", Text),
+    Column("context", Json),
+    required("attempts", Integer),
+    required("lost", Integer),  # Leases that ended with the death of their worker.
+    required("due_at", Double),
+    Column("worker", BigInteger),
+    Column("reason", Text),
+    Column("detail", Text),
+    Column("fetched_at", Moment),
+    Column("target", BigInteger),  # The key that it redirects to.
+    Column("content", Text),  # "wsdl" or "xsd"
+    Column("sha256", Text),
+    Column("headers", Json),
+    Column("unsettled", Boolean),  # A root WSDL that has not been recorded yet...
+    Column("awaits", BigInteger),  # ...and the key of an import that it is waiting for.
+    Column("root_id", BigInteger),
+    Index("wh_url_key", "run_id", "key", unique=True),
+    Index("wh_url_queue", "run_id", "state", "host", "rank", "id"),
+    partial_index("wh_url_unsettled", "run_id", "id", where="unsettled IS NOT NULL"),
+    partial_index("wh_url_suspect", "run_id", "lost", where="lost > 1"),
+    partial_index("wh_url_target", "run_id", "target", where="target IS NOT NULL"),
+)
+
+cut = Table(
+    "wh_cut",
+    metadata,
+    key("run_id"),
+    key("seed", Integer),
+    key("name", Text),
+    required("links", Integer),
+)
+
+# The last answer to each URL that can be asked for conditionally.
+capture = Table(
+    "wh_capture",
+    metadata,
+    key("key", Id),
+    required("host", Text),
+    required("kind", Text),
+    required("headers", Json),
+    Column("sha256", Text),
+    Column("page", LargeBinary),
+    required("seen_at", Moment),
+)
