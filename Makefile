@@ -1,14 +1,18 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Where Python may not write bytecode, every process would compile the package again.
+COMPILE := $(BIN)/python -m compileall -q wsdlhunter
 export URL
 
 .PHONY: run test lint bench lock
 
 # The address travels in the environment, so the shell never reads it as code.
 run: .venv/installed
+	@$(COMPILE)
 	@$(BIN)/wsdlhunter crawl $${URL:+"$$URL"}
 
 test: .venv/installed-dev
+	@$(COMPILE)
 	$(BIN)/pytest -n 3
 
 lint: .venv/installed-dev
@@ -18,6 +22,7 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports
 
 bench: .venv/installed-dev
+	@$(COMPILE)
 	$(BIN)/python -m benchmarks
 
 lock:

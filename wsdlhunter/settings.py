@@ -70,6 +70,7 @@ CONCURRENT_ITEMS = 1
 WARN_ON_GENERATOR_RETURN_VALUE = False
 
 LOG_LEVEL = "INFO"
+STATS_CLASS = "wsdlhunter.crawl.logs.PlainStats"
 LOG_FORMATTER = "wsdlhunter.crawl.logs.QuietFormatter"
 FEED_EXPORT_ENCODING = "utf-8"
 FEED_EXPORTERS = {"csv": "wsdlhunter.crawl.feeds.TextCsvExporter"}

@@ -1,12 +1,12 @@
 """Batched writes in the form that both databases share."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, lru_cache
+from itertools import islice, repeat
 from operator import itemgetter
 from typing import Any, Literal, TypeVar
 
-from sqlalchemy import Connection, Insert, Row, Table, Update, bindparam, func, update
+from sqlalchemy import Connection, Dialect, Insert, Row, Table, Update, bindparam, func, update
 from sqlalchemy.dialects import postgresql, sqlite
 
 T = TypeVar("T")
@@ -39,13 +39,33 @@ def upsert(
     if ordered:
         # One order for all workers, so that they wait for each other instead of deadlocking.
         rows = sorted(rows, key=itemgetter(*keys))
-    connection.execute(_upsert(connection.dialect.name, table, keys, changed, newer, fill), rows)
+    execute_many(
+        connection, _upsert(connection.dialect.name, table, keys, changed, newer, fill), rows
+    )
 
 
 def update_by_id(connection: Connection, table: Table, rows: Sequence[Values]) -> None:
     """Set the same columns on many rows; each names its row as `row_id`."""
-    if rows:
-        connection.execute(_update(table), rows)
+    execute_many(connection, _update(table), rows)
+
+
+def execute_many(
+    connection: Connection, statement: Insert | Update, rows: Sequence[Values]
+) -> None:
+    """Run a statement that is kept for reuse. Every row must have the same keys."""
+    if not rows:
+        return
+    if connection.dialect.name != "sqlite":
+        connection.execute(statement, rows)
+        return
+    # SQLAlchemy's work for each row costs several times what SQLite does with it.
+    sql, constants, names, converters = _compiled(statement, tuple(rows[0]), connection.dialect)
+    columns: list[Iterable[Any]] = [
+        repeat(constants[name], len(rows)) if name in constants else map(itemgetter(name), rows)
+        for name in names
+    ]
+    converted = (map(f, each) if f else each for f, each in zip(converters, columns, strict=True))
+    connection.exec_driver_sql(sql, list(zip(*converted, strict=True)))
 
 
 def batches(items: Iterable[T], size: int = 500) -> Iterator[list[T]]:
@@ -53,6 +73,18 @@ def batches(items: Iterable[T], size: int = 500) -> Iterator[list[T]]:
     iterator = iter(items)
     while batch := list(islice(iterator, size)):
         yield batch
+
+
+@lru_cache(maxsize=256)
+def _compiled(
+    statement: Insert | Update, keys: tuple[str, ...], dialect: Dialect
+) -> tuple[str, Values, list[str], list[Callable[[Any], Any] | None]]:
+    compiled = statement.compile(dialect=dialect, column_keys=list(keys))
+    binds = {name: compiled.binds[name] for name in compiled.positiontup or ()}
+    constants = {name: bind.value for name, bind in binds.items() if not bind.required}
+    names = list(compiled.positiontup or ())
+    types = (binds[name].type.dialect_impl(dialect) for name in names)
+    return compiled.string, constants, names, [each.bind_processor(dialect) for each in types]
 
 
 @cache

@@ -6,17 +6,22 @@ import logging
 from scrapy.commands import crawl
 from scrapy.crawler import AsyncCrawlerProcess
 
-from wsdlhunter.crawl.launch import FAILED, launch, quieten, require_spider
+from wsdlhunter.crawl.recorder import start_early
 from wsdlhunter.errors import UserError
 
 
 class Command(crawl.Command):
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
         super().process_options(args, opts)
+        start_early()
+        from wsdlhunter.crawl.launch import quieten
+
         assert self.settings is not None
         quieten(self.settings)
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        from wsdlhunter.crawl.launch import FAILED, launch, require_spider
+
         process = self.crawler_process
         if len(args) != 1 or not isinstance(process, AsyncCrawlerProcess):
             super().run(args, opts)

@@ -2,7 +2,9 @@
 
 import time
 from collections.abc import Callable
+from functools import cached_property
 
+from pydispatch.dispatcher import getAllReceivers
 from scrapy import Request, signals
 from scrapy.core.downloader.handlers.base import BaseDownloadHandler
 from scrapy.crawler import Crawler
@@ -79,9 +81,17 @@ class GuardedHandler(BaseDownloadHandler):
             zone,
         )
 
-    def _watcher(self, request: Request) -> Callable[[Answer, bytes], bool]:
+    @cached_property
+    def _is_watched(self) -> bool:
+        """Sending a signal that nobody receives is not free, and these come with every chunk."""
+        sent = signals.headers_received, signals.bytes_received
+        return any(any(getAllReceivers(self.crawler, signal)) for signal in sent)
+
+    def _watcher(self, request: Request) -> Callable[[Answer, bytes], bool] | None:
         send, spider = self.crawler.signals.send_catch_log, self._spider
-        wanted = request.meta.get("wanted")
+        wanted: Callable[[Answer, bytes], bool] | None = request.meta.get("wanted")
+        if not self._is_watched:
+            return wanted
 
         def watch(answer: Answer, chunk: bytes) -> bool:
             if chunk:

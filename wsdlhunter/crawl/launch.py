@@ -5,11 +5,13 @@ import logging
 from collections.abc import Mapping
 from difflib import get_close_matches
 
+from scrapy import signals
 from scrapy.crawler import AsyncCrawlerProcess, Crawler
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
 from wsdlhunter.crawl.spider import HunterSpider
 from wsdlhunter.errors import UserError
+from wsdlhunter.garbage import collect_rarely
 from wsdlhunter.text import printable
 
 logger = logging.getLogger("wsdlhunter")
@@ -48,6 +50,7 @@ def launch(process: AsyncCrawlerProcess, crawler: Crawler, arguments: Mapping[st
     # One clear message, not one under a page of statistics.
     logging.getLogger("scrapy.statscollectors").addFilter(lambda record: not failed())
     task: asyncio.Task[None] = process.crawl(crawler, **arguments)
+    crawler.signals.connect(collect_rarely, signals.engine_started)
     process.start()
     error = None if task.cancelled() else task.exception()
     if isinstance(error, UserError):

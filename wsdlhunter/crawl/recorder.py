@@ -1,6 +1,7 @@
 """The child process that keeps the catalog, so that parsing and commits use another core."""
 
 import asyncio
+import gc
 import logging
 import pickle
 import subprocess
@@ -16,7 +17,8 @@ logger = logging.getLogger("wsdlhunter.catalog")
 # Ctrl-C reaches the whole process group; the child must live to commit what is in flight.
 # It gets the parent's path, because under scrapyd the package is in an egg.
 _BOOT = """\
-import signal, sys
+import gc, signal, sys
+gc.disable()
 signal.signal(signal.SIGINT, signal.SIG_IGN)
 signal.signal(signal.SIGTERM, signal.SIG_IGN)
 sys.path[:] = sys.argv[1:]
@@ -25,13 +27,23 @@ serve()
 """
 
 
+_started_early: list[subprocess.Popen[bytes]] = []
+
+
+def start_early() -> None:
+    """Let the child import its modules while this process imports its own."""
+    _started_early.append(_start())
+    gc.disable()  # Until the crawl begins: imports make much, and little of it is garbage.
+
+
+def _start() -> subprocess.Popen[bytes]:
+    command = [sys.executable, "-c", _BOOT, *sys.path]
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+
+
 class Recorder:
     def __init__(self) -> None:
-        self._process = subprocess.Popen(
-            [sys.executable, "-c", _BOOT, *sys.path],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-        )
+        self._process = _started_early.pop() if _started_early else _start()
         self._thread = ThreadPoolExecutor(1, "recorder")
 
     async def call(self, method: str, *arguments: Any) -> Any:

@@ -30,8 +30,6 @@ from wsdlhunter.net.failures import FetchError
 from wsdlhunter.urls import host_of, text_key
 from wsdlhunter.wsdl.sniff import sniff
 
-_READ_ARCHIVES = ("seekda-like", "site")
-
 
 class HunterSpider(Spider):
     """Subclasses fill in `accepts`, `configure` and `read`; the other hooks are optional."""
@@ -169,10 +167,10 @@ class HunterSpider(Spider):
         yield fold(self, task, self.failed(task, outcome))
 
     def _read_through(self, archive: Archive) -> None:
-        if not (self.reads_archives or self.name in _READ_ARCHIVES):
+        if not self.reads_archives:
             raise UserError(
                 f"The spider {self.name} cannot read an archive. Leave out `as_of`, "
-                f"or use {' or '.join(_READ_ARCHIVES)}."
+                "or use seekda-like or site."
             )
         if not (self.arguments.text("url") or self.arguments.text("seeds")):
             raise UserError("`as_of` needs the address to look up in the archive: add url=...")

@@ -18,7 +18,14 @@ from sqlalchemy import (
 )
 
 from wsdlhunter.catalog.schema import host, url
-from wsdlhunter.catalog.statements import AnyRow, Values, batches, update_by_id, upsert
+from wsdlhunter.catalog.statements import (
+    AnyRow,
+    Values,
+    batches,
+    execute_many,
+    update_by_id,
+    upsert,
+)
 from wsdlhunter.items import IMPORT, HostTurn, Link, Task, Zone
 from wsdlhunter.urls import host_of, url_key
 
@@ -129,8 +136,7 @@ class Frontier:
             | {"until": now + turn.wait, "open": turn.open}
             for name, turn in sorted(turns.items())
         ]
-        if rows:
-            connection.execute(_RETURN_HOST, rows)
+        execute_many(connection, _RETURN_HOST, rows)
 
     def claim(
         self, connection: Connection, held: Counter[str], room: int, workers: int, now: float
@@ -158,8 +164,7 @@ class Frontier:
             if len(rows) < count:
                 short.append({"run": self.run_id, "host_name": each.name})
         tasks = self._lease(connection, picks, now)
-        if short:
-            connection.execute(_NOTE_NEXT_WORK, short)
+        execute_many(connection, _NOTE_NEXT_WORK, short)
         return tasks, False
 
     def has_work(self, connection: Connection) -> bool:

@@ -12,7 +12,7 @@ from wsdlhunter.catalog.crawling.results import Result, result_of
 from wsdlhunter.catalog.recording import roots, services
 from wsdlhunter.catalog.recording.readings import MAX_NAME
 from wsdlhunter.catalog.schema import listing, probe, provider, service, url
-from wsdlhunter.catalog.statements import AnyRow, Values, update_by_id, upsert
+from wsdlhunter.catalog.statements import AnyRow, Values, batches, update_by_id, upsert
 from wsdlhunter.items import WSDL, WSDL_PRIORITY, Link, Listing, Origin, Provider
 from wsdlhunter.urls import host_of, location_key, text_key, url_key
 
@@ -27,7 +27,7 @@ _READY = (
 )
 _ANY_READY = _READY.limit(1)
 _TAKE_READY = _READY.limit(400).with_for_update(of=listing, skip_locked=True)
-_AWAITING = select(listing.c.service_id).where(
+_AWAITING = select(listing.c.awaits, listing.c.service_id).where(
     *_PENDING,
     listing.c.awaits.in_(bindparam("keys", expanding=True)),
     listing.c.service_id.is_not(None),
@@ -61,8 +61,15 @@ def store_providers(connection: Connection, run_id: int, found: list[Found[Provi
     _store_providers(connection, found, overwrite=True)
 
 
-def services_awaiting(connection: Connection, run_id: int, keys: Sequence[int]) -> list[int]:
-    return list(connection.scalars(_AWAITING, {"run": run_id, "keys": keys}))
+def services_awaiting(
+    connection: Connection, run_id: int, keys: Sequence[int]
+) -> dict[int, list[int]]:
+    """By the key of a WSDL, the services that its listings have had so far."""
+    found: dict[int, list[int]] = {}
+    for batch in batches(keys):
+        for key, service_id in connection.execute(_AWAITING, {"run": run_id, "keys": batch}):
+            found.setdefault(key, []).append(service_id)
+    return found
 
 
 def any_ready(connection: Connection, run_id: int) -> bool:

@@ -9,8 +9,8 @@ from wsdlhunter.catalog.schema import url
 from wsdlhunter.catalog.statements import AnyRow
 
 _BY_KEY = select(url).where(url.c.run_id == bindparam("run"), url.c.key == bindparam("key"))
-_REDIRECTS_TO = select(url.c.key, url.c.url).where(
-    url.c.run_id == bindparam("run"), url.c.target == bindparam("key")
+_REDIRECTS_TO = select(url.c.key, url.c.url, url.c.target).where(
+    url.c.run_id == bindparam("run"), url.c.target.in_(bindparam("keys", expanding=True))
 )
 
 
@@ -44,13 +44,15 @@ def result_of(connection: Connection, run_id: int, key: int) -> Result | None:
     return None
 
 
-def redirects_to(connection: Connection, run_id: int, key: int) -> dict[int, str]:
-    """The keys and URLs of all that lead to `key` by redirects."""
-    found: dict[int, str] = {}
-    pending = [key]
-    while pending:
-        for row in connection.execute(_REDIRECTS_TO, {"run": run_id, "key": pending.pop()}):
-            if row.key != key and row.key not in found:
-                found[row.key] = row.url
-                pending.append(row.key)
+def redirects_to(connection: Connection, run_id: int, keys: list[int]) -> dict[int, dict[int, str]]:
+    """For each of `keys`, the keys and URLs of all that lead to it by redirects."""
+    found: dict[int, dict[int, str]] = {key: {} for key in keys}
+    ends = {key: key for key in keys}  # A URL redirects to one place, so it leads to one end.
+    while keys:
+        rows = connection.execute(_REDIRECTS_TO, {"run": run_id, "keys": keys}).all()
+        keys = [row.key for row in rows if row.key not in ends]
+        for row in rows:
+            if row.key not in ends:
+                ends[row.key] = ends[row.target]
+                found[ends[row.key]][row.key] = row.url
     return found

@@ -1,6 +1,5 @@
 """Run a Worker for the parent process, over standard input and output."""
 
-import gc
 import logging
 import os
 import pickle
@@ -14,6 +13,7 @@ from typing import Any, BinaryIO
 
 from wsdlhunter.catalog.crawling.worker import BEAT_SECONDS, Worker
 from wsdlhunter.errors import UserError
+from wsdlhunter.garbage import collect_rarely
 
 
 class _Channel(logging.Handler):
@@ -73,7 +73,7 @@ class _Server:
     def _call(self, method: str, arguments: tuple[Any, ...]) -> Any:
         if method == "open":
             self._worker = Worker(*arguments)
-            gc.freeze()  # What start-up made lives to the end, and need not be scanned again.
+            collect_rarely()
             return self._worker.joined
         return getattr(self._worker, method)(*arguments)
 

@@ -4,6 +4,7 @@ import logging
 import time
 from collections.abc import Collection, Sequence
 from functools import partial
+from itertools import chain
 
 from sqlalchemy import Connection, bindparam, or_, select, update
 
@@ -15,6 +16,7 @@ from wsdlhunter.catalog.crawling.results import redirects_to
 from wsdlhunter.catalog.database import Catalog
 from wsdlhunter.catalog.recording import roots
 from wsdlhunter.catalog.recording.bundles import Bundles
+from wsdlhunter.catalog.recording.readings import Reading
 from wsdlhunter.catalog.schema import url
 from wsdlhunter.catalog.statements import AnyRow, Values, update_by_id
 from wsdlhunter.jobs import Job
@@ -108,47 +110,48 @@ class Settler:
         return assemblies
 
     def _record(self, connection: Connection, assemblies: Sequence[Assembly]) -> list[int]:
-        frontier, seen = self._frontier, []
+        frontier = self._frontier
         ids = set(connection.scalars(_STILL_UNSETTLED, {"ids": [a.row.id for a in assemblies]}))
         assemblies = [each for each in assemblies if each.row.id in ids]
-        sources = sources_of(connection, frontier.run_id, {each.row.seed for each in assemblies})
-        settled, waiting = [], []
-        unreadable: dict[int, Unreadable] = {}
-        for each in assemblies:
-            unreadable |= each.unreadable
-            if each.reading:
-                recorded = self._record_root(connection, each, sources.get(each.row.seed, ""))
-                seen += recorded.service_ids
-                reason = "wsdl" if each.reading.closure.complete else "incomplete"
-                settled.append(
-                    {"row_id": each.row.id, "root_id": recorded.root_id, "reason": reason}
-                    | {"unsettled": None, "awaits": None, "lost": 0}
-                )
-            else:
-                waiting.append({"row_id": each.row.id, "awaits": each.awaits, "lost": 0})
-        update_by_id(connection, url, settled)
-        update_by_id(connection, url, waiting)
+        seen = self._record_roots(connection, [(a.row, a.reading) for a in assemblies if a.reading])
+        waiting = [each for each in assemblies if each.reading is None]
+        update_by_id(
+            connection, url, [{"row_id": a.row.id, "awaits": a.awaits, "lost": 0} for a in waiting]
+        )
+        unreadable = {id_: why for each in assemblies for id_, why in each.unreadable.items()}
         update_by_id(connection, url, [_failure(*each) for each in sorted(unreadable.items())])
-        leads = (lead for each in assemblies for lead in each.leads)
         # In the same commit, so that each service is indexed once, with its listing.
         seen += listings.link(connection, frontier, self._job.origin)
+        leads = (lead for each in waiting for lead in each.leads)
         frontier.wake(connection, frontier.add(connection, leads))
         return seen
 
-    def _record_root(
-        self, connection: Connection, assembly: Assembly, source: str
-    ) -> roots.Recorded:
-        assert assembly.reading is not None
-        row, job, run_id = assembly.row, self._job, self._frontier.run_id
-        aliases = redirects_to(connection, run_id, row.key)
-        return roots.record(
-            connection,
-            assembly.reading,
-            roots.Sighting(job.key, source, job.origin, row.zone, row.via, run_id),
-            self._bundles,
-            list(aliases.values()),
-            listings.services_awaiting(connection, run_id, [row.key, *aliases]),
+    def _record_roots(
+        self, connection: Connection, found: list[tuple[AnyRow, Reading]]
+    ) -> list[int]:
+        job, run_id = self._job, self._frontier.run_id
+        sources = sources_of(connection, run_id, {row.seed for row, _ in found})
+        aliases = redirects_to(connection, run_id, [row.key for row, _ in found])
+        listed = listings.services_awaiting(
+            connection, run_id, [*aliases, *chain(*aliases.values())]
         )
+        seen, settled = [], []
+        for row, reading in found:
+            recorded = roots.record(
+                connection,
+                reading,
+                roots.Sighting(job.key, sources[row.seed], job.origin, row.zone, row.via, run_id),
+                self._bundles,
+                list(aliases[row.key].values()),
+                [id_ for key in (row.key, *aliases[row.key]) for id_ in listed.get(key, ())],
+            )
+            seen += recorded.service_ids
+            settled.append(
+                {"row_id": row.id, "root_id": recorded.root_id, "unsettled": None, "awaits": None}
+                | {"reason": "wsdl" if reading.closure.complete else "incomplete", "lost": 0}
+            )
+        update_by_id(connection, url, settled)
+        return seen
 
 
 def _failure(url_id: int, error: Unreadable) -> Values:

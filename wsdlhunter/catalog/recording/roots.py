@@ -1,7 +1,7 @@
 """Record a root WSDL. Crawls, local files and archives all come through here."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 from sqlalchemy import Connection, bindparam, insert, select, update
 
@@ -23,7 +23,7 @@ _CURRENT = select(service.c.id).where(
 )
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Sighting:
     job: int  # The key of the command that found it.
     source: str  # The registry, site or folder; `forget` goes by this.
@@ -55,7 +55,7 @@ def record(
         recorded = _replace(connection, old, reading, seen, bundles, listed)
     root_id = {"root_id": recorded.root_id}
     if seen.origin != "monitor":  # It only rechecks what others have found.
-        upsert(connection, sighting, [{**asdict(seen), **root_id}], "root_id", "job")
+        upsert(connection, sighting, [{**vars(seen), **root_id}], "root_id", "job")
     others = {location_key(each) for each in aliases} - {reading.location}
     upsert(connection, alias, [{"location": each, **root_id} for each in others], "location")
     return recorded

@@ -9,22 +9,20 @@ from wsdlhunter.catalog.crawling import absences
 from wsdlhunter.catalog.recording import changes, versions
 from wsdlhunter.catalog.recording.readings import Offer, Reading
 from wsdlhunter.catalog.schema import endpoint, operation, service
-from wsdlhunter.catalog.statements import AnyRow, Values, update_by_id
+from wsdlhunter.catalog.statements import AnyRow, Values, execute_many, update_by_id
 from wsdlhunter.urls import host_of, text_key
 
 # Rows that stand in for a service whose WSDL has not been had. The service takes over the id.
 PLACEHOLDERS = ("listing", "endpoint")
 
 _ADD = insert(service).returning(service.c.id)
-_CANDIDATES = (
-    select(*service.c["id", "name", "kind", "root_id", "location", "complete", "gone_at"])
-    .add_columns(*service.c["first_seen", "version_id"])
-    .where(
-        (service.c.location == bindparam("location"))
-        | service.c.id.in_(bindparam("listed", expanding=True))
-    )
-    .order_by(service.c.id)
-)
+_CANDIDATES = select(
+    *service.c["id", "name", "kind", "root_id", "location", "complete", "gone_at"],
+    *service.c["first_seen", "version_id"],
+).order_by(service.c.id)
+_IS_AT = service.c.location == bindparam("location")
+_AT = _CANDIDATES.where(_IS_AT)
+_AT_OR_LISTED = _CANDIDATES.where(_IS_AT | service.c.id.in_(bindparam("listed", expanding=True)))
 _CLEAR = [
     delete(table).where(table.c.service_id == bindparam("service"))
     for table in (operation, endpoint)
@@ -41,7 +39,8 @@ def record(
 ) -> list[int]:
     """Record the root's newest reading. `listed` are services of listings that lead to it."""
     location = reading.location
-    rows = connection.execute(_CANDIDATES, {"location": location, "listed": listed}).all()
+    candidates = _AT_OR_LISTED if listed else _AT
+    rows = connection.execute(candidates, {"location": location, "listed": listed}).all()
     named = {row.name: row for row in rows if row.location == location}
     spare = [row for row in rows if _is_spare(row, root_id, reading)]
     ids = []
@@ -74,7 +73,7 @@ def record_past(
     connection: Connection, root: AnyRow, reading: Reading, run_id: int | None
 ) -> list[int]:
     """Add a reading that is older than the root's newest to the history alone."""
-    rows = connection.execute(_CANDIDATES, {"location": root.location, "listed": []})
+    rows = connection.execute(_AT, {"location": root.location})
     named, ids = {row.name: row for row in rows if row.root_id == root.id}, []
     for offer in reading.offers:
         if old := named.get(offer.name):
@@ -168,7 +167,5 @@ def _add_details(connection: Connection, service_id: int, offer: Offer) -> None:
         | {"address": each.address or None, "protocol": each.protocol, "flag": each.flag}
         for position, each in enumerate(offer.service.endpoints)
     ]
-    if operations:
-        connection.execute(_ADD_OPERATIONS, operations)
-    if endpoints:
-        connection.execute(_ADD_ENDPOINTS, endpoints)
+    execute_many(connection, _ADD_OPERATIONS, operations)
+    execute_many(connection, _ADD_ENDPOINTS, endpoints)
