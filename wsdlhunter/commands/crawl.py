@@ -1,6 +1,7 @@
 """`scrapy crawl`, with an exit status that tells whether the run failed."""
 
 import argparse
+import gc
 import logging
 
 from scrapy.commands import crawl
@@ -14,6 +15,7 @@ class Command(crawl.Command):
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
         super().process_options(args, opts)
         start_early()
+        gc.disable()  # Until the crawl begins: imports make much, and little of it is garbage.
         from wsdlhunter.crawl.launch import quieten
 
         assert self.settings is not None
@@ -24,6 +26,7 @@ class Command(crawl.Command):
 
         process = self.crawler_process
         if len(args) != 1 or not isinstance(process, AsyncCrawlerProcess):
+            gc.enable()
             super().run(args, opts)
             return
         try:

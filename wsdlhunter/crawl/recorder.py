@@ -1,7 +1,6 @@
 """The child process that keeps the catalog, so that parsing and commits use another core."""
 
 import asyncio
-import gc
 import logging
 import pickle
 import subprocess
@@ -33,7 +32,6 @@ _started_early: list[subprocess.Popen[bytes]] = []
 def start_early() -> None:
     """Let the child import its modules while this process imports its own."""
     _started_early.append(_start())
-    gc.disable()  # Until the crawl begins: imports make much, and little of it is garbage.
 
 
 def _start() -> subprocess.Popen[bytes]:
