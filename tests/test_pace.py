@@ -63,3 +63,4 @@ def test_retry_after_may_be_a_date_or_nonsense():
     assert retry_after_seconds("Fri, 31 Dec 2999 23:59:59 GMT") > 86400
     assert retry_after_seconds("Fri, 31 Dec 1999 23:59:59 GMT") == 0
     assert retry_after_seconds("soon") == 0
+    assert retry_after_seconds(f"Mon, 1 Jan {'9' * 20} 00:00:00 GMT") == 0

@@ -21,6 +21,7 @@ HREFS = st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=10).map
         ("javascript:alert(1)", None),
         ("file:///etc/passwd", None),
         ("http://[::1", None),
+        pytest.param(f"http://{'a' * 4000}/", None, id="long-host"),
         ("http://example.org:99999/", None),
     ],
 )

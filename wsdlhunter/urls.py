@@ -133,7 +133,7 @@ def _authority(text: str, scheme: str) -> str | None:
             text = name.encode("idna").decode() + colon + port
         except UnicodeError:
             return None
-    if not (host := _HOST.fullmatch(text)) or int(host[2] or 0) > 65535:
+    if not (host := _HOST.fullmatch(text)) or int(host[2] or 0) > 65535 or len(host[1]) > 254:
         return None
     return host[1] if host[2] in (None, "", _DEFAULT_PORTS[scheme]) else text
 

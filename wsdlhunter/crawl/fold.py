@@ -14,7 +14,8 @@ from twisted.python.failure import Failure
 
 from wsdlhunter.errors import UserError
 from wsdlhunter.items import Capture, Cut, Link, Outcome, Output, Task, Visit
-from wsdlhunter.urls import text_key, url_key
+from wsdlhunter.scope.guard import address_in, zone_of
+from wsdlhunter.urls import host_of, text_key, url_key
 
 if TYPE_CHECKING:
     from wsdlhunter.crawl.spider import HunterSpider
@@ -70,6 +71,10 @@ class FoldMiddleware:
         self, response: Response, result: AsyncIterator[Any]
     ) -> AsyncIterator[Any]:
         task: Task | None = response.meta.get("task")
+        if task and task.zone is None:
+            # A cache or a middleware answered. Its links must not count as start URLs.
+            address = address_in(host_of(task.url))
+            task.zone = zone_of(address) if address else "public"
         outputs: list[Output] = []
         try:
             async for output in result:

@@ -2,8 +2,11 @@
 
 import asyncio
 import logging
+import os
+import re
 from collections.abc import Mapping
 from difflib import get_close_matches
+from pathlib import Path
 
 from scrapy import signals
 from scrapy.crawler import AsyncCrawlerProcess, Crawler
@@ -38,6 +41,19 @@ def require_spider(process: AsyncCrawlerProcess, name: str) -> None:
         )
 
 
+def require_writable_feeds(settings: BaseSettings) -> None:
+    """Scrapy finds out with the first item, and then logs a traceback for each."""
+    for name in map(str, settings.getdict("FEEDS")):
+        if "%(" in name or re.match(r"\w{2,}:", name):
+            continue  # Not a plain path.
+        path = Path(name)
+        nearest = next(
+            each for each in (path, *path.absolute().parents) if os.access(each, os.F_OK)
+        )
+        if nearest.is_dir() == (nearest == path) or not os.access(nearest, os.W_OK):
+            raise UserError(f"Cannot write the feed {name}. Give -o a file in a folder of yours.")
+
+
 def launch(process: AsyncCrawlerProcess, crawler: Crawler, arguments: Mapping[str, str]) -> int:
     """Return the exit status."""
 
@@ -49,6 +65,11 @@ def launch(process: AsyncCrawlerProcess, crawler: Crawler, arguments: Mapping[st
 
     # One clear message, not one under a page of statistics.
     logging.getLogger("scrapy.statscollectors").addFilter(lambda record: not failed())
+    try:
+        require_writable_feeds(crawler.settings)
+    except UserError as refusal:
+        logger.error("%s", refusal)
+        return FAILED
     task: asyncio.Task[None] = process.crawl(crawler, **arguments)
     crawler.signals.connect(collect_rarely, signals.engine_started)
     process.start()
@@ -57,7 +78,12 @@ def launch(process: AsyncCrawlerProcess, crawler: Crawler, arguments: Mapping[st
         logger.error("%s", printable(str(error)))
     elif error:
         raise error
-    return FAILED if error or failed() else 0
+    if error or failed():
+        return FAILED
+    if any(name.startswith("feedexport/failed_count") for name in crawler.stats.get_stats()):
+        logger.error("A feed could not be written. `wsdlhunter export services FILE` gives them.")
+        return FAILED
+    return 0
 
 
 def _is_news(record: logging.LogRecord) -> bool:

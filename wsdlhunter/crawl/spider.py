@@ -124,7 +124,8 @@ class HunterSpider(Spider):
         yield
 
     def parse(self, response: Response, **kwargs: Any) -> Iterator[Output]:
-        task: Task = response.meta["task"]
+        if (task := response.meta.get("task")) is None:
+            return  # A user's own request, with no callback of its own.
         unchanged = UNCHANGED in response.flags
         if 300 <= response.status < 400 and (location := header(response, "location")):
             most = self.settings.getint("REDIRECT_MAX_TIMES")
