@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 import zeep
 
 from tests.wsdl.samples import BASE, GET, URL, closure_of, definitions, schema, wsdl
-from wsdlhunter.wsdl.bundle import bundle
+from wsdlhunter.wsdl.bundle import bundle, is_untouched
 from wsdlhunter.wsdl.closure import gather
 from wsdlhunter.wsdl.document import parse
 
@@ -69,3 +69,10 @@ def test_bundling_leaves_the_shared_documents_as_they_were():
     closure = closure_of(wsdl(include("x/a.xsd")), {"x/a.xsd": schema()})
     assert bundle(closure) == bundle(closure)
     assert closure.root.tree.find(".//{*}include").get("schemaLocation") == "x/a.xsd"
+
+
+def test_sound_file_without_imports_keeps_its_layout():
+    text = definitions("\r\n\t<documentation><![CDATA[a<b]]></documentation>\r\n")
+    [content] = bundle(closure_of(f"<!-- Licence -->\r\n{text}\r\n")).values()
+    assert "<!-- Licence -->\n" + text.replace("\r", "") in content.decode()
+    assert is_untouched(content)

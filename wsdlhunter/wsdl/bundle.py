@@ -64,8 +64,9 @@ def _stem(url: str) -> str:
 def _rewrite(document: Document, closure: Closure, names: dict[str, str]) -> bytes:
     root = document.tree
     comments = [_serialize(node) for node in root.itersiblings(etree.Comment, preceding=True)]
-    if any(import_nodes(root)):
-        root = deepcopy(root)
+    text = document.text and document.text.replace(b"\r\n", b"\n") + b"\n"
+    if document.references or any(import_nodes(root)):
+        root, text = deepcopy(root), b""
         for node, attribute in list(import_nodes(root)):
             location = location_of(node, node.get(attribute, ""), document.url)
             if location and (target := closure.resolved.get(location)):
@@ -77,7 +78,7 @@ def _rewrite(document: Document, closure: Closure, names: dict[str, str]) -> byt
             elif (parent := node.getparent()) is not None:
                 parent.remove(node)  # Other kinds of import are invalid without a location.
         etree.strip_attributes(root, XML_BASE)
-    return _sealed(b"".join([_DECLARATION, *reversed(comments), _serialize(root)]))
+    return _sealed(b"".join([_DECLARATION, *reversed(comments), text or _serialize(root)]))
 
 
 def _sealed(text: bytes) -> bytes:

@@ -1,27 +1,29 @@
 """Reduce a service to what its clients depend on: a hash to compare, and names to search."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
+from operator import itemgetter
 from typing import TypeVar
 
 from wsdlhunter.wsdl.collector import collection_paused
 from wsdlhunter.wsdl.fields import Field, Group, Type
-from wsdlhunter.wsdl.model import Operation, Payload, Service
+from wsdlhunter.wsdl.model import Attachment, Message, Operation, Payload, Service
 from wsdlhunter.wsdl.namespaces import WELL_KNOWN
 from wsdlhunter.wsdl.primitives import is_opaque
 
 T = TypeVar("T", str, tuple[int, ...])
+Item = TypeVar("Item")
 Shape = tuple[str, list[Type]]
-"""Text (or its digest) with a `@` wherever a type goes, and those types in order."""
+"""Text (or its digest) that leaves out the types of fields, and those types in order."""
 
 MAX_FIELD_NAMES = 2000
 _MAX_ROUNDS = 24
 _MAX_TEXT = 200  # Longer text is digested, or one huge name in many fields would fill the memory.
-_NOTHING: Shape = ("", [])
+_text = itemgetter(0)
 
 
-@collection_paused()
+@collection_paused
 def contract_hash(service: Service) -> str:
     """Hash the interface as it is on the wire, in time about linear in the size of its types.
 
@@ -35,7 +37,9 @@ def contract_hash(service: Service) -> str:
         for bound in operation.bindings
         for payload in (bound.input, bound.output)
     )
-    shapes = [shape for operation in service.operations for shape in _operation(operation)]
+    shapes: list[Shape] = []
+    for operation in service.operations:
+        shapes += _operation(operation)
     shapes.sort(key=_text)
     numbers: dict[Type, int] = {}
     edges: list[list[int]] = []
@@ -47,15 +51,11 @@ def contract_hash(service: Service) -> str:
                 shapes.append(_type(type_, named))
             targets.append(number)
         edges.append(targets)
-    labels = [text for text, _ in shapes]
-    classes = _classes(labels, edges)
-    lines = {
-        number: f"{label}{[classes[target] for target in targets]}"
-        for number, label, targets in zip(classes, labels, edges, strict=True)
-    }
     ports = sorted([endpoint.protocol for endpoint in service.endpoints])
-    text = "\0".join([*service.security, *ports, *(lines[number] for number in sorted(lines))])
-    return hashlib.sha256(text.encode()).hexdigest()
+    digest = hashlib.sha256(f"{service.security} {ports}".encode())
+    for text in _minimised(list(map(_text, shapes)), edges):
+        digest.update(text.encode())
+    return digest.hexdigest()
 
 
 def field_names(service: Service) -> list[str]:
@@ -94,32 +94,34 @@ def _top_fields(operation: Operation) -> Iterator[Field]:
             yield from payload.headers if payload else ()
 
 
-def _classes(labels: list[str], edges: list[list[int]]) -> list[int]:
-    """Number the nodes so that those which unfold to the same tree share a number.
+def _minimised(labels: list[str], edges: list[list[int]]) -> Iterator[str]:
+    """Spell a graph so that nodes which unfold to the same tree count once, in whatever order.
 
     This is Moore's minimisation of an automaton. It makes one shared type equal to two copies,
-    and copes with cycles. Numbers are ranks, so they don't depend on the order of the nodes.
+    and copes with cycles. Each round sorts the nodes into finer classes, and is spelled in terms
+    of the classes before it.
     """
-    classes, count = _ranks(labels)
+    distinct, classes = _ranked(labels)
+    yield "\0".join(distinct)
+    count = len(distinct)
     for _ in range(_MAX_ROUNDS):
-        if count == len(labels):
-            return classes
-        before = count
-        classes, count = _ranks(
-            [
-                (own, *[classes[target] for target in targets])
-                for own, targets in zip(classes, edges, strict=True)
-            ]
+        class_of = classes.__getitem__
+        finer, classes = _ranked(
+            [(own, *map(class_of, targets)) for own, targets in zip(classes, edges, strict=True)]
         )
-        if count == before:
-            return classes
+        yield repr(finer)
+        if len(finer) == count:
+            return
+        count = len(finer)
     # Only long chains of look-alike types get here. Keeping all apart can miss no change.
-    return list(range(len(labels)))
+    yield repr((classes, edges))
 
 
-def _ranks(values: list[T]) -> tuple[list[int], int]:
-    ranks = {value: rank for rank, value in enumerate(sorted(set(values)))}
-    return [ranks[value] for value in values], len(ranks)
+def _ranked(values: list[T]) -> tuple[list[T], list[int]]:
+    """Return the distinct values in order, and the place of each value among them."""
+    distinct = sorted(set(values))
+    ranks = {value: rank for rank, value in enumerate(distinct)}
+    return distinct, [ranks[value] for value in values]
 
 
 @lru_cache(maxsize=64)
@@ -127,100 +129,114 @@ def _digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
 
 
-def _text(shape: Shape) -> str:
-    return shape[0]
+def _short(text: str) -> str:
+    return text if len(text) <= 10 * _MAX_TEXT else _digest(text)
 
 
-def _join(head: str, shapes: Sequence[Shape], *, ordered: bool = True) -> Shape:
-    if len(shapes) == 1 and len(shapes[0][0]) + len(head) <= _MAX_TEXT:
-        return f"{head}({shapes[0][0]})", shapes[0][1]
-    if not ordered:
-        shapes = sorted(shapes, key=_text)
-    texts, types = [], []
-    for text, targets in shapes:
-        texts.append(text)
-        types += targets
-    text = f"{head}({','.join(texts)})"
-    return text if len(text) <= 10 * _MAX_TEXT else _digest(text), types
+# From here on, a function that takes `types` returns text, and adds the types of its fields.
 
 
-def _fields(head: str, fields: Sequence[Field], *, ordered: bool = True) -> Shape:
-    return _join(head, [_field(field) for field in fields], ordered=ordered) if fields else _NOTHING
+def _unordered(
+    spell: Callable[[Item, list[Type]], str], items: Iterable[Item], types: list[Type]
+) -> str:
+    shapes: list[Shape] = []
+    for item in items:
+        own: list[Type] = []
+        shapes.append((spell(item, own), own))
+    shapes.sort(key=_text)
+    for _, own in shapes:
+        types += own
+    return _short(f"({','.join(map(_text, shapes))})")
 
 
-def _operation(operation: Operation) -> Iterator[Shape]:
-    """Yield a shape for each way in which the operation is bound."""
-    head = f"operation {operation.name!r} {operation.pattern}"
-    faults = []
-    if operation.faults:
-        shapes = [_fields(repr(fault.action), fault.fields) for fault in operation.faults]
-        faults.append(_join("faults", shapes, ordered=False))
-    payloads = None
+def _operation(operation: Operation) -> list[Shape]:
+    """Give a shape for each way in which the operation is bound."""
+    raised: list[Type] = []
+    faults = _unordered(_message, operation.faults, raised) if operation.faults else ""
+    head = f"operation {operation.name!r} {operation.pattern} {faults}"
+    if not operation.bindings:
+        messages = [each and _message(each, raised) for each in (operation.input, operation.output)]
+        return [(f"{head} {messages}", raised)]
+    shapes, payloads = [], None
     for bound in operation.bindings:
         if payloads != (bound.input, bound.output):  # Those of SOAP 1.1 and 1.2 are mostly equal.
-            payloads = bound.input, bound.output
-            shapes = [_payload(bound.input), _payload(bound.output), *faults]
-        how = f"{bound.protocol} {bound.style} {bound.action!r} {bound.location!r} {bound.security}"
-        yield _join(f"{head} {how}", shapes)
-    if not operation.bindings:
-        messages = (operation.input, operation.output)
-        shapes = [_fields(repr(m.action), m.fields) if m else _NOTHING for m in messages]
-        yield _join(head, shapes + faults)
+            payloads, types = (bound.input, bound.output), raised.copy()
+            text = f"{head} {_payload(bound.input, types)} {_payload(bound.output, types)}"
+        how = f"{bound.protocol} {bound.style} {bound.action!r} {bound.location!r}"
+        shapes.append((_short(f"{text} {how} {' '.join(bound.security)}"), types))
+    return shapes
 
 
-def _payload(payload: Payload | None) -> Shape:
+def _message(message: Message, types: list[Type]) -> str:
+    return f"{message.action!r}{_ordered(message.fields, types)}"
+
+
+def _payload(payload: Payload | None, types: list[Type]) -> str:
     if not payload:
-        return _NOTHING
-    shapes = list(map(_field, payload.body))
+        return ""
+    text = f"{payload.use}{_ordered(payload.body, types)}"
+    if payload.wrapper or payload.content_types or payload.action:
+        text += f" {payload.wrapper} {payload.content_types} {payload.action!r}"
     if payload.headers or payload.header_faults or payload.attachments:
-        attachments = [_fields(f"{a.content_types}", [a.field]) for a in payload.attachments]
-        shapes += [
-            _fields("headers", payload.headers, ordered=False),
-            _fields("header faults", payload.header_faults, ordered=False),
-            _join("attachments", attachments, ordered=False),
-        ]
-    head = f"{payload.use} {payload.wrapper} {payload.content_types} {payload.action!r}"
-    return _join(head, shapes)
+        text += _unordered(_particle, payload.headers, types)
+        text += _unordered(_particle, payload.header_faults, types)
+        text += _unordered(_attachment, payload.attachments, types)
+    return text
 
 
-def _field(field: Field) -> Shape:
+def _attachment(attachment: Attachment, types: list[Type]) -> str:
+    return f"{attachment.content_types} {_particle(attachment.field, types)}"
+
+
+def _ordered(particles: Iterable[Field | Group], types: list[Type]) -> str:
+    text = "("
+    for particle in particles:
+        text += _particle(particle, types)
+    return _short(text + ")")
+
+
+def _particle(field: Field | Group, types: list[Type]) -> str:
+    low, high = field.min_occurs, field.max_occurs
+    occurs = "" if low == high == 1 else f"{low} {high}"
+    if isinstance(field, Group):
+        if field.compositor == "sequence":
+            return occurs + _ordered(field.particles, types)
+        return f"{field.compositor} {occurs}{_unordered(_particle, field.particles, types)}"
     namespace, name = field.namespace, field.name
     if len(namespace) + len(name) > _MAX_TEXT:
         namespace, name = _digest(namespace), _digest(name)
-    text = f"{field.kind} {{{namespace}}}{name} {field.min_occurs} {field.max_occurs}"
+    text = f"{field.kind} {{{namespace}}}{name} {occurs};"
     # A standard's own elements are the same whether or not a copy of its schema could be had.
-    if field.namespace in WELL_KNOWN:
-        return text, []
+    if namespace in WELL_KNOWN:
+        return text
+    types.append(field.type)
     if field.nillable or field.abstract or field.default is not None or field.fixed is not None:
         values = [value and _digest(value) for value in (field.default, field.fixed)]
         text += f" {field.nillable} {field.abstract} {values}"
     if field.substitutes:
-        return _join(text, [("@", [field.type]), *map(_field, field.substitutes)])
-    return text + " @", [field.type]
-
-
-def _group(group: Group) -> Shape:
-    shapes = [_group(p) if isinstance(p, Group) else _field(p) for p in group.particles]
-    head = f"{group.compositor} {group.min_occurs} {group.max_occurs}"
-    return _join(head, shapes, ordered=group.compositor == "sequence")
+        text += f" or {_ordered(field.substitutes, types)}"
+    return text
 
 
 def _type(type_: Type, named: bool) -> Shape:
     name = type_.name
-    if is_opaque(type_):
-        return f"opaque {name}", []
-    head = f"type {type_.kind} {type_.builtin} {type_.mixed} {type_.abstract}"
+    types: list[Type] = []
+    if name and is_opaque(type_):
+        return f"opaque {name}", types
+    text = f"type {type_.kind} {type_.builtin} "
+    if type_.content:
+        text += _particle(type_.content, types)
+    if type_.mixed or type_.abstract:
+        text += f" {type_.mixed} {type_.abstract}"
     if named:
-        head += f" {name}"
+        text += f" {name}"
     if type_.enumeration or type_.facets:
-        head += f" {sorted(set(type_.enumeration))} {type_.facets}"
+        text += f" {sorted(set(type_.enumeration))} {type_.facets}"
     if type_.base and type_.base.kind in ("unresolved", "any"):
-        head += f" based on {type_.base.name}"
-    shapes = [_group(type_.content)] if type_.content else []
+        text += f" based on {type_.base.name}"
     if type_.attributes:
-        shapes.append(_fields("attributes", type_.attributes, ordered=False))
-    if type_.members:
-        shapes.append(("members" + "@" * len(type_.members), list(type_.members)))
-    if type_.derived:
-        shapes += [(f"subtype {derived.name} @", [derived]) for derived in type_.derived]
-    return _join(head, shapes)
+        text += f" with {_unordered(_particle, type_.attributes, types)}"
+    if type_.members or type_.derived:
+        text += f" {len(type_.members)} members, subtypes {[each.name for each in type_.derived]}"
+        types += type_.members + type_.derived
+    return _short(text), types

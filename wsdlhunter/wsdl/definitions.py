@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import NamedTuple
 
 from wsdlhunter.wsdl.context import Context
@@ -65,7 +66,7 @@ def assemble(
         security = {
             *service.security,
             *(slug for endpoint in service.endpoints for slug in endpoint.security),
-            *(slug for op in operations for bound in op.bindings for slug in bound.security),
+            *[slug for op in operations for bound in op.bindings for slug in bound.security],
         }
         services.append(
             Service(
@@ -106,38 +107,44 @@ def _operations(
     definitions: Definitions, interfaces: Iterable[QName], bindings: Collection[QName | None]
 ) -> tuple[Operation, ...]:
     """List each operation once, however many interfaces repeat it. Overloads stay apart."""
+    found = {name: definitions.interfaces[name] for name in interfaces}
+    return tuple(
+        [
+            Operation(
+                op.name,
+                op.documentation,
+                op.interface,
+                op.pattern,
+                op.input,
+                op.output,
+                op.faults,
+                tuple([each for each in bound if each.binding in bindings]),
+                op.declared,
+            )
+            for op, bound in (_merged(found) if len(found) > 1 else chain(*found.values()))
+        ]
+    )
+
+
+def _merged(interfaces: dict[QName, list[Entry]]) -> list[Entry]:
     merged: list[Entry] = []
     by_key: dict[tuple[object, ...], Entry] = {}
-    twins = {name: _is_http_twin(name, definitions.interfaces[name]) for name in interfaces}
+    twins = {name: _is_http_twin(name, entries) for name, entries in interfaces.items()}
     for interface in sorted(twins, key=twins.__getitem__):
         keys: dict[tuple[object, ...], Entry] = {}
-        for operation, bound in definitions.interfaces[interface]:
-            # The only interface has nothing to be merged with.
-            own = _keys(operation) if len(twins) > 1 else []
+        for operation, bound in interfaces[interface]:
+            own = _keys(operation)
             usable = own if twins[interface] else own[:2]
             entry = next((by_key[key] for key in usable if key in by_key), None)
             if entry is None:
                 entry = Entry(operation, [])
                 merged.append(entry)
-            entry.bindings.extend([each for each in bound if each.binding in bindings])
+            entry.bindings.extend(bound)
             for key in own:
                 keys.setdefault(key, entry)
         for key, entry in keys.items():
             by_key.setdefault(key, entry)
-    return tuple(
-        Operation(
-            op.name,
-            op.documentation,
-            op.interface,
-            op.pattern,
-            op.input,
-            op.output,
-            op.faults,
-            tuple(bound),
-            op.declared,
-        )
-        for op, bound in merged
-    )
+    return merged
 
 
 def _keys(operation: Operation) -> list[tuple[object, ...]]:

@@ -33,6 +33,8 @@ class Document:
     tree: Element = field(repr=False)
     prefixes: Mapping[str, tuple[str, ...]] = field(repr=False)
     """Every namespace that a prefix is bound to anywhere in the document."""
+    text: bytes = field(repr=False)
+    """The root element as its author laid it out, or empty if a copy must be made from the tree."""
 
 
 def parse(
@@ -63,6 +65,8 @@ def parse(
         xml = expand_entities(xml, prolog.doctype)
     tree = parse_xml(comments + padding + xml, prolog.name, limits.nesting, problems)
     references = find_references(tree, url, problems)
+    xml = xml.rstrip()
+    as_written = not (problems or references) and xml.endswith(b"\n</%b>" % prolog.name)
     return Document(
         url=url,
         kind=kind,
@@ -73,6 +77,7 @@ def parse(
         problems=tuple(problems),
         tree=tree,
         prefixes=_prefixes(xml),
+        text=xml if as_written else b"",
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from wsdlhunter.wsdl.context import Context
 from wsdlhunter.wsdl.fields import Field
 from wsdlhunter.wsdl.model import Attachment, Message, Payload
 from wsdlhunter.wsdl.namespaces import HTTP, MIME, SOAP11, SOAP12, QName, tags
@@ -17,27 +18,42 @@ _CONTENT_TYPES = {
     "urlEncoded": "url-encoded",
     "urlReplacement": "url-replacement",
 }
+_LITERAL = [("use", "literal")]
+
+FindHeader = Callable[[Element], tuple[Message, int] | None]
+"""Gives the message that a `soap:header` names, and the position of its part."""
 
 
-def read_payload(
-    node: Element | None,
+class PayloadReader:
+    def __init__(self, context: Context, soap: bool, find_header: FindHeader) -> None:
+        self._context, self.soap, self._find_header = context, soap, find_header
+
+    def read(
+        self, node: Element | None, message: Message | None, wrapper: QName | None
+    ) -> Payload | None:
+        """Read a binding's `input` or `output`. `wrapper` is the default one, in the rpc style."""
+        if not (message and self._context.afford(len(message.parts))):
+            return None
+        nodes = [] if node is None else node[:]
+        # Most hold a literal body and nothing else.
+        if len(nodes) == 1 and nodes[0].items() == _LITERAL and self.soap:
+            return Payload(message.fields, "literal", wrapper, (), (), (), (), message.action)
+        return _payload(nodes, message, wrapper, self.soap, self._find_header)
+
+
+def _payload(
+    nodes: list[Element],
     message: Message,
     wrapper: QName | None,
     soap: bool,
-    find_header: Callable[[Element], tuple[Message, int] | None],
+    find_header: FindHeader,
 ) -> Payload:
-    """Read a binding's `input` or `output`.
-
-    `wrapper` is the default one, in the rpc style. `find_header` gives the message that a
-    `soap:header` names, and the position of its part.
-    """
     use = "literal" if soap else ""
     chosen: str | None = None
     headers: list[Field] = []
     header_faults: list[Field] = []
     elsewhere: set[str] = set()
     media: dict[str, list[str]] = {}
-    nodes = [] if node is None else node[:]
     for child in nodes:  # Grows, since `mime:multipartRelated` wraps the same elements.
         kind = _EXTENSIONS.get(child.tag)
         if kind == "body":

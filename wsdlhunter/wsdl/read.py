@@ -16,7 +16,7 @@ from wsdlhunter.wsdl.wsdl11 import Wsdl11Reader
 from wsdlhunter.wsdl.wsdl20 import Wsdl20Reader
 
 
-@collection_paused()
+@collection_paused
 def describe(closure: Closure, headers: Mapping[str, str] | None = None) -> Description:
     """Read all that can be read; whatever is amiss goes into `problems`.
 

@@ -47,11 +47,11 @@ Declaration = tuple[Element, Schema]
 class Schemas:
     def __init__(self, context: Context) -> None:
         self._context = context
-        self.types = Table[Declaration]("type", context)
-        self.elements = Table[Declaration]("element", context)
-        self.attributes = Table[Declaration]("attribute", context)
-        self.groups = Table[Declaration]("group", context)
-        self.attribute_groups = Table[Declaration]("attribute group", context)
+        self.types: Table[Declaration] = Table("type", context)
+        self.elements: Table[Declaration] = Table("element", context)
+        self.attributes: Table[Declaration] = Table("attribute", context)
+        self.groups: Table[Declaration] = Table("group", context)
+        self.attribute_groups: Table[Declaration] = Table("attribute group", context)
         self._tables = {
             "complexType": self.types,
             "simpleType": self.types,

@@ -97,9 +97,9 @@ class TypeGraph:
             return Type("any" if name.namespace in WELL_KNOWN else "unresolved", name)
         return self._declared_type(declaration, QName(declaration[1].namespace, name.local))
 
-    def _declared_type(self, declaration: Declaration, name: QName | None = None) -> Type:
+    def _declared_type(self, declaration: Declaration, name: QName | None, kind: str = "") -> Type:
         if not (found := self._types.get(declaration)):
-            simple = XS.get(declaration[0].tag) == "simpleType"
+            simple = (kind or XS.get(declaration[0].tag)) == "simpleType"
             found = self._types[declaration] = Type("simple" if simple else "complex", name)
             self._unfilled[found] = declaration
             self._queue.append(found)
@@ -156,7 +156,7 @@ class TypeGraph:
 
     def _inline_types(self, node: Element, schema: Schema) -> list[Type]:
         inline = (child for child in node if XS.get(child.tag) == "simpleType")
-        return [self._declared_type((child, schema)) for child in inline]
+        return [self._declared_type((child, schema), None) for child in inline]
 
     def _fill_structure(self, target: Type, body: Element, schema: Schema, extends: bool) -> None:
         base = target.base or ANY
@@ -282,10 +282,10 @@ class TypeGraph:
             return target.occurring(field.min_occurs, field.max_occurs)
         if text:
             field.type = schema.types.get(text) or self._written_type(text, node, schema)
+            if len(node):
+                field.declaration = node
         else:
-            field.type = self._type_of(node, schema) or ANY
-        if len(node):
-            field.declaration = node
+            field.type, field.declaration = self._inner_type(node, schema) or ANY, node
         return field
 
     def _written_type(self, text: str, node: Element, schema: Schema) -> Type:
@@ -298,7 +298,10 @@ class TypeGraph:
         """The type that an element or attribute names, or else holds."""
         if text := node.get("type"):
             return schema.types.get(text) or self._written_type(text, node, schema)
+        return self._inner_type(node, schema)
+
+    def _inner_type(self, node: Element, schema: Schema) -> Type | None:
         for child in node[:]:
-            if XS.get(child.tag) in ("complexType", "simpleType"):
-                return self._declared_type((child, schema))
+            if (kind := XS.get(child.tag)) in ("complexType", "simpleType"):
+                return self._declared_type((child, schema), None, kind)
         return None

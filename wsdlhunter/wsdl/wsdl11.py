@@ -1,7 +1,5 @@
 """Read the messages, port types, bindings and services of WSDL 1.1."""
 
-from functools import partial
-
 from wsdlhunter.wsdl.addresses import clean_address, flag_address
 from wsdlhunter.wsdl.components import Source, declare, name_of, pattern_of, slug_of
 from wsdlhunter.wsdl.context import Context, Table, prose
@@ -16,7 +14,7 @@ from wsdlhunter.wsdl.model import (
     Operation,
 )
 from wsdlhunter.wsdl.namespaces import ADDRESSING_ALL, HTTP, SOAP11, SOAP12, WSDL11, QName, tags
-from wsdlhunter.wsdl.payloads import read_payload
+from wsdlhunter.wsdl.payloads import PayloadReader
 from wsdlhunter.wsdl.policy import Policies
 from wsdlhunter.wsdl.primitives import ANY
 from wsdlhunter.wsdl.repair import Element
@@ -44,9 +42,9 @@ def documentation(node: Element) -> str:
 class Wsdl11Reader:
     def __init__(self, context: Context, types: TypeGraph, policies: Policies) -> None:
         self._context, self._types, self._policies = context, types, policies
-        self._messages = Table[Source]("message", context)
-        self._port_types = Table[Source]("port type", context)
-        self._bindings = Table[Source]("binding", context)
+        self._messages: Table[Source] = Table("message", context)
+        self._port_types: Table[Source] = Table("port type", context)
+        self._bindings: Table[Source] = Table("binding", context)
         self._read_messages: dict[QName, Message] = {}
         self._by_name: dict[QName, dict[str, list[Entry]]] = {}
         self._found = Definitions()
@@ -150,11 +148,15 @@ class Wsdl11Reader:
         self._found.interfaces.setdefault(interface or written, [])
         by_name = self._by_name.setdefault(interface or written, {})
         counts: dict[str, int] = {}
+        soap = protocol.startswith("soap")
+        payloads = PayloadReader(self._context, soap, lambda node: self._header(document, node))
         for child in _children(node, "operation"):
-            called = name_of(child)
-            counts[called] = counts.get(called, 0) + 1
+            called = child.get("name", "").strip()
             if candidates := by_name.get(called):
-                entry = self._overload(candidates, child, counts[called])
+                entry = candidates[0]
+                if len(candidates) > 1:
+                    counts[called] = counts.get(called, 0) + 1
+                    entry = self._overload(candidates, child, counts[called])
             elif interface:
                 problem = (
                     f"the binding {name.local} has an operation {called} that its port type lacks"
@@ -163,12 +165,16 @@ class Wsdl11Reader:
                 continue
             else:
                 entry = self._enter(_known_only_from_binding(child, written))
-            entry.bindings.append(self._bind(entry.operation, child, document, binding, style))
+            bound = _bind(entry.operation, child, binding, style, payloads)
+            if self._policies.in_use:
+                own = self._policies.security(child, document, deep=True)
+                bound.security = tuple(sorted({*security, *own}))
+            entry.bindings.append(bound)
         return binding
 
     def _overload(self, candidates: list[Entry], node: Element, position: int) -> Entry:
         """Overloads are told apart by the names of their messages (2.5), or else by order."""
-        if len(candidates) > 1 and self._context.afford(len(candidates)):
+        if self._context.afford(len(candidates)):
             names = [next(map(name_of, _children(node, kind)), "") for kind in ("input", "output")]
             matching = [
                 entry
@@ -182,36 +188,6 @@ class Wsdl11Reader:
             ]
             candidates = matching or candidates
         return candidates[min(position, len(candidates)) - 1]
-
-    def _bind(
-        self, operation: Operation, node: Element, document: Document, binding: Binding, style: str
-    ) -> BoundOperation:
-        action = location = ""
-        nodes: dict[str, Element] = {}
-        for child in node[:]:
-            tag = child.tag
-            if (kind := _WSDL.get(tag, "")) in ("input", "output"):
-                nodes[kind] = child
-            elif isinstance(tag, str) and tag.endswith("}operation"):
-                action, location = child.get("soapAction", "").strip(), child.get("location", "")
-                style = child.get("style", "").strip() or style
-        soap = binding.protocol.startswith("soap")
-        style = (style or "document") if soap else ""
-        header = partial(self._header, document)
-        request = response = input_ = output = None
-        if style == "rpc":
-            request = QName(operation.interface.namespace, operation.name)
-            response = QName(operation.interface.namespace, f"{operation.name}Response")
-        if (message := operation.input) and self._context.afford(len(message.parts)):
-            input_ = read_payload(nodes.get("input"), message, request, soap, header)
-        if (message := operation.output) and self._context.afford(len(message.parts)):
-            output = read_payload(nodes.get("output"), message, response, soap, header)
-        security = binding.security
-        if self._policies.in_use and (own := self._policies.security(node, document, deep=True)):
-            security = tuple(sorted({*security, *own}))
-        return BoundOperation(
-            binding.name, binding.protocol, style, action, location, input_, output, security
-        )
 
     def _header(self, document: Document, node: Element) -> tuple[Message, int] | None:
         text, part = node.get("message", ""), node.get("part", "").strip()
@@ -243,6 +219,42 @@ class Wsdl11Reader:
         return Endpoint(
             name_of(node), address, protocol, flag, name or written, tuple(sorted(security))
         )
+
+
+def _bind(
+    operation: Operation, node: Element, binding: Binding, style: str, payloads: PayloadReader
+) -> BoundOperation:
+    action = location = ""
+    sent = received = None
+    for child in node[:]:
+        tag = child.tag
+        if (kind := _WSDL.get(tag)) == "input":
+            sent = child
+        elif kind == "output":
+            received = child
+        elif isinstance(tag, str) and tag.endswith("}operation"):
+            for key, value in child.items():
+                if key == "soapAction":
+                    action = value.strip()
+                elif key == "style":
+                    style = value.strip() or style
+                elif key == "location":
+                    location = value
+    style = (style or "document") if payloads.soap else ""
+    request = response = None
+    if style == "rpc":
+        request = QName(operation.interface.namespace, operation.name)
+        response = QName(operation.interface.namespace, f"{operation.name}Response")
+    return BoundOperation(
+        binding.name,
+        binding.protocol,
+        style,
+        action,
+        location,
+        payloads.read(sent, operation.input, request),
+        payloads.read(received, operation.output, response),
+        binding.security,
+    )
 
 
 def _children(node: Element, kind: str) -> list[Element]:

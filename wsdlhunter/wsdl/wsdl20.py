@@ -30,9 +30,9 @@ _ANYTHING = Field("*", "##any", ANY)
 class Wsdl20Reader:
     def __init__(self, context: Context, types: TypeGraph, policies: Policies) -> None:
         self._context, self._types, self._policies = context, types, policies
-        self._interfaces = Table[Source]("interface", context)
-        self._bindings = Table[Source]("binding", context)
-        self._faults = Table[Source]("fault", context)
+        self._interfaces: Table[Source] = Table("interface", context)
+        self._bindings: Table[Source] = Table("binding", context)
+        self._faults: Table[Source] = Table("fault", context)
         self._safe: set[tuple[QName, str]] = set()
         self._applied: dict[tuple[QName, QName], str] = {}
         self._found = Definitions()
