@@ -6,7 +6,7 @@ import pytest
 
 from wsdlhunter.extract.profile import load_profile
 from wsdlhunter.extract.registry import read_page
-from wsdlhunter.items import Listing, Provider
+from wsdlhunter.items import PAGE, Listing, Provider
 
 SITE = "http://r.test"
 ACME = "/providers/acme.example"
@@ -34,6 +34,12 @@ def test_home_page_leads_only_to_the_provider_list():
     hrefs = ["/news", "/login?to=/providers", "/providers?by=size", "/providers", ACME]
     page = read("/", "".join(f'<a href="{href}">x</a>' for href in hrefs))
     assert (page.page_type, targets(page)) == (None, ["/providers"])
+
+
+def test_provider_list_under_another_address_is_paged_too():
+    page = read("/browse", f'<a href="{ACME}">acme</a><a class="next" href="?p=2">Next</a>')
+    assert targets(page) == [ACME, "/browse?p=2"]
+    assert page.links[1].page_type == PAGE
 
 
 def test_provider_list_gives_each_provider_once_and_nothing_else():
@@ -70,6 +76,8 @@ def test_service_link_is_found_in_any_row(row):
         f'<li class="page next"><a href="{TAB}10">Next</a></li>',
         '<a href="?tab=servicelist&amp;p=10"><span class="next">»</span></a>',
         f'<a class="next" href="/calendar?m=2">June</a><a rel="next" href="{TAB}10">2</a>',
+        f"""<button class="next" onclick="location.href='{TAB}10'">Next</button>""",
+        f'<a class="next" href="#" data-href="{TAB}10">Next</a>',
         f'<a class="next" href="/providers/b">b</a><a class="next" href="{TAB}10">2</a>',
     ],
 )
@@ -155,6 +163,7 @@ def test_every_field_and_fact_of_a_service_is_read():
         f'<table><tr><th>WSDL File</th><td><a href="{WSDL}">open</a></td></tr></table>',
         f'<input value="Search"><input value="{SITE}{TIDES}"><input value="{WSDL}">',
         f'<a href="{WSDL}">download</a>',
+        f'<input value="{SITE}{ACME}/WsdlTool"><input value="{WSDL}">',
         '<a href="/cache?uri=http%3A%2F%2Facme.example%2Ftides%3Fwsdl">cached</a>',
     ],
 )
@@ -174,6 +183,19 @@ def test_wsdl_url_is_found_in_any_form(markup):
 )
 def test_tags_are_split_however_they_are_marked_up(cells):
     assert listing(f"<dt>Tags</dt>{cells}").tags == ["sea", "moon"]
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<dt>Monitored since</dt> Mar 5, 2008 <dt>Tags</dt>",
+        "<dt>Monitored since</dt><span>Mar 5, 2008</span>",
+        "<div><dt>Monitored since</dt></div><div><dd>Mar 5, 2008</dd></div>",
+        '<dt>Monitored since</dt><dd><time datetime="2008-03-05">3 years ago</time></dd>',
+    ],
+)
+def test_value_is_found_wherever_it_follows_its_label(markup):
+    assert listing(markup).monitored_since == date(2008, 3, 5)
 
 
 def test_missing_value_does_not_take_the_next_one():

@@ -57,7 +57,7 @@ def value_of(element: Element) -> str:
 def _pairs(root: Element) -> Iterator[tuple[Element, list[Element]]]:
     for node in root.iter("dt", "tr"):
         if node.tag == "dt":
-            yield node, list(_definitions(node))
+            yield node, list(_definitions(node)) or _loose_value(node)
         elif len(node) == 2 and node[1].tag == "td" and _is_label(node[0]):
             yield node[0], [node[1]]
 
@@ -69,6 +69,19 @@ def _definitions(term: Element) -> Iterator[Element]:
         if tag == "dd":
             yield sibling
         sibling = sibling.getnext()
+
+
+def _loose_value(term: Element) -> list[Element]:
+    """With no `dd` beside it, a label's value is the element or the text that follows it."""
+    following, text, parent = term.getnext(), tidy(term.tail or ""), term.getparent()
+    if text:
+        cell = term.makeelement("dd")
+        cell.text = "".join(filter(str.isprintable, text))  # lxml reads more than it will take.
+        return [cell]
+    if parent is not None and len(parent) == 1 and parent.tag != "dl":
+        following = parent.getnext()  # Labels and values each have a box of their own.
+    is_value = following is not None and next(following.iter("dt", "dl"), None) is None
+    return [following] if following is not None and is_value else []
 
 
 def _is_label(cell: Element) -> bool:

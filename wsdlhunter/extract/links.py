@@ -1,5 +1,6 @@
 """Choosing which links of a registry page to follow."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -14,6 +15,7 @@ from wsdlhunter.urls import host_of, origin_of, resolve
 CATEGORY_SEPARATOR = " / "
 _LONGEST_TEXT = 200
 _ANCHORS = ("a", "area", "link")
+_SCRIPTED = re.compile(r"""location(?:\.href)?\s*=\s*(["'])([^"']*)\1\s*(?:;|$)""")
 # Menus repeat these on every page.
 _resolve_from_root = lru_cache(maxsize=1024)(resolve)
 
@@ -65,16 +67,16 @@ def follow(profile: Profile, page: Page, rule: LinkRule) -> list[RegistryLink]:
     return list(chosen.values())
 
 
-def next_page(profile: Profile, page: Page, select: Selector, page_type: str) -> str | None:
+def next_page(profile: Profile, page: Page, select: Selector, page_type: str | None) -> str | None:
     urls = [url for url, _ in _candidates(profile, page, select, page_type, offsite=False)]
     # An arrow to the next provider may carry the same class as the pager's.
     return min(urls, key=lambda url: _path(url) != _path(page.url), default=None)
 
 
 def _candidates(
-    profile: Profile, page: Page, select: Selector, page_type: str, offsite: bool
+    profile: Profile, page: Page, select: Selector, page_type: str | None, offsite: bool
 ) -> Iterator[tuple[str, Element | None]]:
-    told_by_url = profile.pages[page_type].url is not None
+    told_by_url = page_type is None or profile.pages[page_type].url is not None
     home, origin = _host(page.url), origin_of(page.base)
     for href, anchor in _hrefs(select, page):
         if href[:1] == "/":
@@ -100,8 +102,18 @@ def _hrefs(select: Selector, page: Page) -> Iterator[tuple[str, Element | None]]
             yield node.get("href") or node.text or "", node
         else:
             tags = ("a",) if select is every_link else _ANCHORS
-            for anchor in list(node.iter(*tags)) or node.iterancestors("a"):
-                yield anchor.get("href", ""), anchor
+            anchors = list(node.iter(*tags)) or list(node.iterancestors("a"))
+            for anchor in anchors or [node]:
+                yield _destination(anchor), anchor
+
+
+def _destination(element: Element) -> str:
+    """A link's address, or that of a button or row which a script makes into one."""
+    href: str = element.get("href", "")
+    if href not in ("", "#"):
+        return href
+    scripted = _SCRIPTED.search(element.get("onclick", ""))
+    return element.get("data-href") or element.get("data-url") or (scripted[2] if scripted else "")
 
 
 def _context(inherited: Mapping[str, Any], key: str | None, text: str) -> dict[str, Any]:

@@ -21,7 +21,7 @@ from wsdlhunter.extract.paging import PAGED, turn_page
 from wsdlhunter.extract.rules import LinkRule, PageRule, Profile, target_of
 from wsdlhunter.extract.schema import HANDED_DOWN
 from wsdlhunter.extract.values import parse_date, parse_percent, wsdl_at
-from wsdlhunter.items import Listing, Provider
+from wsdlhunter.items import PAGE, Listing, Provider
 
 __all__ = ["RegistryLink", "RegistryPage", "read_page", "type_of"]
 
@@ -93,9 +93,15 @@ def type_of(profile: Profile, url: str, expected: str | None) -> str | None:
 
 def _ways_in(profile: Profile, page: Page) -> list[RegistryLink]:
     """From a page of no known type, such as a home page: links to the start type, else any."""
+    start = profile.pages.get(profile.start or "")
     for name in filter(None, (profile.start, *profile.pages)):
         rule = LinkRule(every_link, name)
         if profile.pages[name].url and (links := follow(profile, page, rule)):
+            pager = start.next if start and name != profile.start else None
+            # It is the first list under an address of its own, so it may be paged as that is.
+            if pager and (following := next_page(profile, page, pager, None)):
+                links = [link for link in links if link.url != following]
+                links.append(RegistryLink(following, PAGE, True))
             return links
     return []
 
