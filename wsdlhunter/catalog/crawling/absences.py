@@ -11,7 +11,7 @@ from wsdlhunter.catalog.crawling.frontier import Frontier, Lead
 from wsdlhunter.catalog.crawling.results import result_of
 from wsdlhunter.catalog.recording import changes
 from wsdlhunter.catalog.schema import root, seed, service, sighting, url
-from wsdlhunter.catalog.statements import batches, update_by_id
+from wsdlhunter.catalog.statements import AnyRow, batches, update_by_id
 from wsdlhunter.items import WSDL, WSDL_PRIORITY, Link
 from wsdlhunter.urls import IN_ZIP, location_key, url_key
 
@@ -19,7 +19,7 @@ GONE = ("http-404", "http-410")
 
 
 def revisit(connection: Connection, frontier: Frontier, job: int) -> bool:
-    """Queue the job's known WSDLs that nothing links to any more. True if there are any."""
+    """Queue the job's known WSDLs that nothing links to any more. True if work is left."""
     alive = select(service.c.id).where(service.c.root_id == root.c.id, service.c.gone_at.is_(None))
     unseen = connection.execute(
         select(root.c.url, *sighting.c["source", "zone", "via"])
@@ -35,20 +35,24 @@ def revisit(connection: Connection, frontier: Frontier, job: int) -> bool:
         and result_of(connection, frontier.run_id, url_key(row.url)) is None
     ]
     frontier.wake(connection, frontier.add(connection, leads))
-    return bool(leads)
+    # Another worker may have queued them a moment ago.
+    return frontier.has_work(connection)
 
 
 def count_misses(connection: Connection, run_id: int) -> None:
     """For a run that has reached its end. A second miss in a row makes a root's services gone."""
-    missed = {url_key(address): address for address in _answered_gone(connection, run_id)}
-    for addresses in batches(missed.values()):
-        known = select(*root.c["id", "url", "run_id", "missed_run"]).where(
-            root.c.location.in_([location_key(address) for address in addresses])
+    missed = {url_key(each.url): each for each in _answered_gone(connection, run_id)}
+    for batch in batches(missed.values()):
+        known = select(*root.c["id", "url", "run_id", "missed_run", "captured_at"]).where(
+            root.c.location.in_([location_key(each.url) for each in batch])
         )
         for row in connection.execute(known).all():
             # Another variant of its URL may be the dead one, or may have answered.
-            if url_key(row.url) not in missed or run_id in (row.run_id, row.missed_run):
+            miss = missed.get(url_key(row.url))
+            if miss is None or run_id in (row.run_id, row.missed_run):
                 continue
+            if row.captured_at > miss.fetched_at:
+                continue  # Another run has had it since, while this one was interrupted.
             if row.missed_run is not None:
                 ids = connection.scalars(select(service.c.id).where(service.c.root_id == row.id))
                 why = "the service is gone: its WSDL answered 404 or 410 in two runs"
@@ -68,13 +72,11 @@ def mark_gone(
     touched.services(connection, gone)
 
 
-def _answered_gone(connection: Connection, run_id: int) -> list[str]:
-    mine = select(url.c.key, url.c.url, url.c.target).where(url.c.run_id == run_id)
-    gone = {row.key: row.url for row in connection.execute(mine.where(url.c.reason.in_(GONE)))}
+def _answered_gone(connection: Connection, run_id: int) -> list[AnyRow]:
+    mine = select(*url.c["key", "url", "target", "fetched_at"]).where(url.c.run_id == run_id)
+    gone = {row.key: row for row in connection.execute(mine.where(url.c.reason.in_(GONE)))}
     redirects = connection.execute(mine.where(url.c.target.is_not(None))).all()
-    while more := {
-        row.key: row.url for row in redirects if row.target in gone and row.key not in gone
-    }:
+    while more := {row.key: row for row in redirects if row.target in gone and row.key not in gone}:
         gone |= more
     return list(gone.values())
 

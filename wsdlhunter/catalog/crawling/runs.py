@@ -5,8 +5,8 @@ from typing import Any
 from sqlalchemy import Connection, insert, select, update
 
 from wsdlhunter.catalog.columns import now
-from wsdlhunter.catalog.crawling import leases, monitoring, summaries
-from wsdlhunter.catalog.crawling.frontier import REQUEUED, Frontier, Lead
+from wsdlhunter.catalog.crawling import leases, monitoring, notices, summaries
+from wsdlhunter.catalog.crawling.frontier import REQUEUED, Frontier, Lead, queue_counts
 from wsdlhunter.catalog.schema import listing, run, seed, url
 from wsdlhunter.catalog.statements import AnyRow, batches, update_by_id, upsert
 from wsdlhunter.errors import UserError
@@ -20,9 +20,16 @@ def join(connection: Connection, job: Job, worker_id: int, clock: float) -> tupl
     last = _last(connection, job.key)
     if job.retry and last is None:
         raise UserError("There is no earlier run with these arguments to retry. Leave out retry=1.")
+    if job.retry and last and last.urls and not any(queue_counts(connection, last.id).values()):
+        raise UserError(
+            f"The URLs of run {last.id} have been pruned (WSDLHUNTER_KEEP_DAYS), so there is "
+            "nothing to retry. Leave out retry=1."
+        )
     resumed = last is not None and (job.retry or (last.finished_at is None and not job.fresh))
     if last and last.finished_at is None and job.fresh:
         _set(connection, last.id, finished_at=now(), outcome="abandoned")
+        if job.config.webhook:  # What it has recorded will be no news to the next run.
+            notices.compose(connection, last.id)
     run_id = last.id if last and resumed else _start(connection, job)
     frontier = Frontier(run_id, worker_id, job.queue, job.full_pace)
     _set(connection, run_id, finished_at=None, outcome="running", message=None)
