@@ -6,6 +6,9 @@ from tests.support.documents import Registry, wsdl
 from tests.support.hunter import Hunter
 from tests.support.postgres import free_port
 from tests.support.web import Reply, Web, redirect, xml
+from wsdlhunter.catalog.database import Catalog
+from wsdlhunter.catalog.status import trace
+from wsdlhunter.config import Config
 from wsdlhunter.scope.availability import probe_address
 
 FAULT = '<s:Envelope xmlns:s="urn:s"><s:Body><s:Fault/></s:Body></s:Envelope>'
@@ -15,6 +18,8 @@ ENDPOINTS = {
     "Login": (Reply(status=401), True),
     "PostOnly": (Reply(status=405), True),
     "Moved": (redirect("/soap/Plain"), True),
+    "SignIn": (redirect("http://127.0.0.2:1/login"), True),
+    "Looping": (redirect("/soap/Looping"), False),
     "Missing": (Reply(status=404), False),
     "Crashed": (Reply("Bad gateway", 502), False),
 }
@@ -55,7 +60,8 @@ def test_endpoints_are_judged_apart_from_their_wsdls(monitored):
     expected = {name: up for name, (_, up) in ENDPOINTS.items()} | {"Refused": False}
     assert probes(monitored, "endpoint") == sorted(expected.items())
     assert [name for name, up in probes(monitored, "wsdl") if not up] == ["Plain"]
-    assert "Endpoints: 5 up, 3 down" in monitored.log
+    assert "Endpoints: 6 up, 4 down" in monitored.log
+    assert monitored.web.targets.count("/soap/Looping") == 3
 
 
 def test_it_calls_no_operation_and_skips_files_and_what_the_guard_forbids(monitored):
@@ -67,10 +73,16 @@ def test_it_calls_no_operation_and_skips_files_and_what_the_guard_forbids(monito
 def test_webhook_hears_of_outages_and_of_a_changed_wsdl(monitored):
     [post] = [json.loads(each.body) for each in monitored.web.seen if each.target == "/hook"]
     assert {(each["service"], each["target"]) for each in post["outages"]} == {
-        *((name, "endpoint") for name in ("Missing", "Crashed", "Refused")),
+        *((name, "endpoint") for name in ("Looping", "Missing", "Crashed", "Refused")),
         ("Plain", "wsdl"),
     }
     assert {each["service"] for each in post["breaking_changes"]} == {"Login"}
+
+
+def test_way_to_a_wsdl_is_still_told_after_the_monitor_has_fetched_it(monitored):
+    with Catalog.open(Config(db=monitored.db)) as catalog, catalog.reading() as connection:
+        steps = trace(connection, f"{monitored.web.url}/Fault?wsdl")
+    assert [step.depth for step in steps] == [0, 1, 2, 2]
 
 
 def test_files_are_checked_only_when_asked_for_and_count_as_public(hunter, web):
@@ -91,6 +103,7 @@ def test_files_are_checked_only_when_asked_for_and_count_as_public(hunter, web):
         ("http://a.example/S.asmx/DeleteAll", "http://a.example/S.asmx"),
         ("http://a.example/axis/S?method=wipe&v=2", "http://a.example/axis/S?v=2"),
         ("REPLACE_WITH_ACTUAL_URL", None),
+        ("http://www.example.org/", None),
         ("jms:queue:orders", None),
     ],
 )

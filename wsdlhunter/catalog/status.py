@@ -77,7 +77,9 @@ def trace(connection: Connection, address: str) -> list[Step]:
     """The way from a start URL to `address` and on through its redirects, in its latest run."""
     runs = select(run.c.id).order_by(run.c.id.desc())
     latest = select(url).where(url.c.run_id.in_(runs), url.c.key == url_key(address))
-    last = connection.execute(latest.order_by(url.c.run_id.desc())).first()
+    # The monitor follows no link, so its runs only count when no other has the address.
+    monitored = url.c.run_id.in_(select(run.c.id).where(run.c.spider == "monitor"))
+    last = connection.execute(latest.order_by(monitored, url.c.run_id.desc())).first()
     if last is None:
         return []
     rows, seen = [last], {last.key}

@@ -13,6 +13,7 @@ from wsdlhunter.crawl.stand_ins import SampleStandIn
 from wsdlhunter.items import ENDPOINT, IMPORT, Capture, Link, Outcome, Output, Probe, Task
 from wsdlhunter.jobs import Summary
 from wsdlhunter.scope.availability import endpoint_is_up, monitored_origins, probe_address
+from wsdlhunter.urls import url_key
 
 # The address was never asked, so nothing is known of it.
 _NOT_CHECKED = ("guard", "fence", "robots", "retry-after", "proxy", "dropped")
@@ -40,12 +41,18 @@ class MonitorSpider(HunterSpider):
         return request
 
     def parse(self, response: Response, **kwargs: Any) -> Iterator[Output]:
-        task: Task = response.meta["task"]
+        task: Task | None = response.meta.get("task")
+        if task is None:  # A request that a user's own code made, with no callback.
+            return
         outputs = list(super().parse(response))
         if task.kind == IMPORT:
             yield from outputs
         elif any(isinstance(output, Link) for output in outputs):
             yield from (self._own_redirect(task, output) for output in outputs)
+        elif loops := [
+            o for o in outputs if isinstance(o, Outcome) and o.reason == "redirect-loop"
+        ]:
+            yield from self._probe(task, False, loops[0])
         elif task.kind == ENDPOINT:
             up = endpoint_is_up(response.status, response.body)
             yield from self._probe(task, up, None if up else self.http_failure(response))
@@ -61,7 +68,11 @@ class MonitorSpider(HunterSpider):
         yield from ()
 
     def failed(self, task: Task, outcome: Outcome) -> Iterator[Output]:
-        if task.kind == IMPORT or outcome.reason in _NOT_CHECKED:
+        unasked = outcome.reason in _NOT_CHECKED
+        if unasked and task.kind == ENDPOINT and "redirects" in task.context:
+            # It did answer, and sent the probe somewhere closed to it, such as a sign-in page.
+            yield from self._probe(task, True, outcome)
+        elif unasked or task.kind == IMPORT:
             yield outcome
         else:
             yield from self._probe(task, False, outcome)
@@ -89,6 +100,8 @@ class MonitorSpider(HunterSpider):
             if task.kind == ENDPOINT:
                 output.url = probe_address(output.url) or output.url
             output.identity = f"{task.key} {output.url}"
+            if output.context:  # Loops are told by the keys of URLs, and a probe's key is not one.
+                output.context["redirects"][-1] = url_key(task.url)
         return output
 
     def _probe(self, task: Task, up: bool, failure: Outcome | None) -> Iterator[Output]:
@@ -96,7 +109,8 @@ class MonitorSpider(HunterSpider):
             yield failure
         if not (failure and self.will_retry(task, failure)):
             self._tally[task.kind, up] += 1
-        milliseconds = round(1000 * self.run.timings[task.id].latency) if up else None
+        timing = self.run.timings[task.id]
+        milliseconds = round(1000 * timing.latency) if up and timing.sent_at else None
         reason = failure.reason if failure else None
         yield Probe(
             task.context["services"], task.kind, task.context["url"], up, milliseconds, reason
