@@ -3,11 +3,18 @@
 import sqlite3
 
 import pytest
+from scrapy import Spider
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
 
+from tests.support.hunter import BIN, PROJECT
 from tests.support.postgres import free_port
+from tests.support.web import redirect
 from wsdlhunter.catalog.database import Catalog
+from wsdlhunter.cli.options import open_catalog
 from wsdlhunter.config import Config
 from wsdlhunter.crawl.arguments import Arguments
+from wsdlhunter.crawl.conditional import ConditionalMiddleware
 from wsdlhunter.errors import UserError
 
 
@@ -68,6 +75,33 @@ def test_bad_argument_says_what_it_takes(name, value, read, expected):
         read(Arguments("site", {name: value}, ["depth"]))
 
 
+def test_arguments_from_a_script_or_a_shell_in_another_charset_can_be_stored():
+    arguments = Arguments("site", {"seeds": "caf\udce9.txt", "delay": None}, ["seeds"])
+
+    assert (arguments.shown(), arguments.text("seeds")) == ({"seeds": "caf.txt"}, "caf\udce9.txt")
+
+
+def test_scrapy_shell_follows_redirects_within_the_fence_and_makes_no_catalog(hunter, web):
+    web.routes |= {
+        "/": redirect("/a"),
+        "/a": "<h1>Tides</h1>",
+        "/b": redirect("http://127.0.0.2:1"),
+    }
+    hunter.env["WSDLHUNTER_FENCE"] = "127.0.0.1"
+    code = f"response.css('h1::text').get(), fetch('{web.url}/b')"
+
+    log = hunter.spawn(BIN / "scrapy", "shell", web.url, "-c", code, cwd=PROJECT).finish()
+
+    assert "('Tides', None)" in log
+    assert "outside WSDLHUNTER_FENCE" in log
+    assert not list(hunter.folder.glob("catalog*"))
+
+
+def test_http_cache_is_never_given_a_304_to_keep():
+    with pytest.raises(NotConfigured):
+        ConditionalMiddleware.from_crawler(Crawler(Spider, {"HTTPCACHE_ENABLED": True}))
+
+
 def test_bad_setting_is_named_and_a_scrapy_setting_beats_the_environment(monkeypatch):
     monkeypatch.setenv("WSDLHUNTER_MAX_LINKS", "many")
 
@@ -105,5 +139,6 @@ def test_someone_elses_database_is_refused(tmp_path):
 
 
 def test_reading_does_not_create_a_catalog(hunter):
-    assert "There is no catalog" in hunter.run("status", status=2).stderr
+    with pytest.raises(UserError, match="There is no catalog"):
+        open_catalog(hunter.db)
     assert not list(hunter.folder.glob("catalog*"))

@@ -28,11 +28,18 @@ DEAD = {
     "Huge": (xml(gzip.compress(b" " * 3_000_000), **{"Content-Encoding": "gzip"}), "too-large"),
 }
 PIPELINE = """
+from scrapy.exceptions import IgnoreRequest
+
 class Notes:
     def process_item(self, item):
         with open({path!r}, "a", encoding="utf-8") as file:
             print(item["id"], file=file)
         return item
+
+class Meddler:
+    def process_request(self, request):
+        if request.url.startswith("http://127.0.0.2") and request.url.endswith("/robots.txt"):
+            raise IgnoreRequest
 """
 
 
@@ -86,6 +93,7 @@ def crawled(tmp_path_factory, new_database):
             "seekda-like",
             *("-sDOWNLOAD_TIMEOUT=2", "-sDOWNLOAD_MAXSIZE=1000000", "-sRETRY_TIMES=1"),
             *("-sWSDLHUNTER_MAX_IMPORT_DEPTH=5", '-sITEM_PIPELINES={"notes.Notes": 1}'),
+            '-sDOWNLOADER_MIDDLEWARES={"notes.Meddler": 500}',
             f"-o{folder}/feed.csv",
             url=registry.url,
         )

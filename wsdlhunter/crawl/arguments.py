@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 
 from wsdlhunter.errors import UserError
+from wsdlhunter.text import storable
 from wsdlhunter.urls import without_password
 
 COMMON = ("pace", "delay", "robots", "fresh", "retry", "as_of", "archive")
@@ -18,7 +19,12 @@ _FLAGS |= dict.fromkeys(("0", "false", "no", "off"), False)
 class Arguments:
     def __init__(self, spider: str, given: Mapping[str, object], accepted: Iterable[str]) -> None:
         known = [*accepted, *COMMON]
-        self._given = {name: str(value).strip() for name, value in given.items() if name != "_job"}
+        # A script passes None for an argument that it leaves out.
+        self._given = {
+            name: str(value).strip()
+            for name, value in given.items()
+            if name != "_job" and value is not None
+        }
         for name, value in self._given.items():
             if name not in known:
                 guess = get_close_matches(name.lower(), known, 1, 0.5)
@@ -31,7 +37,7 @@ class Arguments:
                 raise UserError(f"The argument `{name}` is empty. Give it a value or leave it out.")
 
     def shown(self) -> dict[str, str]:
-        return {name: without_password(value) for name, value in self._given.items()}
+        return {name: storable(without_password(value)) for name, value in self._given.items()}
 
     def text(self, name: str) -> str | None:
         return self._given.get(name)

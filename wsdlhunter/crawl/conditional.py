@@ -1,8 +1,11 @@
 """Ask with ETag and Last-Modified, and turn a 304 back into what it stands for."""
 
 import zlib
+from typing import Self
 
 from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 from scrapy.responsetypes import responsetypes
 
@@ -14,6 +17,12 @@ _VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 
 
 class ConditionalMiddleware:
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        if crawler.settings.getbool("HTTPCACHE_ENABLED"):
+            raise NotConfigured  # The cache would keep a 304 in place of the page.
+        return cls()
+
     def process_request(self, request: Request) -> None:
         if known := _known(request):
             for name, condition in _VALIDATORS.items():

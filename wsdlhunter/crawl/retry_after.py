@@ -37,8 +37,8 @@ class RetryAfterMiddleware:
             if seconds > self._longest:
                 # Waiting would hold up the end of the run, and asking again would be rude.
                 self._shut_until[_host(request)] = time.monotonic() + seconds
-            else:
-                request.meta["timing"].retry_after = seconds
+            elif timing := request.meta.get("timing"):
+                timing.retry_after = seconds
         return response
 
 

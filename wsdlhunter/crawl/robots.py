@@ -8,7 +8,7 @@ from typing import Self
 from protego import Protego
 from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.exceptions import NotConfigured
+from scrapy.exceptions import IgnoreRequest, NotConfigured
 from scrapy.http import Response
 
 from wsdlhunter.crawl.archive import Archive
@@ -87,6 +87,8 @@ class RobotsMiddleware:
         except FetchError as error:
             if error.outcome.reason in _HOST_FAILURES:
                 raise
+            return _Rules()
+        except IgnoreRequest:  # A user's middleware dropped the file, not the host's pages.
             return _Rules()
         if response and response.status in (429, 503):
             detail = f"{origin}/robots.txt answered HTTP {response.status}"

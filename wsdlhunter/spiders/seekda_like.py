@@ -78,7 +78,9 @@ class SeekdaLikeSpider(HunterSpider):
         return request
 
     def parse(self, response: Response, **kwargs: Any) -> Iterator[Output]:
-        task: Task = response.meta["task"]
+        task: Task | None = response.meta.get("task")
+        if task is None:  # A request that a user's own code made, with no callback.
+            return iter(())
         if self.profile.imports and _KEPT_AT in task.context:
             return self._place_imports(self.profile.imports, response, task)
         return super().parse(response)

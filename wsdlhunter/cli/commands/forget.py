@@ -45,9 +45,17 @@ def forget(
             output.say("Nothing was removed.")
             return
         plan = catalog.write(lambda c: forgetting.forget(c, name, catalog.clock()))
-        bundles = Bundles(catalog.config.files_folder)
+        bundles, stuck = Bundles(catalog.config.files_folder), []
         for folder, files in plan.bundles.items():
-            bundles.remove(folder, files)
+            try:
+                bundles.remove(folder, files)
+            except OSError as error:
+                stuck.append(error)
+    if stuck:
+        raise UserError(
+            f"The rows are removed, but {counted(len(stuck), 'bundle')} could not be, such as "
+            f"{stuck[0].filename}: {stuck[0].strerror}. Delete what is left by hand."
+        )
     output.say("Done.")
 
 

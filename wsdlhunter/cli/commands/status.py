@@ -1,6 +1,7 @@
 """`wsdlhunter status`"""
 
 from dataclasses import asdict
+from datetime import datetime
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -53,7 +54,7 @@ def status(
         for run in runs:
             output.json_line(asdict(run))
     else:
-        _show_runs(runs)
+        _show_runs(runs, moment)
     for run in troubled:
         why = run.message or "its workers died; the same command resumes it."
         output.note(f"Run {run.id} ({_job(run)}) has {run.state}: {why}")
@@ -65,9 +66,10 @@ def _job(run: "RunStatus") -> str:
     return " ".join([run.spider, *(f"{name}={value}" for name, value in run.arguments.items())])
 
 
-def _show_runs(runs: list["RunStatus"]) -> None:
+def _show_runs(runs: list["RunStatus"], since: datetime | None) -> None:
     if not runs:
-        output.say("No runs. Start one with `wsdlhunter crawl URL`.")
+        when = f" since {since:%Y-%m-%d %H:%M} UTC" if since else ""
+        output.say(f"No runs{when}. Start one with `wsdlhunter crawl URL`.")
         return
     output.table(
         ("Run", "Started (UTC)", "State", *map(str.capitalize, _QUEUES), "Services"),

@@ -1,0 +1,9 @@
+"""`scrapy fetch`, which needs no catalog."""
+
+from scrapy.commands import fetch
+
+from wsdlhunter.crawl.single_pages import WithoutRun
+
+
+class Command(WithoutRun, fetch.Command):
+    pass

@@ -1,0 +1,9 @@
+"""`scrapy shell`, which needs no catalog."""
+
+from scrapy.commands import shell
+
+from wsdlhunter.crawl.single_pages import WithoutRun
+
+
+class Command(WithoutRun, shell.Command):
+    pass

@@ -1,0 +1,9 @@
+"""`scrapy view`, which needs no catalog."""
+
+from scrapy.commands import view
+
+from wsdlhunter.crawl.single_pages import WithoutRun
+
+
+class Command(WithoutRun, view.Command):
+    pass
