@@ -13,6 +13,7 @@ import pytest
 from tests.support.documents import wsdl
 from tests.support.hunter import BIN, PROJECT, Hunter, wait_until
 from tests.support.postgres import free_port
+from tests.support.uddi import Business, Service, Uddi
 from tests.support.web import xml
 
 
@@ -101,14 +102,16 @@ def test_cancelled_job_resumes_and_two_nodes_share_it(cluster, registry, web):
 
 
 def test_other_spiders_run_with_their_arguments(cluster, web):
-    hunter, one, _ = cluster
+    hunter, one, two = cluster
     web.routes["/"] = '<a href="/Solo?wsdl">Our service</a>'
     web.routes["/Solo?wsdl"] = xml(wsdl("Solo", address=f"{web.url}/"))
+    web.routes["/uddi"] = Uddi([Business("Maker", [Service("Planned")])])
 
+    inquiry = two.schedule("uddi", url=f"{web.url}/uddi")
     one.finish(one.schedule("site", url=web.url, depth=2))
+    two.finish(inquiry)
     one.finish(one.schedule("monitor", setting="RETRY_TIMES=0"))
 
     sql = "SELECT target, up FROM probes JOIN services s ON s.id = service_id WHERE name = 'Solo'"
     assert sorted(hunter.rows(sql)) == [("endpoint", True), ("wsdl", True)]
-    listed = one.call("listspiders.json?project=wsdlhunter")["spiders"]
-    assert sorted(listed) == ["monitor", "seekda-like", "site", "uddi"]
+    assert hunter.column("SELECT name FROM listings WHERE provider = 'Maker'") == ["Planned"]

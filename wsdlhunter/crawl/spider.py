@@ -1,7 +1,7 @@
 """The base of every spider. A subclass names its start URLs and reads its own kinds of page."""
 
 import json
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import Iterator
 from typing import Any, ClassVar, Self
 
 from scrapy import Request, Spider
@@ -91,7 +91,10 @@ class HunterSpider(Spider):
         return spider
 
     def configure(self) -> None:
-        """Read `self.arguments` and fill `self.seeds`. Raise UserError for a bad argument."""
+        """Read `self.arguments` and fill `self.seeds`. Raise UserError for a bad argument.
+
+        Seeds take the place of `start()`: they join the frontier once, with a new run.
+        """
         raise NotImplementedError
 
     def read(self, response: Response, task: Task) -> Iterator[Output]:
@@ -117,11 +120,6 @@ class HunterSpider(Spider):
     def request_for(self, task: Task) -> Request:
         meta = {"task": task, "verbatim_url": True}
         return Request(task.url, self.parse, errback=self._errback, meta=meta, dont_filter=True)
-
-    async def start(self) -> AsyncIterator[Any]:
-        """Start URLs go to the frontier with the run, so a resumed run does not repeat them."""
-        return
-        yield
 
     def parse(self, response: Response, **kwargs: Any) -> Iterator[Output]:
         if (task := response.meta.get("task")) is None:
