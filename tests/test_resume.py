@@ -90,12 +90,21 @@ def test_full_disk_and_unwritable_folder_stop_clearly_and_resume(hunter, sample)
     assert_whole(hunter, sample)
 
 
-def test_locked_database_stops_clearly_and_resumes(hunter, sample):
+def test_locked_database_stops_clearly_and_an_interrupt_while_waiting_for_it_is_obeyed(
+    hunter, sample
+):
     job = hunter.start("seekda-like", "-sWSDLHUNTER_DB_PATIENCE=0.3", url=sample.url, delay=0.02)
     wait_until(lambda: sample.requests.total() > 5)
     with closing(sqlite3.connect(hunter.db, timeout=60)) as connection:
         connection.execute("BEGIN IMMEDIATE")
         assert "database is locked" in job.finish(status=2)
+        asked = sample.requests.total()
+        waiting = hunter.start("seekda-like", "-LINFO", url=sample.url)
+        wait_until(lambda: "Spider opened" in waiting.log)
+        waiting.signal(signal.SIGINT)
+        wait_until(lambda: "Received SIGINT" in waiting.log)
+    assert "the same command resumes it" in waiting.finish()
+    assert sample.requests.total() == asked
 
     hunter.crawl("seekda-like", url=sample.url)
     assert_whole(hunter, sample)

@@ -9,13 +9,11 @@ from scrapy.utils.conf import feed_process_params_from_cli
 
 from wsdlhunter.cli import output
 from wsdlhunter.crawl import signals
-from wsdlhunter.crawl.launch import launch, quieten, require_spider
+from wsdlhunter.crawl.launch import INTERRUPTED, launch, quieten, require_spider
 from wsdlhunter.errors import UserError
 from wsdlhunter.extract.profile import matching_profile
 from wsdlhunter.text import counted
 from wsdlhunter.urls import start_url
-
-INTERRUPTED = 130
 
 _SITE_ONLY = ("seeds", "scope", "exclude", "depth", "keyword", "index_pages", "probe")
 

@@ -20,6 +20,7 @@ from wsdlhunter.text import printable
 logger = logging.getLogger("wsdlhunter")
 
 FAILED = 2
+INTERRUPTED = 130
 
 _CHATTY = ("utils.log", "addons", "middleware", "crawler", "core.engine", "extensions.memusage")
 
@@ -73,7 +74,11 @@ def launch(process: AsyncCrawlerProcess, crawler: Crawler, arguments: Mapping[st
     task: asyncio.Task[None] = process.crawl(crawler, **arguments)
     crawler.signals.connect(collect_rarely, signals.engine_started)
     process.start()
-    error = None if task.cancelled() else task.exception()
+    if task.cancelled():
+        logger.warning("Stopped at once. The same command resumes the run.")
+        logging.shutdown()
+        os._exit(INTERRUPTED)  # Winding down would print a traceback for each abandoned request.
+    error = task.exception()
     if isinstance(error, UserError):
         logger.error("%s", printable(str(error)))
     elif error:

@@ -3,10 +3,12 @@
 import asyncio
 import logging
 import pickle
+import signal
 import subprocess
 import sys
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from wsdlhunter.errors import UserError
@@ -36,7 +38,21 @@ def start_early() -> None:
 
 def _start() -> subprocess.Popen[bytes]:
     command = [sys.executable, "-c", _BOOT, *sys.path]
-    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+    with _interrupts_held():
+        return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """A child inherits this, which covers the moment before it can ignore Ctrl-C itself."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 class Recorder:

@@ -1,5 +1,6 @@
 """Scrapy's scheduler, backed by the frontier in the catalog."""
 
+import asyncio
 from collections import deque
 from typing import Self
 
@@ -22,6 +23,7 @@ class FrontierScheduler(BaseScheduler):
         self._spider: HunterSpider = spider_of(crawler)
         self._run = self._spider.run
         self._run.stranded = self._end_stranded
+        self._stopping: asyncio.Task[None] | None = None
         self._resumed: dict[int, Request] = {}
         self._foreign: deque[Request] = deque()
         crawler.signals.connect(self._idle, signals.spider_idle)
@@ -50,7 +52,10 @@ class FrontierScheduler(BaseScheduler):
         return True
 
     def next_request(self) -> Request | None:
-        if self._run.failure:
+        if not (self._crawler.crawling or self._stopping):
+            # Scrapy ignores a stop that comes before its engine runs, as while the catalog opens.
+            self._stopping = asyncio.create_task(self._crawler.engine.stop_async())
+        if self._run.failure or self._stopping:
             return None
         if self._foreign:
             return self._foreign.popleft()

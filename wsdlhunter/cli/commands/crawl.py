@@ -34,6 +34,9 @@ def crawl(
 
     Example: `wsdlhunter crawl https://intranet.example --pace full -a depth=4`
     """
+    from wsdlhunter.crawl.recorder import start_early
+
+    start_early()
     from wsdlhunter.cli.crawling import run_spider
 
     named = {"url": url, "profile": profile, "seeds": seeds, "pace": pace}
