@@ -84,3 +84,19 @@ def test_a_useless_file_is_refused_with_the_cause(load, content, message):
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(UserError, match=r"nowhere\.csv"):
         load_seeds(str(tmp_path / "nowhere.csv"))
+
+
+@pytest.mark.parametrize(
+    ("text", "hosts", "skipped"),
+    [
+        ("Name;Notes\nBilling;a.example", "a.example", [1]),
+        ("Name,Host\nWeb server,web01\nBilling,b.example", "web01 b.example", []),
+        ("a.example,see http://wiki.example/x\nb.example,fine", "a.example b.example", []),
+        ("10.0.0.0/24\n10.0.1.1", "10.0.1.1", [1]),
+    ],
+)
+def test_headings_notes_and_ranges_are_not_taken_for_hosts(tmp_path, text, hosts, skipped):
+    (path := tmp_path / "seeds.csv").write_text(text)
+    file = load_seeds(str(path))
+    assert [row.url for row in file.rows] == [f"https://{host}/" for host in hosts.split()]
+    assert [each.row for each in file.skipped] == skipped

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from hashlib import sha256
 from ipaddress import ip_address
@@ -18,7 +18,9 @@ _ADDRESS_HEADING = re.compile(
     re.I,
 )
 _OTHER_HEADING = re.compile(r"mail|owner|contact|admin|doc|wiki|ticket|type|\bos\b|street", re.I)
-_PLACEHOLDER = re.compile(r"n/?a|tb[acd]|todo|none|null|nan|unknown|total|retired|yes|no", re.I)
+_NO_HOST = re.compile(
+    r"n/?a|tb[acd]|todo|none|null|nan|unknown|total|retired|yes|no|[\d.]+\.0/\d\d?", re.I
+)
 _FILE_TYPES = frozenset({"csv", "doc", "docx", "pdf", "txt", "xls", "xlsx", "wsdl", "asmx", "svc"})
 _TRAILING_COMMENT = re.compile(r"\s+(?:#|//\s).*")
 _BULLET = re.compile(r"^(?:[-*•]|\d+[.)])\s+")
@@ -64,6 +66,7 @@ class _Address:
     form: _Form
     url: str
     raw: str
+    in_prose: bool = False
 
 
 def load_seeds(path: str) -> SeedFile:
@@ -86,7 +89,8 @@ def _read(sheet: Sheet) -> Iterator[SeedRow | SkippedRow]:
     columns = _address_columns(headings, table)
     forms = Counter(a.form for row in table for n in columns for c in row[n : n + 1] for a in c)
     # Among full names a lone word is a remark; under a heading, words can be most of the list.
-    words_are_hosts = forms[_Form.WORD] * 2 >= forms.total() and bool(headings or not sheet.name)
+    words = forms[_Form.WORD] * 2 + bool(headings)
+    words_are_hosts = words > forms.total() and bool(headings or not sheet.name)
     port = next((n for n, heading in enumerate(headings) if heading.lower() == "port"), None)
     for (number, cells), row in zip(rows, table, strict=True):
         found = [each for n in columns for cell in row[n : n + 1] for each in cell]
@@ -105,13 +109,21 @@ def _read(sheet: Sheet) -> Iterator[SeedRow | SkippedRow]:
 
 def _split_headings(rows: list[Row]) -> tuple[list[str], list[Row]]:
     """Titles may speak of hosts too, so the headings are the last such row above the addresses."""
-    at = None
+    at, is_plain = None, False
     for index, (_, cells) in enumerate(rows[:20]):
         if any(each.form > _Form.WORD for cell in cells for each in _addresses(cell)):
             break
-        if any(map(_heads_addresses, cells)):
-            at = index
+        # Below a plain `Host`, a `Web server` is the name of a system.
+        plain = any(_ADDRESS_HEADING.fullmatch(cell.replace(" ", "")) for cell in cells)
+        if any(map(_heads_addresses, cells)) and (
+            plain or not is_plain or _is_wider(cells, rows[at or 0][1])
+        ):
+            at, is_plain = index, plain
     return ([], rows) if at is None else (rows[at][1], rows[at + 1 :])
+
+
+def _is_wider(cells: list[str], other: list[str]) -> bool:
+    return sum(map(bool, cells)) > sum(map(bool, other))
 
 
 def _heads_addresses(cell: str) -> bool:
@@ -127,7 +139,7 @@ def _address_columns(headings: list[str], table: list[list[list[_Address]]]) -> 
     for row in table:
         for n, cell in enumerate(row):
             for each in cell:
-                scores[n] += each.form**4 + host_of(each.url).count(".")
+                scores[n] += 2 if each.in_prose else each.form**4 + host_of(each.url).count(".")
                 if each.form == _Form.NAME:
                     endings.setdefault(n, set()).add(host_of(each.url).rpartition(".")[2])
     headed = [n for n, heading in enumerate(headings) if n in scores and _heads_addresses(heading)]
@@ -145,7 +157,7 @@ def _addresses(cell: str) -> list[_Address]:
     if len(found) > 1:
         # In prose, only a full URL or a name at the very start is meant as an address.
         least = _Form.NUMBER if found[0] and found[0].form > _Form.WORD else _Form.URL
-        return [each for each in found if each and each.form >= least]
+        return [replace(a, in_prose=least == _Form.URL) for a in found if a and a.form >= least]
     return [each for each in found if each]
 
 
@@ -154,7 +166,7 @@ def _address(word: str) -> _Address | None:
     if "://" in raw:
         return _Address(_Form.URL, url, raw) if (url := resolve("", raw)) else None
     is_mail = re.match(r"(?:mailto:)?[^:/]*@", raw)
-    if is_mail or _PLACEHOLDER.fullmatch(raw) or not (url := resolve("", "https://" + raw)):
+    if is_mail or _NO_HOST.fullmatch(raw) or not (url := resolve("", "https://" + raw)):
         return None
     form = _form(host_of(url), has_port=bool(re.search(r":\d+(?:/|$)", raw)))
     return _Address(form, url, raw) if form else None
