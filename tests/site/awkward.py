@@ -2,8 +2,10 @@
 
 import gzip
 import io
+import time
 import zipfile
 from urllib.parse import parse_qs, urlsplit
+from uuid import uuid4
 
 from tests.support.documents import schema, wsdl
 from tests.support.web import Reply, redirect, xml
@@ -33,9 +35,11 @@ class AwkwardSite:
         for part in (
             *(self._markup, self._mentions, self._indexes, self._lists, self._endpoints),
             *(self._operations, self._stand_ins, self._neighbours, self._bulk, self._pages),
+            self._unannounced_endpoints,
         ):
             part()
         self._menu += ["/calendar?month=1", "/shop?a=0", "/loop/", "/list?page=1", "/cms?id=1"]
+        self._menu += ["/token/1", "/mirage/a.wsdl"]
         web.routes["/"] = links(*self._menu)
         web.fallback = self._endless
 
@@ -62,6 +66,7 @@ class AwkwardSite:
         at("Base", "/based/one")
         self.page("/typed", links("/typed.wsdl"))
         self.web.routes["/typed.wsdl"] = Reply(wsdl("WrongType"), content_type="image/png")
+        self.page("/packed.wsdl.gz", Reply(gzip.compress(wsdl("Packed").encode())))
 
     def _mentions(self):
         def at(name):
@@ -169,6 +174,20 @@ class AwkwardSite:
             + '<form action="/o/CALL"><input type="submit"></form>',
         )
 
+    def _unannounced_endpoints(self):
+        """Nothing but their answers, which come late, tell them from pages."""
+
+        def late(answer):
+            return lambda _: time.sleep(0.3) or answer
+
+        for name, answer in (("LateFault", xml(FAULT.format("No"), 500)), ("LateEmpty", Reply())):
+            self.web.routes[f"/u/{name}"] = late(answer)
+            self.service(name, f"/u/{name}?wsdl")
+            self.page(f"/u/{name}.html", links(f"{name}/CALL", f"{name}?CALL=1", name))
+        self.web.routes["/u/blank"] = Reply()
+        self.page("/u/blank.html", links("blank", "blank/page"))
+        self.web.routes["/u/blank/page"] = links(self.service("BelowBlank"))
+
     def _stand_ins(self):
         self.page("/s/login.wsdl", LOGIN)
         self.page("/s/parked?wsdl", "<p>This domain is for sale.</p>")
@@ -219,7 +238,11 @@ class AwkwardSite:
         if parts.path == "/shop":
             return "Shop" + links(*(f"?a={query['a']}{digit}" for digit in range(6)))
         if parts.path.startswith("/loop/"):
-            return "Lost" + links("a/", "b/", "c/")
+            return "Lost" + links("a/", "b/", "c/x.html", "y.html")
+        if parts.path.startswith("/token/"):
+            return "Session" + links(*(uuid4().hex for _ in range(3)))
+        if parts.path.startswith("/mirage/"):
+            return links(*(f"{uuid4().hex}.wsdl" for _ in range(2)))
         if parts.path == "/list":
             page = int(query["page"])
             more = f'<a href="?page={page + 1}">{page + 1}</a>' + links(f"/item/{page}")

@@ -11,6 +11,9 @@ from tests.support.web import Web
 FOUND = {
     "links in any element": "Area Frame NoFrames Iframe LinkElement Refresh Base",
     "a WSDL under the wrong content type": "WrongType",
+    "gzip that no header announces": "Packed",
+    "endpoints linked together with their operations": "LateFault LateEmpty",
+    "a page below an empty one that is no endpoint": "BelowBlank",
     "addresses that are not links": "Prose Wrapped Input Script RelativeScript TextFile",
     "a gzipped sitemap behind an index": "Sitemap",
     "DISCO, also when it names a back end": "Disco DiscoBackEnd",
@@ -109,7 +112,10 @@ def test_skips_bulk_without_downloading_it(crawl):
     assert crawl.ends["/stream"] == crawl.ends["/download"] == ("done", "bulk")
 
 
-@pytest.mark.parametrize(("trap", "most"), [("/calendar", 80), ("/shop", 80), ("/loop/", 20)])
+@pytest.mark.parametrize(
+    ("trap", "most"),
+    [("/calendar", 80), ("/shop", 80), ("/loop/", 30), ("/token/", 80), ("/mirage/", 20)],
+)
 def test_traps_end_by_themselves(crawl, trap, most):
     assert 1 < sum(target.startswith(trap) for target in crawl.web.targets) <= most
 

@@ -76,6 +76,8 @@ def test_a_bad_pattern_is_refused(options):
         ("/A.asmx/Pay?wsdl", "/A.asmx", Role.ENDPOINT),
         ("/A.jws?method=pay&wsdl", "/A.jws", Role.ENDPOINT),
         ("/services/Bank/getBalance", "/services/Bank", Role.ENDPOINT),
+        ("/A.asmx%2FPay", "/A.asmx", Role.ENDPOINT),
+        ("/app/services/A.AHttpSoap11Endpoint/pay", "/app/services/A", Role.ENDPOINT),
         ("/rpc?a=1&Method=pay", "/rpc", Role.PAGE),
         ("/services/tax/settlements", None, Role.PAGE),
         ("/api?key=1&WSDL", None, Role.WSDL),
@@ -110,6 +112,37 @@ def test_with_credentials_links_that_end_a_session_or_delete_are_skipped():
     page += '<a href="/bye">Sign out</a>'
     assert sorted(followed(page, signed_in=True)) == ["/DeleteService?wsdl", "/model"]
     assert len(followed(page)) == 5
+
+
+def test_with_credentials_icons_and_actions_on_a_wsdl_are_skipped():
+    page = links("/delete/a.wsdl", "/a.wsdl?action=remove", "/a.wsdl")
+    page += '<a href="/1" title="Delete">x</a><a href="/2" data-method="delete">x</a>'
+    assert followed(page + '<a href="/3"><i class="fa-sign-out"></i></a>', signed_in=True) == [
+        "/a.wsdl"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("page", "expected"),
+    [
+        ("<script>top.location.href = '/home.jsp';</script>", ["/home.jsp"]),
+        ("<script>location.replace('/item?id=' + id)</script>", []),
+        ('<meta name="serviceInspection" content="/list">', ["/list"]),
+        (links("/a.svc?wsdl=wsdl0", "/a.svc?wsdl"), ["/a.svc?wsdl"]),
+        (links("/calc/api", "/calc"), ["/calc", "/calc/api"]),
+        ('<meta charset=gb2312><a href="/天?n=天气">'.encode("gbk"), ["/%E5%A4%A9?n=%CC%EC%C6%F8"]),
+        ('<meta charset=gb2312><a href="/?n=天">', ["/?n=%E5%A4%A9"]),
+    ],
+)
+def test_a_page_leads_where_it_means_to(page, expected):
+    assert followed(page) == expected
+
+
+def test_the_ports_of_a_wsdl_are_endpoints():
+    endpoints = Endpoints()
+    endpoints.note_ports(f'<soap:address location="{SITE}/calc"/>'.encode())
+    assert endpoints.is_call(SITE + "/calc/add")
+    assert not endpoints.is_call(SITE + "/calculus/add")
 
 
 def test_likely_leads_come_first():
@@ -163,6 +196,14 @@ def test_a_keyword_is_found_in_any_case_and_charset(word, text, charset):
     page = Page(SITE + "/", text.encode(charset), f"text/html; charset={charset}")
     assert Keeper(word).keep(page).has_keyword
     assert Keeper("absent").keep(page) is None
+
+
+@pytest.mark.parametrize(
+    ("source", "content_type"),
+    [("<p>今天</p>\n<p>气温</p>", "text/html"), ('a = "天气"', "application/javascript")],
+)
+def test_a_keyword_is_not_found_across_paragraphs_or_in_code(source, content_type):
+    assert Keeper("天气").keep(Page(SITE + "/", source.encode(), content_type)) is None
 
 
 def test_an_indexed_page_keeps_its_title_text_and_links():

@@ -1,5 +1,6 @@
 """Filter: keep the links that are new, within the limits, and in the spider's scope."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from typing import Any, Self
 
@@ -11,6 +12,8 @@ from wsdlhunter.crawl.spider import spider_of
 from wsdlhunter.items import IMPORT, WSDL, Cut, Link, Outcome, Task
 from wsdlhunter.net.failures import FetchError
 from wsdlhunter.scope.traps import trap
+
+_LOOK_AGAIN_SECONDS = 0.02
 
 
 class LinkFilterMiddleware:
@@ -75,6 +78,10 @@ class LastCheckMiddleware:
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler.spider)
 
-    def process_request(self, request: Request) -> None:
-        if (task := request.meta.get("task")) and (outcome := self._spider.refuse(task)):
+    async def process_request(self, request: Request) -> None:
+        if (task := request.meta.get("task")) is None:
+            return
+        while self._spider.must_wait(task):
+            await asyncio.sleep(_LOOK_AGAIN_SECONDS)
+        if outcome := self._spider.refuse(task):
             raise FetchError(outcome)

@@ -3,10 +3,23 @@
 import zlib
 
 from wsdlhunter.net.failures import FetchError, failure
+from wsdlhunter.wsdl.sniff import sniff
+
+_ENOUGH_TO_SNIFF = 64 * 1024
 
 
 def too_large(limit: int) -> FetchError:
     return failure("too-large", f"the body is over DOWNLOAD_MAXSIZE ({limit:,} bytes)")
+
+
+def _is_packed_document(body: bytes) -> bool:
+    """A WSDL or schema in gzip that no header owns up to: a `.gz` file, or one packed twice."""
+    if not body.startswith(b"\x1f\x8b"):
+        return False
+    try:
+        return bool(sniff(zlib.decompressobj(31).decompress(body, _ENOUGH_TO_SNIFF)))
+    except zlib.error:
+        return False
 
 
 class Body:
@@ -33,7 +46,10 @@ class Body:
     def value(self, whole: bool = True) -> bytes:
         if whole and self._inflater and not self._inflater.eof:
             raise failure("cut-off", "the compressed body ended early", transient=True)
-        return b"".join(self._chunks)
+        body = b"".join(self._chunks)
+        if whole and _is_packed_document(body):
+            return Body("gzip", self._limit).add(body)
+        return body
 
     def _inflate(self, chunk: bytes) -> bytes:
         if self._inflater is None:

@@ -18,7 +18,9 @@ class Role(Enum):
 
 
 _SESSION = r"(?:;[^/]*)?"
-_ENDPOINT = re.compile(rf"(https?://[^/]+/.*?[^/]\.(?:asmx|svc|jws|cfc){_SESSION})(/.*)?$", re.I)
+_ENDPOINT = re.compile(
+    rf"(https?://[^/]+/.*?[^/]\.(?:asmx|svc|jws|cfc){_SESSION})((?:/|%2f|%5c).*)?$", re.I
+)
 # Axis2 runs /services/Name/operation on GET. Elsewhere only a verb gives an operation away.
 _OPERATION = re.compile(
     r"(.*/axis2?/services/[^/]+)/(?!.*\.wsdl$).+"
@@ -26,9 +28,11 @@ _OPERATION = re.compile(
     r"|[dD]elete|[rR]emove|[cC]ancel|[sS]end|[sS]ubmit|[rR]eset|[eE]xecute)[A-Z]\w*)$",
     re.I,
 )
+_AXIS2_PORT = re.compile(r"(.*/services/[^/.]+)\.\w+Https?(?:Soap1[12])?Endpoint(?:/.*)?$")
 _CALL = re.compile(r"(?:^|[&;])(?:method|operation|soapaction)=", re.I)
 _ASKS_WSDL = re.compile(r"(?:^|&)(?:single)?wsdl2?(?:=[^&]*)?(?=&|$)", re.I)
-_WSDL_FILE = re.compile(r"\.wsdl2?(?:\.xml|\.txt)?$", re.I)
+_WSDL_PART = re.compile(r"(.*\?wsdl)=wsdl\d+|(.*\.(?:asmx|svc)\?wsdl)=\d+", re.I)
+_WSDL_FILE = re.compile(r"\.wsdl2?(?:\.xml|\.txt|\.gz)?$", re.I)
 _SPEAKS_OF_WSDL = re.compile(
     r"wsdl(?:\.(?:xml|php|aspx?|ashx|jsp|cgi|do))?/?(?:$|[?&])|/wsdl/(?!.*\.html?$)|[?&]\w*wsdl\w*=",
     re.I,
@@ -55,6 +59,8 @@ def classify(url: str) -> tuple[str, Role]:
             if query.lower() == "disco":
                 return url, Role.INDEX
         return below[1], Role.ENDPOINT
+    if "Endpoint" in address and (port := _AXIS2_PORT.match(address)):
+        return (with_query(port[1]), Role.WSDL) if asks_for_wsdl(url) else (port[1], Role.ENDPOINT)
     if (call := _OPERATION.match(address)) and not asks_for_wsdl(url):
         return call[1] or call[2], Role.ENDPOINT
     if query and _CALL.search(query):
@@ -78,6 +84,12 @@ def _role(url: str, address: str, query: str) -> Role:
 
 def asks_for_wsdl(url: str) -> bool:
     return bool(_ASKS_WSDL.search(url.partition("?")[2]))
+
+
+def whole_of(url: str) -> str | None:
+    """The WSDL that imports this one, if it is one of the numbered parts that .NET publishes."""
+    part = _WSDL_PART.fullmatch(url)
+    return part[1] or part[2] if part else None
 
 
 def endpoint_of(url: str) -> str:

@@ -3,9 +3,12 @@
 import re
 from urllib.parse import unquote
 
-from wsdlhunter.scope.addresses import is_static, place_of
+from wsdlhunter.scope.addresses import asks_for_wsdl, is_static, place_of
 from wsdlhunter.scope.recent import Recent
+from wsdlhunter.urls import resolve
 
+_PORT = re.compile(rb"""address\s[^<>]{0,200}?location\s*=\s*["'](http[^"'<>]{1,2000})""")
+_MOST_PORTS = 100
 _FRONT_PAGE = re.compile(r"/(?:index|default)\.\w+$")
 _HARMFUL = re.compile(
     r"(?:log|sign)[\W_]?(?:out|off)|(?<![a-z])(?:del|exit|drop|kill|stop)(?![a-z])"
@@ -18,6 +21,24 @@ _HARMFUL = re.compile(
 def is_harmful(url: str, text: str = "") -> bool:
     """Might following it, while signed in, end the session or destroy something?"""
     return bool(_HARMFUL.search(f"{unquote(url.split('/', 3)[-1])} {text}"))
+
+
+def acts_on_service(url: str) -> bool:
+    """`/delete/a.wsdl` does something to a WSDL, while `/DeleteOrder?wsdl` only describes one."""
+    parts = re.split(r"[/?&=;]|\.(?:php|aspx?|jsp|do)\b", unquote(url.split("/", 3)[-1]))
+    return any(map(_HARMFUL.fullmatch, parts))
+
+
+def is_below(url: str, other: str) -> bool:
+    """Would `url` call an operation, should `other` turn out to be an endpoint or its WSDL?"""
+    address, mark, query = other.partition("?")
+    address = address.rstrip("/")
+    if not url.startswith((address + "/", address + "?")) or address.count("/") < 3:
+        return False
+    if asks_for_wsdl(url) or is_static(url):
+        return False
+    # No two URLs may be below each other, or they would wait for each other.
+    return query.lower() == "wsdl" if mark else len(url) > len(other)
 
 
 class Endpoints:
@@ -33,6 +54,11 @@ class Endpoints:
         if "/" in place and not _FRONT_PAGE.search(place):
             self._places.put(hash(place), True)
             self._sites.put(url.split("/", 3)[2].removeprefix("www."), True)
+
+    def note_ports(self, wsdl: bytes) -> None:
+        for address in _PORT.findall(wsdl)[:_MOST_PORTS]:
+            if url := resolve("", address.decode(errors="replace")):
+                self.note(url)
 
     def is_call(self, url: str) -> bool:
         if not self._sites.get(url.split("/", 3)[2].removeprefix("www.")) or is_static(url):

@@ -5,6 +5,7 @@ import re
 from wsdlhunter.scope.recent import Recent
 
 _DIGITS = re.compile(r"\d+")
+_TOKEN = re.compile(r"[0-9a-f]{16,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.I)
 _WORD = re.compile(r"\b[^\W\d_]+\b")
 _DATED = re.compile(
     r"[?&;](?:\w*(?:date|month|year|week|day)|ym|cal\w*)=|=(?:19|20)\d\d-\d\d?\b"
@@ -14,9 +15,14 @@ _DATED = re.compile(
 
 
 def family_of(url: str) -> str:
-    """What URLs have in common that differ only in their query or their numbers."""
+    """What URLs have in common that differ only in their query, numbers or tokens."""
     *origin, path = url.partition("?")[0].split("/", 3)
-    return f"{origin[-1]}/{_DIGITS.sub('0', path)}"
+    return f"{origin[-1]}/{_DIGITS.sub('0', _TOKEN.sub('0', path))}"
+
+
+def has_token(url: str) -> bool:
+    """Some sites put a fresh one in each link, so that no URL comes up twice."""
+    return bool(_TOKEN.search(url))
 
 
 def is_dated(url: str) -> bool:

@@ -35,13 +35,14 @@ from wsdlhunter.jobs import Summary
 from wsdlhunter.net import client
 from wsdlhunter.scope.addresses import Role, asks_for_wsdl, classify
 from wsdlhunter.scope.bulk import Download
-from wsdlhunter.scope.safety import Endpoints
+from wsdlhunter.scope.safety import Endpoints, is_below
 from wsdlhunter.scope.sites import Scope
 from wsdlhunter.scope.variants import Variants
 from wsdlhunter.text import printable
 from wsdlhunter.urls import origin_of, site_of, start_url
 
 _DEPTH = 10
+_PUT_OFF = Outcome("put-off", "what is above it may be an endpoint", transient=True)
 
 
 class SiteSpider(HunterSpider):
@@ -52,7 +53,12 @@ class SiteSpider(HunterSpider):
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
         super().update_settings(settings)
-        settings["DOWNLOADER_MIDDLEWARES_BASE"]["wsdlhunter.crawl.filters.LastCheckMiddleware"] = 50
+        # Set anew, since a change in place is lost when the process merges its own settings in.
+        name, last_check = (
+            "DOWNLOADER_MIDDLEWARES_BASE",
+            "wsdlhunter.crawl.filters.LastCheckMiddleware",
+        )
+        settings.set(name, {**settings.getdict(name), last_check: 50}, "spider")
 
     def configure(self) -> None:
         text = self.arguments.text
@@ -89,9 +95,18 @@ class SiteSpider(HunterSpider):
         return request
 
     def refuse(self, task: Task) -> Outcome | None:
-        if task.depth and rules.is_call(task.url, task.kind, self._ground):
+        if not task.depth:
+            return None
+        if rules.is_call(task.url, task.kind, self._ground.endpoints):
             return Outcome("operation", "it is below an endpoint, where a GET may run an operation")
+        if not task.attempts and rules.is_call(task.url, task.kind, self._ground.suspects):
+            return _PUT_OFF if self.will_retry(task, _PUT_OFF) else None
         return None
+
+    def must_wait(self, task: Task) -> bool:
+        """Is an answer on its way that may show this to be an operation?"""
+        others = self.run.started.values() if task.kind == PAGE else ()
+        return any(is_below(task.url, each.url) for each in others if each is not task)
 
     def parse(self, response: Response, **kwargs: Any) -> Iterator[Output]:
         task: Task = response.meta["task"]
@@ -105,6 +120,7 @@ class SiteSpider(HunterSpider):
                     response.meta["max_links"] = SITEMAP_URLS
             elif isinstance(output, Capture) and output.kind == "wsdl":
                 reason = "wsdl"
+                self._ground.endpoints.note_ports(response.body)
                 if asks_for_wsdl(task.url):
                     self._ground.endpoints.note(task.url)
             elif isinstance(output, Link) and output.redirect and task.kind != IMPORT:

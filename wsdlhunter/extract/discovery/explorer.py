@@ -126,6 +126,7 @@ class Explorer:
         if task.kind == ENDPOINT:
             yield tries_for(task, task.url)
         elif may_be_endpoint and not is_list and (cue or self._is_terse(page, leads)):
+            self.ground.suspects.note(task.url)
             yield tries_for(task, task.url, sure=False)
 
         if leads.services and (is_list or answer.status == 500) and task.kind != WSDL:

@@ -1,6 +1,5 @@
 """Choose the pages that `keyword` and `index_pages` keep."""
 
-import re
 from dataclasses import dataclass
 from unicodedata import normalize
 
@@ -9,8 +8,6 @@ from wsdlhunter.extract.html import tidy
 from wsdlhunter.items import KeptPage
 from wsdlhunter.urls import resolve
 
-# Chinese and Japanese are written without spaces, so a line break can fall inside a word.
-_BREAK_IN_WORD = re.compile("(?<=[\u3040-\u30ff\u3400-\u9fff]) (?=[\u3040-\u30ff\u3400-\u9fff])")
 _MOST_TEXT = 500_000
 
 
@@ -20,7 +17,7 @@ class Keeper:
     every_page: bool = False
 
     def keep(self, page: Page) -> KeptPage | None:
-        if not (self.keyword or self.every_page):
+        if not (self.keyword or self.every_page) or page.is_code:
             return None
         holds = self.keyword is not None and _folded(tidy(self.keyword)) in _folded(page.text)
         if not (holds or (self.every_page and (page.text or page.anchors))):
@@ -35,4 +32,4 @@ def _folded(text: str) -> str:
     if text.isascii():
         return text.lower()
     # Case folding leaves the dot of a Turkish İ behind.
-    return _BREAK_IN_WORD.sub("", normalize("NFKC", text).casefold().replace("i\u0307", "i"))
+    return normalize("NFKC", text).casefold().replace("i\u0307", "i")

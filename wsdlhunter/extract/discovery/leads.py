@@ -4,18 +4,25 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
-from zlib import crc32
+from urllib.parse import quote
 
 from wsdlhunter.extract.discovery import kinds
 from wsdlhunter.extract.discovery.kinds import GUESS, INDEX_PRIORITY, LEAD_PRIORITY
-from wsdlhunter.extract.discovery.page import Anchor, Page, label_of
+from wsdlhunter.extract.discovery.page import Anchor, Page, label_of, marks_of
 from wsdlhunter.extract.discovery.targets import Target, Targets
 from wsdlhunter.extract.html import Element
 from wsdlhunter.items import ENDPOINT, PAGE, WSDL, WSDL_PRIORITY, Cut, Link, Task
 from wsdlhunter.scope import scores
-from wsdlhunter.scope.addresses import Role, asks_for_wsdl, is_internal, is_reference, with_query
-from wsdlhunter.scope.safety import Endpoints, is_harmful
-from wsdlhunter.scope.variants import Variants, family_of, is_dated
+from wsdlhunter.scope.addresses import (
+    Role,
+    asks_for_wsdl,
+    is_internal,
+    is_reference,
+    whole_of,
+    with_query,
+)
+from wsdlhunter.scope.safety import Endpoints, acts_on_service, is_below, is_harmful
+from wsdlhunter.scope.variants import Variants, family_of, has_token, is_dated
 from wsdlhunter.urls import origin_of
 
 _PAGE_PRIORITY = 300
@@ -24,6 +31,7 @@ _FRUITFUL_PAGE = 100
 _TURNS_PER_HOP = 500
 _DESCENDS = re.compile(r"(?:\./)?[^/.?#:][^/?#:]*/")
 _MOST_ECHOES = 2
+_MOST_STAND_INS = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +43,8 @@ class Ground:
     variants: Variants
     is_seen: Callable[[str, Task, int], bool]
     has_credentials: Callable[[str], bool]
+    # They answered as endpoints do, and their `?wsdl` is being tried.
+    suspects: Endpoints = field(default_factory=Endpoints)
 
 
 @dataclass(slots=True)
@@ -55,11 +65,11 @@ class Leads:
         for href, element in anchors:
             if (target := find(href)) is None:
                 continue
-            if target.is_service:
-                self.add(target)
-            elif is_seen(target.url, task, 1) or (only_services and target.score <= 0):
+            if not target.is_service and (
+                is_seen(target.url, task, 1) or (only_services and target.score <= 0)
+            ):
                 continue
-            elif (link := self.add(target, element)) and _DESCENDS.match(href):
+            if (link := self.add(target, element)) and _DESCENDS.match(href):
                 self._descending.append(link)
 
     def add_mentions(self, addresses: Iterable[str], every_url: bool) -> None:
@@ -73,6 +83,8 @@ class Leads:
 
     def add(self, target: Target, element: Element | None = None, sure: bool = True) -> Link | None:
         if target.is_service:
+            if self.ground.has_credentials(target.url) and acts_on_service(target.url):
+                return None
             self.services.append(target)
             if target.role == Role.ENDPOINT or asks_for_wsdl(target.url):
                 self.ground.endpoints.note(target.url)
@@ -83,21 +95,33 @@ class Leads:
             return None
         known = self._links.setdefault(link.url, link)
         if (link.priority, -link.hops) > (known.priority, -known.hops):
-            self._links[link.url] = link
-        return link
+            self._links[link.url] = known = link
+        return known
 
     def drop(self, unwanted: Callable[[str], bool]) -> None:
         self._links = {url: link for url, link in self._links.items() if not unwanted(url)}
 
     def finish(self, page: Page | None = None) -> Iterator[Link | Cut]:
         """Best first, so that a cap on a page's links costs the least."""
+        yield from self._end_stand_ins()
         if page:
             yield from self._end_echoes(page)
             yield from self._end_variants(page)
-        for link in sorted(self._links.values(), key=lambda link: -link.priority):
-            if self.services and link.priority < INDEX_PRIORITY:
+        for link in self._links.values() if self.services else ():
+            if link.priority < INDEX_PRIORITY:
                 link.priority = min(INDEX_PRIORITY - 1, link.priority + _FRUITFUL_PAGE)
-            yield link
+        self._put_parents_first()
+        yield from sorted(self._links.values(), key=lambda link: -link.priority)
+
+    def _put_parents_first(self) -> None:
+        """Only the answer of `/calc` can tell that `/calc/add` must be left alone."""
+        links = self._links
+        for url in sorted(links, key=len, reverse=True):
+            address = url.partition("?")[0]
+            above = address.rstrip("/").rpartition("/")[0]
+            for each in (address, above, above + "/"):
+                if each in links and is_below(url, each):
+                    links[each].priority = max(links[each].priority, links[url].priority + 1)
 
     def _service(self, target: Target, sure: bool) -> Link:
         task, url, more = self.task, target.url, dict[str, Any]()
@@ -112,6 +136,10 @@ class Leads:
             if on_site:
                 more[kinds.ELSE] = [url]
             url, sure = with_query(url), False
+        elif whole := whole_of(url):
+            url, more[kinds.ELSE] = whole, [url]
+        if hops:
+            more[kinds.STAND_INS] = task.context.get(kinds.STAND_INS, 0) + 1
         if not on_site and (self.generated or is_internal(url)):
             more[kinds.ELSE] = [origin_of(task.url) + url[len(origin_of(url)) :]]
         if self.generated:
@@ -125,7 +153,7 @@ class Leads:
         if not self.ground.targets.is_on_site(target, task):
             wanted = likely or (target.role == Role.ZIP and "wsdl" in url.lower())
             return kinds.guess(task, url) if wanted and not is_reference(url) else None
-        if self.ground.has_credentials(url) and is_harmful(url, text):
+        if self.ground.has_credentials(url) and is_harmful(url, f"{text} {marks_of(element)}"):
             return None
         if likely:
             hops = int(kinds.LIKELY in task.context or task.kind != PAGE)
@@ -154,18 +182,24 @@ class Leads:
                 return False
         return not is_dated(url)
 
+    def _end_stand_ins(self) -> Iterator[Cut]:
+        if self.task.context.get(kinds.STAND_INS, 0) >= _MOST_STAND_INS:
+            for link in list(self._links.values()):
+                if link.kind != PAGE and link.hops:
+                    del self._links[link.url]
+                    yield Cut("WSDLHUNTER_MAX_REPEATS")
+
     def _end_echoes(self, page: Page) -> Iterator[Cut]:
         """A page that answers at every path makes new URLs of its relative links each time."""
         if not self._descending:
             return
-        mark = crc32(" ".join(h for h, _ in page.anchors if _DESCENDS.match(h)).encode())
-        earlier, count = self.task.context.get(kinds.ECHO, (None, 0))
-        count = count + 1 if earlier == mark else 0
-        for link in self._descending:
-            if count < _MOST_ECHOES:
-                link.context = {**(link.context or {}), kinds.ECHO: [mark, count]}
-            elif self._links.pop(link.url, None):
-                yield Cut("WSDLHUNTER_MAX_REPEATS")
+        hrefs = (href for href, _ in page.anchors if _DESCENDS.match(href))
+        named = {name for href in hrefs for name in _folders(quote(href, safe="/%?"))}
+        own = _folders(self.base)[3:][-_MOST_ECHOES:]
+        if len(own) == _MOST_ECHOES and named.issuperset(own):
+            for link in self._descending:
+                if self._links.pop(link.url, None):
+                    yield Cut("WSDLHUNTER_MAX_REPEATS")
 
     def _end_variants(self, page: Page) -> Iterator[Cut]:
         if not self._links:
@@ -179,7 +213,8 @@ class Leads:
                 return False
             if is_dated(link.url):
                 return dated
-            return ("?" in link.url or not link.hops) and family_of(link.url) in loop
+            varies = "?" in link.url or not link.hops or has_token(link.url)
+            return varies and family_of(link.url) in loop
 
         more = [link for link in self._links.values() if is_variant(link)]
         if not more:
@@ -191,3 +226,7 @@ class Leads:
             if not variants.spend(family):
                 del self._links[link.url]
                 yield Cut("WSDLHUNTER_MAX_VARIANTS")
+
+
+def _folders(address: str) -> list[str]:
+    return address.partition("?")[0].split("/")[:-1]

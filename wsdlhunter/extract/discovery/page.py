@@ -2,6 +2,9 @@
 
 import re
 from functools import cached_property
+from urllib.parse import quote
+
+from w3lib.encoding import html_body_declared_encoding, http_content_type_encoding
 
 from wsdlhunter.extract.html import Element, base_url, decode, parse_html, text_of, tidy
 
@@ -9,6 +12,14 @@ _LINKED = {"a": "href", "area": "href", "frame": "src", "iframe": "src", "link":
 _ASSETS = re.compile(r"stylesheet|icon|pre(?:load|connect|fetch)|manifest|pingback|edituri", re.I)
 _REFRESH = re.compile(r"""\s*[\d.]*\s*[;,]?\s*(?:url\s*=\s*)?["']?([^"']*)""", re.I)
 _MARKUP = re.compile(r"<(?:[a-zA-Z][\w:]*[\s>/]|!)")
+_MOVES = re.compile(
+    r"""\blocation(?:\.href)?\s*(?:=|\.(?:replace|assign)\()\s*["']([^"'\\]+)["']\s*(?![\s+])"""
+)
+# Chinese and Japanese are written without spaces, so a line break can fall inside a word.
+_CJK = "[\u3040-\u30ff\u3400-\u9fff]"
+_BREAK_IN_WORD = re.compile(rf"(?<={_CJK})[ \t]*+[\r\n]\s*+(?={_CJK})")
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+_MARKS = ("title", "aria-label", "class", "data-method", "onclick")
 _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
 
 # The address as written, and the element that holds it, if one does.
@@ -18,6 +29,7 @@ Anchor = tuple[str, Element | None]
 class Page:
     def __init__(self, url: str, body: bytes, content_type: str = "", refresh: str = "") -> None:
         self.url, self._refresh = url, refresh
+        self._body, self._content_type = body, content_type
         self.source = decode(body, content_type)
         self.lower = self.source.lower()
         self.is_markup = "html" in content_type.lower() or bool(_MARKUP.search(self.source[:2048]))
@@ -31,13 +43,43 @@ class Page:
             tag = str(element.tag)
             href = element.get(_LINKED[tag])
             if href and not (tag == "link" and _ASSETS.search(element.get("rel", ""))):
-                found.append((href, element))
+                found.append((href if href.isascii() else self._as_sent(href), element))
+        if "serviceinspection" in self.lower:
+            metas = (m for m in self.root.iter("meta") if m.get("name") == "serviceInspection")
+            found += [(href, None) for meta in metas if (href := meta.get("content"))]
         if "<noframes" in self.lower:
             # Its content is raw text to the parser.
             for element in self.root.iter("noframes"):
                 links = parse_html(element.text or "").iter("a")
                 found += [(href, link) for link in links if (href := link.get("href"))]
+        if not found:
+            # A front page that is only there to send the browser on.
+            scripts = (script.text or "" for script in self.root.iter("script"))
+            found = [(href, None) for script in scripts for href in _MOVES.findall(script)]
         return found
+
+    def _as_sent(self, href: str) -> str:
+        """Browsers send a query in the page's charset, and a path in UTF-8."""
+        path, mark, query = href.partition("?")
+        for charset in () if query.isascii() else self._charsets:
+            try:
+                runs = {run: run.encode(charset) for run in _NOT_ASCII.findall(query)}
+            except (LookupError, UnicodeError):
+                continue
+            # Labels lie, so the page's own bytes must bear it out.
+            if all(each in self._body for each in runs.values()):
+                for run in sorted(runs, key=len, reverse=True):
+                    query = query.replace(run, quote(runs[run], safe=""))
+                break
+        return path + mark + query
+
+    @cached_property
+    def _charsets(self) -> list[str]:
+        named = (
+            http_content_type_encoding(self._content_type),
+            html_body_declared_encoding(self._body),
+        )
+        return [name for name in named if name and not name.startswith("utf")]
 
     @cached_property
     def refreshes(self) -> list[str]:
@@ -50,6 +92,10 @@ class Page:
         matches = (_REFRESH.match(content) for content in contents if content)
         return [match[1].strip() for match in matches if match and match[1].strip()]
 
+    @property
+    def is_code(self) -> bool:
+        return any(name in self._content_type.lower() for name in ("script", "json"))
+
     @cached_property
     def title(self) -> str:
         element = next(self.root.iter("title"), None)
@@ -58,10 +104,11 @@ class Page:
     @cached_property
     def text(self) -> str:
         """What a reader sees."""
+        source = self.source if self.source.isascii() else _BREAK_IN_WORD.sub("", self.source)
         if not self.is_markup:
-            return tidy(self.source)
+            return tidy(source)
         # A tree of its own, since the links of hidden menus still count.
-        root = parse_html(self.source)
+        root = parse_html(source)
         for element in list(root.iter()):
             hidden = element.get("hidden") is not None or _HIDDEN.search(element.get("style", ""))
             if element.tag in ("iframe", "noframes") or (hidden and element.tag != "body"):
@@ -69,6 +116,12 @@ class Page:
             elif element.tag in ("button", "select"):
                 element.tag = "div"
         return text_of(root)
+
+
+def marks_of(element: Element | None) -> str:
+    """What the markup says that a link does. An icon has no text to say it."""
+    nodes = () if element is None else element.iter()
+    return " ".join(node.get(name, "") for node in nodes for name in _MARKS)
 
 
 def label_of(element: Element | None) -> str:

@@ -5,7 +5,7 @@ from wsdlhunter.extract.discovery.kinds import GUESS
 from wsdlhunter.extract.discovery.leads import Ground
 from wsdlhunter.items import PAGE, WSDL, Link, Task
 from wsdlhunter.scope.addresses import Role, classify
-from wsdlhunter.scope.safety import is_harmful
+from wsdlhunter.scope.safety import Endpoints, is_harmful
 
 
 def rule_against(link: Link, task: Task, ground: Ground) -> str | None:
@@ -25,11 +25,11 @@ def rule_against(link: Link, task: Task, ground: Ground) -> str | None:
         seeks_wsdl |= role in (Role.WSDL, Role.LIKELY) or kinds.LIKELY in task.context
     if not (seeks_wsdl or ground.targets.holds(link.url, task)):
         return "off-site"
-    return "operation" if is_call(link.url, link.kind, ground) else None
+    return "operation" if is_call(link.url, link.kind, ground.endpoints) else None
 
 
-def is_call(url: str, kind: str, ground: Ground) -> bool:
+def is_call(url: str, kind: str, endpoints: Endpoints) -> bool:
     """Is it below an endpoint, with nothing to say that it is a description?"""
-    if kind != PAGE or not ground.endpoints.is_call(url):
+    if kind != PAGE or not endpoints.is_call(url):
         return False
     return classify(url)[1] == Role.PAGE
