@@ -81,6 +81,7 @@ class Task:
     attempts: int
     wait: float = 0.0  # Seconds until its host is due.
     shared: bool = False  # Its host takes several requests at once.
+    endpoint: str | None = None  # One that it lies below, if another process has found one.
     known: Capture | None = None  # From an earlier run; a page's body is still compressed.
 
 

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import os
 import re
+import signal
 from collections.abc import Mapping
 from difflib import get_close_matches
 from pathlib import Path
@@ -73,11 +74,8 @@ def launch(process: AsyncCrawlerProcess, crawler: Crawler, arguments: Mapping[st
         return FAILED
     task: asyncio.Task[None] = process.crawl(crawler, **arguments)
     crawler.signals.connect(collect_rarely, signals.engine_started)
-    process.start()
-    if task.cancelled():
-        logger.warning("Stopped at once. The same command resumes the run.")
-        logging.shutdown()
-        os._exit(INTERRUPTED)  # Winding down would print a traceback for each abandoned request.
+    _handle_signals(process, task.get_loop())
+    process.start(install_signal_handlers=False)
     error = task.exception()
     if isinstance(error, UserError):
         logger.error("%s", printable(str(error)))
@@ -91,5 +89,21 @@ def launch(process: AsyncCrawlerProcess, crawler: Crawler, arguments: Mapping[st
     return 0
 
 
+def _handle_signals(process: AsyncCrawlerProcess, loop: asyncio.AbstractEventLoop) -> None:
+    """As Scrapy does, but for the second: its forced stop logs a traceback for each request."""
+    stopping: list[object] = []
+
+    def stop(number: int, _: object) -> None:
+        if stopping:
+            logger.warning("Stopped at once. The same command resumes the run.")
+            os._exit(INTERRUPTED)
+        stopping.append(asyncio.run_coroutine_threadsafe(process.stop(), loop))
+        notice = f"Received {signal.Signals(number).name}: stopping. Send it again to stop at once."
+        loop.call_soon_threadsafe(logger.info, notice)
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, stop)
+
+
 def _is_news(record: logging.LogRecord) -> bool:
-    return record.levelno > logging.INFO or str(record.msg).startswith("Received")
+    return record.levelno > logging.INFO

@@ -97,6 +97,8 @@ class SiteSpider(HunterSpider):
     def refuse(self, task: Task) -> Outcome | None:
         if not task.depth:
             return None
+        if task.endpoint:
+            self._ground.endpoints.note(task.endpoint)
         if rules.is_call(task.url, task.kind, self._ground.endpoints):
             return Outcome("operation", "it is below an endpoint, where a GET may run an operation")
         if not task.attempts and rules.is_call(task.url, task.kind, self._ground.suspects):

@@ -47,6 +47,7 @@ class Worker:
         files = str(bundles.folder) if bundles.folder else None
         self.joined = Joined(self._frontier.run_id, resumed, catalog.name, files)
         self._lifts_hubs = job.spider == "site" and catalog.read(visits.knows_hubs)
+        self._has_company = resumed  # Another process has worked on this run, or does.
         self._alive = self._enrolled = {me}
         self._alone = self._over = self._finished_it = False
         self._beat_at = self._count_at = self._synced_at = 0.0
@@ -64,6 +65,7 @@ class Worker:
         enrolled = catalog.read(partial(leases.enrolled, run_id=self._frontier.run_id))
         if time.monotonic() > self._beat_at or enrolled != self._enrolled:
             self._enrolled = enrolled
+            self._has_company |= len(enrolled) > 1
             self._alive, self._over = catalog.write(self._take_stock)
             self._beat_at = time.monotonic() + BEAT_SECONDS
         self._ready = catalog.read(partial(self._settler.ready, alive=self._alive))
@@ -178,6 +180,8 @@ class Worker:
             tasks, alone = frontier.claim(connection, held, delivery.room, len(self._alive), clock)
             if self._job.conditional:
                 captures.attach(connection, tasks)
+            if self._job.spider == "site" and self._has_company:
+                endpoints.attach(connection, frontier.run_id, tasks)
             return tasks, alone
 
         tasks, self._alone = catalog.write(claim)

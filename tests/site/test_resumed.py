@@ -1,0 +1,25 @@
+import threading
+
+from tests.support.documents import wsdl
+from tests.support.hunter import wait_until
+from tests.support.web import xml
+
+
+def test_resumed_crawl_calls_no_operation_of_an_endpoint_that_it_had_found(hunter, web):
+    released = threading.Event()
+
+    def held_back(handler):
+        released.wait(90)
+        return '<a href="/calc/add">Try it</a> <a href="/other/page">More</a>'
+
+    web.routes["/"] = '<a href="/calc?wsdl">Calc</a> <a href="/late">Later</a>'
+    web.routes |= {"/calc?wsdl": xml(wsdl("Calc")), "/late": held_back}
+    job = hunter.start("site", url=web.url)
+    wait_until(lambda: "/late" in web.targets and hunter.rows("SELECT id FROM services"))
+    job.kill()
+    released.set()
+
+    hunter.crawl("site", url=web.url)
+
+    assert "/other/page" in web.targets
+    assert "/calc/add" not in web.targets
