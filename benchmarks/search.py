@@ -1,26 +1,34 @@
-"""Search made-up catalogs, beside a LIKE scan for one word, which neither ranks nor counts facets.
+"""Search made-up catalogs through the server, beside a LIKE scan, which does not even rank.
 
-python -m benchmarks.search [--services N ...] [--db URL of an empty PostgreSQL database]
+python -m benchmarks.search [--services N ...] [--db PATH or URL]
+
+--db keeps the catalog, so that the next run need not make it again.
 """
 
 import argparse
 import random
 import statistics
+import subprocess
+import sys
 import time
 from dataclasses import replace
 from functools import partial
 from itertools import accumulate, product
 from tempfile import TemporaryDirectory
 
+from fastapi.testclient import TestClient
 from sqlalchemy import insert, text
 
+from benchmarks._measure import BIN
 from wsdlhunter.catalog import schema, touched
 from wsdlhunter.catalog.columns import now
 from wsdlhunter.catalog.database import Catalog
-from wsdlhunter.catalog.search.query import Filters, facets, search_services
 from wsdlhunter.catalog.statements import batches
 from wsdlhunter.config import Config
+from wsdlhunter.web.access import Access
+from wsdlhunter.web.app import create_app, warm
 
+ROUTES = {"API": "/api/v1/search", "page with facets": "/search"}
 QUERIES = 120
 COMMON = ["get", "service", "request", "response", "data", "result", "name", "code", "list", "user"]
 SYLLABLES = ["".join(pair) for pair in product("bdfgklmnprtv", "aiou")]
@@ -71,21 +79,22 @@ def add_services(connection, ids, total):
         connection.execute(insert(table), rows)
 
 
+def add(catalog, ids, total):
+    catalog.write(lambda c: (add_services(c, ids, total), touched.services(c, ids)))
+
+
+def count(catalog, where="true"):
+    return catalog.read(lambda c: c.scalar(text(f"SELECT count(*) FROM wh_service WHERE {where}")))
+
+
 def queries():
     """Words are drawn as often as the catalog uses them, so common ones are frequent."""
     chance = random.Random(1)
     for number in range(QUERIES):
         some = words(chance, 3)
         shape = ["{0}", "{0} {1}", "{0} {1} {2}", '"{0} {1}"', "{0} -{1}", "{0} {1}"][number % 6]
-        filters = [Filters(), Filters(country="Country 1"), Filters(stack="WCF", has_wsdl=True)]
-        yield shape.format(*some) if number % 30 else "", chance.choice(filters)
-
-
-def page(catalog, query, filters):
-    """What the server does for one page of results."""
-    with catalog.reading() as connection:
-        search_services(connection, query, filters)
-        facets(connection, query, filters)
+        filters = [{}, {"country": "Country 1"}, {"stack": "WCF", "has_wsdl": "true"}]
+        yield {"q": shape.format(*some) if number % 30 else "", **chance.choice(filters)}
 
 
 def milliseconds(work):
@@ -94,39 +103,50 @@ def milliseconds(work):
     return (time.perf_counter() - start) * 1000
 
 
-def measure(catalog, total):
-    def touch(ids):
-        catalog.write(partial(touched.services, ids=ids))
+def requests(catalog, route, busy):
+    """A new server's time and CPU time for each query, from request to last byte."""
+    app, times, total = create_app(catalog.config, Access()), [], count(catalog)
 
-    writing = indexing = 0
-    for ids in batches(range(1, total + 1)):
-        writing += milliseconds(partial(catalog.write, partial(add_services, ids=ids, total=total)))
-        indexing += milliseconds(partial(touch, ids))
-    catalog.write(lambda connection: connection.exec_driver_sql("ANALYZE"))
-    print(f"{total:,} services, indexed in {indexing / total:.2f} ms each", end="")
-    print(f" ({indexing / writing:.1f} times the cost of making and storing their rows)")
-    print(
-        f"  first search of a process: {milliseconds(partial(page, catalog, '', Filters())):.0f} ms"
-    )
+    async def timed(scope, receive, send):
+        if scope["type"] == "http":
+            start, cpu = time.perf_counter(), time.process_time()
+            await app(scope, receive, send)
+            times.append(((time.perf_counter() - start) * 1000, (time.process_time() - cpu) * 1000))
+        else:
+            await app(scope, receive, send)
+
+    warm(app.state.server.shelf)  # As it does in the background when it starts.
+    with TestClient(timed, "http://127.0.0.1") as client:
+        for number, parameters in enumerate(queries(), total + 1):
+            if busy:
+                add(catalog, [number], total)
+            client.get(route, params=parameters).raise_for_status()
+    return times
+
+
+def measure(catalog, total):
+    if missing := range(count(catalog) + 1, total + 1):
+        spent = sum(milliseconds(partial(add, catalog, ids, total)) for ids in batches(missing))
+        print(f"Made, stored and indexed in {spent / len(missing):.2f} ms a service")
+        if not catalog.path:  # As autovacuum soon would.
+            catalog.write(lambda connection: connection.exec_driver_sql("ANALYZE"))
     with catalog.reading() as connection:
         scan = statistics.median(
             milliseconds(partial(connection.scalar, SCAN, {"word": f"%{word}%"}))
             for word in WORDS[100:103]
         )
-    for label, busy in (("catalog at rest", False), ("a new service before each search", True)):
-        catalog.engine = catalog.engine.execution_options()  # So nothing is remembered yet.
-        page(catalog, "", Filters())
-        times = []
-        for query, filters in queries():
-            if busy:
-                total += 1
-                catalog.write(partial(add_services, ids=[total], total=total))
-                touch([total])
-            times.append(milliseconds(partial(page, catalog, query, filters)))
-        slow = statistics.quantiles(times, n=20)[-1]
+    print(f"{count(catalog):,} services; the scan takes {scan:.0f} ms")
+    command = [BIN / "wsdlhunter", "search", WORDS[100], "--db", catalog.config.db]
+    spent = milliseconds(partial(subprocess.run, command, check=True, capture_output=True))
+    print(f"  the command, with Python's start: {spent:.0f} ms")
+    for (name, route), busy in product(ROUTES.items(), (False, True)):
+        times, cpu = zip(*requests(catalog, route, busy), strict=True)
+        slow, slow_cpu = (statistics.quantiles(each, n=20)[-1] for each in (times, cpu))
         print(
-            f"  {label}: median {statistics.median(times):.0f} ms, 95th percentile {slow:.0f} ms "
-            f"({slow / scan:.2f} times the scan's {scan:.0f} ms)"
+            f"  {name}, {'a commit before each request' if busy else 'at rest'}: "
+            f"median {statistics.median(times):.0f} ms, 95th percentile {slow:.0f} ms "
+            f"({slow / scan:.2f} times the scan; CPU {slow_cpu:.0f} ms), "
+            f"slowest {max(times):.0f} ms"
         )
 
 
@@ -135,14 +155,12 @@ def main():
     parser.add_argument("--services", type=int, nargs="+", default=[21_000, 210_000])
     parser.add_argument("--db")
     options = parser.parse_args()
-    if options.db and len(options.services) > 1:
-        parser.error("--db takes one size: give it with --services.")
-    for total in options.services:
-        with TemporaryDirectory() as folder:
-            config = replace(Config.load(), db=options.db or f"{folder}/catalog.db")
-            with Catalog.open(config, create=True) as catalog:
-                if catalog.read(lambda c: c.scalar(text("SELECT count(*) FROM services"))):
-                    parser.error("--db must name an empty database.")
+    with TemporaryDirectory() as folder:
+        config = replace(Config.load(), db=options.db or f"{folder}/catalog.db")
+        with Catalog.open(config, create=True) as catalog:
+            if count(catalog, "location <> id"):
+                sys.exit("--db must name an empty database, or one that this benchmark filled.")
+            for total in sorted(options.services):
                 measure(catalog, total)
 
 

@@ -2,6 +2,8 @@
 
 import csv
 import json
+import subprocess
+import sys
 from hashlib import sha256
 from zipfile import ZipFile
 
@@ -74,6 +76,9 @@ def test_words_and_options_on_the_command_line(run, arguments, expected):
 def test_an_empty_result_is_explained(run):
     assert "No service matches" in run("search", "unheard").stderr
     assert "index_pages" in run("search", "--pages", "unheard").stderr
+    assert "“SOAP 1.1”. The commonest: soap11." in run("search", "--protocol", "SOAP 1.1").stderr
+    assert "--spider monitor" in run("search", "--up").stderr
+    assert "fewer filters" in run("search", "hotel", "--no-wsdl").stderr
 
 
 @pytest.mark.parametrize(
@@ -135,15 +140,18 @@ def test_bundles_are_zipped_from_stored_bytes_with_a_manifest(run, tmp_path):
     assert b'name="Market"' in files[manifest["Market"]["path"]]
 
 
-def test_a_pipe_gets_plain_csv_and_scrapy_is_not_loaded(hunter):
-    hunter.env["PYTHONPROFILEIMPORTTIME"] = "1"
-    try:
-        exported = hunter.run("export", "services")
-    finally:
-        del hunter.env["PYTHONPROFILEIMPORTTIME"]
+def test_a_pipe_gets_plain_csv_and_no_reading_command_loads_scrapy(hunter):
+    script = """
+import sys
+from wsdlhunter.cli.main import build
+for line in "export services", "search quote", "show 1", "sql":
+    build(line.split()[0])(line.split(), standalone_mode=False)
+print("Loaded:", *{"sqlalchemy", "scrapy", "twisted", "fastapi", "alembic"} & set(sys.modules))
+"""
+    printed = subprocess.check_output([sys.executable, "-c", script], env=hunter.env, timeout=150)
 
-    assert exported.stdout.startswith("id,kind,name,")
-    assert "sqlalchemy" in exported.stderr and " scrapy" not in exported.stderr
+    assert printed.startswith(b"id,kind,name,")
+    assert printed.splitlines()[-1] == b"Loaded: sqlalchemy"
 
 
 @pytest.mark.parametrize("command", [["search", "x"], ["sql", "SELECT 1"], ["export", "services"]])

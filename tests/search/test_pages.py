@@ -21,7 +21,7 @@ def catalog(tmp_path_factory, new_database):
         add("directory", "Services", [*MENU, "guide", "unkept", *(f"s{n}" for n in range(8))])
         for number in range(8):
             add(f"s{number}", "A service, with a guide to it and to SOAP", MENU)
-        add("billing", "Billing, 提供天气预报", title="Billing")
+        add("billing", "Billing Billing, 提供天气预报", title="Billing")
         add("elsewhere", "Another site", ["orphan"], source="other.example")
         catalog.write(partial(authority.update, source="site.example"))
         catalog.write(partial(authority.update, source="no-pages.example"))
@@ -60,3 +60,9 @@ def test_a_page_that_leads_to_many_others_is_lifted_most(catalog):
     assert lifts.pop(keys["directory"]) == 200
     assert lifts.pop(keys["s0"], 0) < 100
     assert not lifts
+
+
+def test_the_title_is_marked_and_the_snippet_does_not_repeat_it(catalog):
+    hit = search(catalog, "billing").hits[0]
+
+    assert (hit.title_marks, hit.snippet) == ([(0, 7)], "Billing, 提供天气预报")

@@ -11,8 +11,8 @@ from tests.search.catalogs import add_page, add_service, new_catalog
 from wsdlhunter.catalog import migrate, schema, touched
 from wsdlhunter.catalog.columns import now
 from wsdlhunter.catalog.database import Catalog
-from wsdlhunter.catalog.search import index
-from wsdlhunter.catalog.search.query import Filters, facets, search_pages, search_services
+from wsdlhunter.catalog.search import bitsets, index
+from wsdlhunter.catalog.search.query import Filters, facets, prepare, search_pages, search_services
 
 FILLER = "Nothing of note is said here. " * 20
 
@@ -172,7 +172,13 @@ def test_the_snippet_shows_the_match(catalog, query, marked):
 
 
 def test_the_snippet_says_what_a_service_does_when_only_its_name_matches(catalog):
-    assert search(catalog, "lost").hits[0].snippet == "Sends faxes."
+    [hit] = search(catalog, "lost").hits
+
+    assert (hit.snippet, hit.marks, hit.name_marks) == ("Sends faxes.", [], [(0, 4)])
+
+
+def test_a_tag_that_matches_is_shown_with_the_description(catalog):
+    assert search(catalog, "money -stock").hits[0].snippet == "money · Sends faxes."
 
 
 SYNTAX = ["stock", "天", "气", "é", *"\"'-*:&|!()^\\%_¦\0\ud800 ", "AND", "NEAR(", "<->", "ﷺ"]
@@ -199,16 +205,28 @@ def test_the_index_follows_each_commit(empty):
         where = statement.where(schema.service.c.id == number)
         empty.write(lambda c: (c.execute(where), touched.services(c, [number])))
 
+    empty.read(prepare)
     first = add_service(empty, "FaxOut", stack="WCF", copy_key=5000)
+    empty.read(prepare)
     assert names(empty, "fax") == ["FaxOut"]
     second = add_service(empty, "FaxIn", copy_key=6000)
     assert names(empty, "fax") == ["FaxOut", "FaxIn"]
     commit(update(schema.service).values(name="Telex", stack="Axis"), first)
     assert (names(empty, "fax"), names(empty, "telex", stack="Axis")) == (["FaxIn"], ["Telex"])
+    commit(update(schema.service).values(stack="Axis"), second)
+    assert names(empty, stack="Axis") == ["Telex", "FaxIn"]
     commit(update(schema.service).values(copy_key=5000), second)
     assert search(empty).total == 1
+    assert empty.read(partial(facets, query=""))["stack"] == [("Axis", 1)]
     commit(delete(schema.service), first)
     assert (names(empty), search(empty, "telex").total) == (["FaxIn"], 0)
+
+
+@pytest.mark.parametrize("numbers", [[], [0, 9, 70_001], range(3, 500, 5)])
+def test_few_and_many_rows_become_the_same_sets(numbers):
+    sets = enumerate(bitsets.dealt(numbers, 8))
+
+    assert {each * 8 + way for way, ids in sets for each in bitsets.members(ids)} == set(numbers)
 
 
 def test_writers_and_searchers_at_once_miss_nothing(empty):

@@ -6,6 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from wsdlhunter.catalog.search.bitsets import Scores
+from wsdlhunter.catalog.search.snippets import Highlighter
+from wsdlhunter.catalog.search.syntax import Phrase
 from wsdlhunter.catalog.search.tokens import GAP, terms, tokens
 
 
@@ -51,3 +53,10 @@ def test_scores_are_added_and_ordered_as_plain_numbers_would_be(additions):
 
     totals = [(n, sum(points for ids, points in additions if ids >> n & 1)) for n in range(8)]
     assert list(scores.ranked(255)) == sorted(totals, key=lambda each: -each[1])
+
+
+@pytest.mark.parametrize("word", ["dying", "skies", "HAPPY", "cry", "IDs", "Æther", "ﬁle", "7"])
+def test_a_word_is_marked_however_much_its_term_differs(word):
+    highlighter = Highlighter([Phrase((terms(word),))])
+
+    assert highlighter.snippet(["other", f"a {word}"]) == (f"a {word}", [(2, 2 + len(word))])

@@ -54,6 +54,13 @@ def test_from_search_to_service_to_bundle_download(tab):
     assert imported and imported < names
 
 
+def test_the_keyboard_skips_the_header_and_shows_where_it_is(tab):
+    tab.goto("/providers")
+    for key in ("Tab", "Enter", "Tab"):
+        tab.keyboard.press(key)
+    expect(tab.locator("main :focus-visible")).to_have_count(1)
+
+
 def test_a_sample_request_is_copied(tab):
     tab.goto("/search?q=AirportWeather")
     tab.get_by_role("link", name="AirportWeather").click()

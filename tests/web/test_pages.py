@@ -23,7 +23,7 @@ def test_overview_counts_and_charts(client):
 def test_search_marks_the_match_and_groups_copies(client):
     found = page(client, "/search?q=stock+quote")
     assert texts(found, ".hits h2") == ["Quotes"]
-    assert texts(found, "mark") == ["StockQuote"]
+    assert texts(found, "mark") == ["Quotes", "StockQuote"]
     assert "1 other copy" in texts(found, ".hits .badge")
     apart = found.xpath("//a[. = 'List copies separately']/@href").get()
     assert texts(page(client, apart), ".hits h2") == ["Quotes", "Quotes"]

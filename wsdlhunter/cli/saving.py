@@ -31,7 +31,9 @@ class Destination:
         path = None if str(path) == "-" else path
         name = (wanted or (path.suffix[1:] if path else known[0])).lower()
         if (name := _ALIASES.get(name, name)) not in known:
-            cause = f"Cannot write this as {wanted}" if wanted else f"{path} names no format for it"
+            cause = (
+                f"Cannot write this as {wanted}" if wanted else f"Cannot tell how to write {path}"
+            )
             raise UserError(
                 f"{cause}. End the file's name in .{', .'.join(known)}, or give one with --format."
             )

@@ -62,7 +62,7 @@ def search(
     limit: Limit = LIMIT,
     offset: Offset = 0,
 ) -> Paged[query.Hit]:
-    """Services, best first. Each hit's marks are the slices of its snippet that match."""
+    """Services, best first. Each hit's marks are the slices of its snippet or name that match."""
     with shelf.catalog().reading() as connection:
         results = query.search_services(connection, q, filters, limit, offset, copies)
     return Paged(results.total, limit, offset, results.hits)

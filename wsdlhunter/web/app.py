@@ -10,7 +10,7 @@ from wsdlhunter import __version__
 from wsdlhunter.catalog.browse.overview import overview
 from wsdlhunter.catalog.browse.providers import Providers
 from wsdlhunter.catalog.database import NoCatalog
-from wsdlhunter.catalog.search.query import facets
+from wsdlhunter.catalog.search.query import prepare
 from wsdlhunter.config import Config
 from wsdlhunter.errors import UserError
 from wsdlhunter.web import api, assets, downloads
@@ -34,7 +34,7 @@ def create_app(config: Config, access: Access, allow_crawl: bool = False) -> Fas
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        Thread(target=_warm, args=(shelf,), daemon=True).start()
+        Thread(target=warm, args=(shelf,), daemon=True).start()
         yield
         if server.crawls:
             server.crawls.close()
@@ -61,10 +61,10 @@ def create_app(config: Config, access: Access, allow_crawl: bool = False) -> Fas
     return app
 
 
-def _warm(shelf: Shelf) -> None:
+def warm(shelf: Shelf) -> None:
     """Do the slow first reads before anyone waits for them. A page reports any failure."""
     with suppress(UserError):
         shelf.totals(overview)
         with shelf.catalog().reading() as connection:
-            facets(connection, "")
+            prepare(connection)
         shelf.totals(Providers)

@@ -31,7 +31,7 @@ def shown(value: object) -> object:
 
 def link(url: str | None, text: str | None = None) -> Markup:
     """A link to a crawled address. Any but an http(s) one stays text."""
-    label = escape(printable(text)) if text else breakable(url or "")
+    label = escape(shown(text)) if text else breakable(url or "")
     if not (url and _WEB.match(url)):
         return label
     return Markup('<a href="{}" rel="noopener noreferrer nofollow">{}</a>').format(url, label)

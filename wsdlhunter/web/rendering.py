@@ -1,8 +1,9 @@
 """Turn a template and its values into a page."""
 
 from datetime import timedelta
+from functools import lru_cache
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import quote_plus
 
 from fastapi import HTTPException, Request
 from fastapi.responses import HTMLResponse
@@ -30,13 +31,20 @@ _templates.globals.update(
 )
 
 
+_quoted = lru_cache(maxsize=1024)(quote_plus)  # Each of a page's many links repeats its query.
+
+
 def render(request: Request, template: str, status: int = 200, **values: Any) -> HTMLResponse:
     path, query = request.scope["path"], dict(request.query_params)
 
     def here(**changes: object) -> str:
         """This page's address with other parameters. An empty one is left out."""
-        pairs = {name: value for name, value in (query | changes).items() if value or value == 0}
-        return f"{path}?{urlencode(pairs)}".rstrip("?")
+        pairs = (
+            f"{_quoted(name)}={_quoted(str(value))}"
+            for name, value in (query | changes).items()
+            if value or value == 0
+        )
+        return f"{path}?{'&'.join(pairs)}".rstrip("?")
 
     can_crawl = server_of(request).crawls is not None
     page = _templates.get_template(template)

@@ -1,6 +1,7 @@
 """Listen on a port, and serve until told to stop."""
 
 import errno
+import gc
 import os
 import socket
 from collections.abc import Callable, Iterable
@@ -47,6 +48,7 @@ def serve(
             ws="none",
             timeout_graceful_shutdown=_GRACE_SECONDS,
         )
+        gc.freeze()  # Or a request now and then waits while all the imported code is examined.
         uvicorn.Server(settings).run([listener])
 
 

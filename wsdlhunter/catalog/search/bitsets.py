@@ -1,8 +1,9 @@
 """Sets of ids as the bits of an int, so that one operation covers the whole catalog."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from itertools import repeat
 
+_SPARSE = 40  # Setting a bit costs about as much as converting this many flags.
 _TO_DIGITS = b"0" + b"1" * 255
 _TO_FLAGS = bytes.maketrans(b"01", b"\0\1")
 
@@ -16,11 +17,24 @@ def to_flags(bits: int) -> bytes:
     return f"{bits:b}".encode()[::-1].translate(_TO_FLAGS)
 
 
-def flags_at(positions: Sequence[int]) -> bytearray:
-    flags = bytearray(max(positions, default=0) + 1)
-    for position in positions:
-        flags[position] = 1
-    return flags
+def where(codes: bytes | bytearray, wanted: Container[int]) -> int:
+    """The set of the positions that hold one of the wanted bytes."""
+    return from_flags(codes.translate(bytes(map(wanted.__contains__, range(256)))))
+
+
+def dealt(numbers: Sequence[int], ways: int) -> list[int]:
+    """Put `number // ways` in set `number % ways`."""
+    size = max(numbers, default=0) + 1
+    if len(numbers) * _SPARSE < size:
+        packed = [bytearray(size // ways // 8 + 1) for _ in range(ways)]
+        for number in numbers:
+            position, way = divmod(number, ways)
+            packed[way][position >> 3] |= 1 << (position & 7)
+        return [int.from_bytes(each, "little") for each in packed]
+    flags = bytearray(size)
+    for number in numbers:
+        flags[number] = 1
+    return [from_flags(flags[way::ways]) for way in range(ways)]
 
 
 def members(bits: int) -> Iterator[int]:

@@ -57,17 +57,19 @@ class FullText:
         connection.exec_driver_sql(f"DELETE FROM {self.table}")
 
     def rows(self, connection: Connection, phrases: Sequence[Phrase], first: int = 0) -> list[int]:
-        """The rows that hold any of the phrases, for owners from `first` on."""
+        """The rows that hold any of the phrases, numbered from those of owner `first` on."""
         # One string is several times faster to fetch than a row for each number.
         if _is_sqlite(connection):
-            statement = f"SELECT group_concat(rowid) FROM {self.table}(?) WHERE rowid >= ?"
+            statement = f"SELECT group_concat(rowid - ?) FROM {self.table}(?) WHERE rowid >= ?"
             wanted = " OR ".join(map(_fts5, phrases))
         else:
-            statement = f"SELECT string_agg(rowid::text, ',') FROM {self.table} "
+            statement = f"SELECT string_agg((rowid - %s)::text, ',') FROM {self.table} "
             statement += "WHERE terms @@ %s::tsquery AND rowid >= %s"
             wanted = " | ".join(map(_tsquery, phrases))
-        numbers = connection.exec_driver_sql(statement, (wanted, first * SLOTS)).scalar()
-        return list(json.loads(f"[{numbers or ''}]"))
+        start = first * SLOTS
+        numbers = connection.exec_driver_sql(statement, (start, wanted, start)).scalar()
+        rows: list[int] = json.loads(f"[{numbers or ''}]")
+        return rows
 
     def strengths(self, connection: Connection, phrase: Phrase) -> dict[int, float]:
         """How much each row is about the phrase, by its frequency and the row's length."""

@@ -1,10 +1,8 @@
 """Search services and pages."""
 
 import json
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
-from heapq import nlargest, nsmallest
 from itertools import islice
 from typing import Generic, TypeVar
 
@@ -13,6 +11,7 @@ from sqlalchemy import Connection, func, select
 from wsdlhunter.catalog.schema import page, service
 from wsdlhunter.catalog.search import page_ranking, subjects
 from wsdlhunter.catalog.search.entries import tidy
+from wsdlhunter.catalog.search.postings import common_terms
 from wsdlhunter.catalog.search.ranking import POINTS, Matcher
 from wsdlhunter.catalog.search.snapshot import Snapshot, current
 from wsdlhunter.catalog.search.snippets import Highlighter
@@ -21,8 +20,6 @@ from wsdlhunter.catalog.search.syntax import parse
 from wsdlhunter.catalog.statements import batches
 
 H = TypeVar("H")
-
-FACET_VALUES = 20
 
 
 @dataclass(frozen=True)
@@ -50,6 +47,7 @@ class Hit:
     score: float
     snippet: str
     marks: list[tuple[int, int]]  # The matches, as slices of the snippet.
+    name_marks: list[tuple[int, int]]
     copies: int  # Other services that are copies of it; 0 when it is the only one.
     gone: bool
 
@@ -61,6 +59,7 @@ class PageHit:
     score: float
     snippet: str
     marks: list[tuple[int, int]]
+    title_marks: list[tuple[int, int]]
 
 
 @dataclass(frozen=True)
@@ -91,7 +90,7 @@ def search_services(
         scores = dict(islice(ranked, *_span(limit, offset, total)))
     highlighter, hits = Highlighter(matcher.phrases()), []
     for batch in batches(scores):
-        found = subjects.load(connection, batch)
+        found = subjects.load(connection, batch, subjects.WORDS)
         keys = {subject.row.copy_key for subject in found.values()} - {None}
         sizes = select(service.c.copy_key, func.count()).where(service.c.copy_key.in_(keys))
         groups = dict(connection.execute(sizes.group_by(service.c.copy_key)).all())
@@ -112,10 +111,7 @@ def facets(
     """
     with current(connection) as snapshot:
         ids = Matcher(connection, snapshot, parse(query)).matches() & _allowed(snapshot, filters)
-        found = snapshot.remember(
-            ("facets", ids),
-            lambda: {name: _commonest(counts) for name, counts in snapshot.tally(ids).items()},
-        )
+        found = snapshot.facets(ids)
     return {name: list(values) for name, values in found.items()}
 
 
@@ -131,9 +127,21 @@ def search_pages(
         wanted = select(*page.c["id", "url", "title", "text"]).where(page.c.id.in_(batch))
         rows = {row.id: row for row in connection.execute(wanted)}
         for row in filter(None, map(rows.get, batch)):
-            snippet = highlighter.snippet([row.text or row.title or ""])
-            hits.append(PageHit(row.url, row.title or "", round(scores[row.id], 3), *snippet))
+            title, score = row.title or "", round(scores[row.id], 3)
+            # A page's text often starts with its title, which is shown above the snippet.
+            snippet = highlighter.snippet([(row.text or "").removeprefix(f"{title} ") or title])
+            hits.append(PageHit(row.url, title, score, *snippet, highlighter.marks(title)))
     return Results(len(ranked), hits)
+
+
+def prepare(connection: Connection) -> None:
+    """Do now what would slow a server's first searches: each step lets a search in after it."""
+    facets(connection, "")
+    with current(connection) as snapshot:
+        ids = snapshot.everything
+    for term in common_terms(connection, ids):
+        with current(connection) as snapshot:
+            snapshot.postings.keep(connection, term)
 
 
 def _span(limit: int, offset: int, total: int) -> tuple[int, int]:
@@ -160,29 +168,28 @@ def _without_copies(
             yield service_id, score
 
 
-def _commonest(counts: Counter[str]) -> list[tuple[str, int]]:
-    least = min(nlargest(FACET_VALUES, counts.values()), default=0)
-    leading = [(-number, value) for value, number in counts.items() if number >= least]
-    return [(value, -number) for number, value in nsmallest(FACET_VALUES, leading)]
-
-
 def _hit(subject: Subject, points: int, copies: int, highlighter: Highlighter) -> Hit:
     row = subject.row
-    lists = [each.name for each in subject.operations], subject.labels(), subject.field_names()
+    prose, providers = subject.prose(), subject.listed_as("provider")
+    topics = ", ".join([*subject.tags(), *subject.listed_as("category")])
+    texts = [*prose, ", ".join(each.name for each in subject.operations)]
+    # Tags say little by themselves, so the description follows them.
+    texts += [" · ".join([topics, *prose[:1]]) if topics else "", ", ".join(subject.field_names())]
     # The name and the address are shown beside the snippet, so it does not repeat them.
-    snippet = highlighter.snippet([*subject.prose(), *map(", ".join, lists), *subject.names()[1:]])
+    snippet = highlighter.snippet([*texts, *subject.names()[1:], *providers])
     return Hit(
         id=row.id,
         name=row.name,
         kind=row.kind,
         wsdl_url=row.wsdl_url,
         host=row.host,
-        provider=next(iter(subject.listed_as("provider")), None),
+        provider=next(iter(providers), None),
         country=next(iter(subject.listed_as("country")), None),
         stack=row.stack,
         score=points / POINTS,
         snippet=snippet.text,
         marks=snippet.marks,
+        name_marks=highlighter.marks(row.name),
         copies=copies,
         gone=row.gone_at is not None,
     )

@@ -6,11 +6,10 @@ most of a catalog.
 
 import sys
 import threading
-from collections import Counter
+from array import array
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import chain, compress
-from operator import itemgetter
+from itertools import compress
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
@@ -19,13 +18,16 @@ from sqlalchemy import Connection, Engine, select
 from wsdlhunter.catalog.search import bitsets
 from wsdlhunter.catalog.search.compounds import Vocabulary
 from wsdlhunter.catalog.search.entries import LAST_STAMP, NEXT_FACET, NEXT_VALUE, entry
+from wsdlhunter.catalog.search.memory import Memory
 from wsdlhunter.catalog.search.postings import Postings
 from wsdlhunter.catalog.search.subjects import FACETS, Fields
+from wsdlhunter.catalog.search.tallies import Counts, Tallies
 from wsdlhunter.catalog.search.tokens import fold
-from wsdlhunter.catalog.statements import AnyRow
+from wsdlhunter.catalog.statements import AnyRow, batches
 
 T = TypeVar("T")
 
+_BATCH = 5000
 _REMEMBERED = 128
 _SLOTS = len(Fields._fields)
 _ENTRIES = select(*entry.c["id", "digest", "copy_key", "gone", "sizes", "facets", "words"])
@@ -39,6 +41,7 @@ class Snapshot:
         self.vocabulary = Vocabulary()
         self.postings = Postings()
         self.copy_keys: list[int] = []
+        self._digests = array("q")
         self._present = bytearray()
         self._gone = bytearray()
         # Only services that share a copy key, or once did, need comparing with others.
@@ -47,12 +50,14 @@ class Snapshot:
         self._copied = 0
         self._sizes = bytearray()
         self._columns: dict[str, list[str]] = {name: [] for name in FACETS}
-        self._several: set[str] = set()  # Facets of which some service has more than one value.
+        self._unsplit: dict[int, str] = {}  # Facets wait here, as many searches need none.
+        self._tallies = Tallies(self._columns, self.copy_keys)
+        self._sets = Memory()
         self._memory: dict[Hashable, Any] = {}
 
     def catch_up(self, connection: Connection, stamp: int) -> None:
         changed = connection.execute(_ENTRIES.where(entry.c.stamp > self.stamp))
-        for rows in changed.partitions(5000):
+        for rows in changed.partitions(_BATCH):
             self._apply(rows)
         self.stamp, self.everything = stamp, bitsets.from_flags(self._present)
         self.live = self.everything & ~bitsets.from_flags(self._gone)
@@ -70,25 +75,22 @@ class Snapshot:
     def by_size(self, slot: int) -> dict[int, int]:
         """The services that have something in this field, by its size."""
 
-        def work() -> dict[int, int]:
-            sizes = self._sizes[slot::_SLOTS]
-            return {
-                size: bitsets.from_flags(sizes.translate(bytes(size) + b"\1" + bytes(255 - size)))
-                for size in range(1, 64)
-                if size in sizes
-            }
+        def read(first: int) -> list[int]:
+            sizes = self._sizes[first * _SLOTS + slot :: _SLOTS]
+            return [bitsets.where(sizes, [size]) if size in sizes else 0 for size in range(1, 64)]
 
-        return self.remember(("sizes", slot), work)
+        return {size: ids for size, ids in enumerate(self._sets.get(slot, read), 1) if ids}
 
     def having(self, facet: str, value: str) -> int:
         """The services with this value, whatever its case and accents."""
 
-        def work() -> int:
-            column, wanted = self._columns[facet], fold(value)
+        def read(first: int) -> list[int]:
+            column, wanted = self._columns[facet][first:], fold(value)
             cells = {cell for cell in set(column) if wanted in fold(cell).split(NEXT_VALUE)}
-            return bitsets.from_flags(bytes(map(cells.__contains__, column)))
+            return [bitsets.from_flags(bytes(map(cells.__contains__, column)))]
 
-        return self.remember(("having", facet, value), work)
+        self._split_facets()
+        return self._sets.get((facet, value), read)[0]
 
     def count(self, ids: int) -> int:
         """How many of `ids` there are when copies count once."""
@@ -96,48 +98,60 @@ class Snapshot:
         groups = set(compress(self.copy_keys, bitsets.to_flags(copied)))
         return (ids ^ copied).bit_count() + len(groups)
 
-    def tally(self, ids: int) -> dict[str, Counter[str]]:
-        """For each value of each facet, what `count` would give with that filter added."""
-        copied = ids & self._copied
-        single, multiple = bitsets.to_flags(ids ^ copied), bitsets.to_flags(copied)
-        groups = list(compress(self.copy_keys, multiple))
-        tallies = {}
-        for facet, column in self._columns.items():
-            cells: Iterator[str] = compress(column, single)
-            pairs = set(zip(groups, compress(column, multiple), strict=True))
-            if facet in self._several:
-                cells = iter(NEXT_VALUE.join(cells).split(NEXT_VALUE))
-                pairs = {(key, value) for key, cell in pairs for value in cell.split(NEXT_VALUE)}
-            tallies[facet] = Counter(chain(cells, map(itemgetter(1), pairs)))
-            del tallies[facet][""]
-        return tallies
+    def facets(self, ids: int) -> dict[str, Counts]:
+        """The commonest values of each facet, with what `count` would give for that filter."""
+        self._split_facets()
+        return self.remember(("facets", ids), lambda: self._tallies.commonest(ids, self._copied))
 
     def _apply(self, rows: Sequence[AnyRow]) -> None:
-        more = max(0, max(row[0] for row in rows) + 1 - len(self._present))
-        self._present += bytes(more)
-        self._gone += bytes(more)
-        self._sizes += bytes(more * _SLOTS)
-        self._shares_key += bytes(more)
-        self.copy_keys += [0] * more
         numbers, digests, copy_keys, gone, sizes, facets, words = zip(*rows, strict=True)
-        self.postings.outdate(min(numbers))
-        self.vocabulary.learn(set(" ".join(words).split()))
+        self._grow(max(numbers) + 1)
+        # A recheck stamps every service, but changes few: what is known of the others holds.
+        reworded, regrouped = [], []
         for number, digest, copy_key, size in zip(numbers, digests, copy_keys, sizes, strict=True):
+            if self._digests[number] != (digest or 0):
+                self._digests[number] = digest or 0
+                reworded.append(number)
             self._present[number] = digest is not None
             self._sizes[number * _SLOTS : (number + 1) * _SLOTS] = size
-            key = self.copy_keys[number] = copy_key or number
+            if self.copy_keys[number] != (key := copy_key or number):
+                self.copy_keys[number] = key
+                regrouped.append(number)
             if (first := self._first_with_key.setdefault(key, number)) != number:
                 self._shares_key[first] = self._shares_key[number] = 1
         for number, has_gone in zip(numbers, gone, strict=True):
             self._gone[number] = bool(has_gone)
-        all_cells = NEXT_FACET.join(facets).split(NEXT_FACET)
-        for place, (facet, column) in enumerate(self._columns.items()):
-            cells = all_cells[place :: len(FACETS)]
-            if NEXT_VALUE in "".join(cells):
-                self._several.add(facet)
-            column += [""] * more
-            for number, cell in zip(numbers, map(sys.intern, cells), strict=True):
-                column[number] = cell
+        self._unsplit.update(zip(numbers, facets, strict=True))
+        self._tallies.outdate(regrouped)
+        if reworded:
+            self._sets.outdate(min(reworded))
+            self.postings.outdate(min(reworded))
+            self.vocabulary.learn(set(" ".join(words).split()))
+
+    def _split_facets(self) -> None:
+        changed = set()
+        for numbers in batches(self._unsplit, _BATCH):
+            all_cells = NEXT_FACET.join(map(self._unsplit.__getitem__, numbers)).split(NEXT_FACET)
+            for place, column in enumerate(self._columns.values()):
+                column += [""] * (len(self._present) - len(column))
+                cells = map(sys.intern, all_cells[place :: len(FACETS)])
+                for number, cell in zip(numbers, cells, strict=True):
+                    if column[number] != cell:
+                        column[number] = cell
+                        changed.add(number)
+        self._unsplit.clear()
+        if changed:
+            self._tallies.outdate(changed)
+            self._sets.outdate(min(changed))
+
+    def _grow(self, size: int) -> None:
+        more = bytes(max(0, size - len(self._present)))
+        self._present += more
+        self._gone += more
+        self._sizes += more * _SLOTS
+        self._shares_key += more
+        self._digests.frombytes(more * self._digests.itemsize)
+        self.copy_keys += more
 
 
 _snapshots: WeakKeyDictionary[Engine, Snapshot] = WeakKeyDictionary()

@@ -1,5 +1,6 @@
 """Cut out the part of a text that shows why it was found."""
 
+import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
@@ -27,40 +28,60 @@ class Highlighter:
         for phrase in phrases:
             whole.update(phrase.terms[: -1 if phrase.prefix else None])
             self._prefixes.update(phrase.terms[-1:] if phrase.prefix else ())
+        self._enough = math.inf if self._prefixes else len(whole)  # No text can match more.
         options = [*map(re.escape, whole), *(re.escape(each) + r"\S*" for each in self._prefixes)]
         self._wanted = re.compile(rf"(?<!\S)(?:{'|'.join(options) or '(?!)'})(?!\S)")
+        # A quick first test. Stemming keeps how a word begins, but folding may change anything.
+        starts = {re.escape(term[:-2][:4] or term[0]) for term in whole | self._prefixes}
+        self._may_match = re.compile("|".join([*starts, r"[^\0-\x7f]"]), re.I | re.A).search
 
     def snippet(self, texts: Sequence[str]) -> Snippet:
         """From the text that matches most words; of equals, the earliest."""
         texts = [text[:_MAX_TEXT] for text in texts if text]
-        best = max(texts, key=self._variety) if len(texts) > 1 else "".join(texts)
+        best = self._best(texts) if len(texts) > 1 else "".join(texts)
         text = " ".join(best.split())
         matches = list(islice(self._matches(text), _MAX_MATCHES))
         start, end = _window(text, matches)
         before, after = "…" * (start > 0), "…" * (end < len(text))
-        marks: list[tuple[int, int]] = []
-        shift = len(before) - start
-        for match in matches:
-            if start <= match.start < end:
-                left, right = match.start + shift, min(match.end, end) + shift
-                if marks and left <= marks[-1][1]:
-                    left, right = marks[-1][0], max(right, marks.pop()[1])
-                marks.append((left, right))
+        marks = _marks(matches, start, end, len(before) - start)
         return Snippet(before + text[start:end] + after, marks)
 
-    def _variety(self, text: str) -> int:
-        return len(set(self._wanted.findall(terms(text))))
+    def marks(self, name: str) -> list[tuple[int, int]]:
+        """The matches in a text that is shown whole."""
+        return _marks(self._matches(name[:WIDTH]), 0, WIDTH, 0)
+
+    def _best(self, texts: list[str]) -> str:
+        best, most = texts[0], 0
+        for text in texts:
+            if most >= self._enough:
+                break
+            likely = " ".join(filter(self._may_match, text.split()))
+            if (variety := len(set(self._wanted.findall(terms(likely))))) > most:
+                best, most = text, variety
+        return best
 
     def _matches(self, text: str) -> Iterator[Token]:
         offset = 0
         for chunk in text.split(" "):
             # Short chunks are quick to rule out, as their terms are cached.
-            if len(chunk) > WIDTH or self._wanted.search(terms(chunk)):
+            if self._may_match(chunk) and (len(chunk) > WIDTH or self._wanted.search(terms(chunk))):
                 for term, start, end in tokens(chunk):
                     if self._wanted.match(term):
                         end = start + 1 if term[0] in self._prefixes else end
                         yield Token(term, offset + start, offset + end)
             offset += len(chunk) + 1
+
+
+def _marks(matches: Iterable[Token], start: int, end: int, shift: int) -> list[tuple[int, int]]:
+    """The matches between `start` and `end`, with those that touch joined."""
+    marks: list[tuple[int, int]] = []
+    for match in matches:
+        if start <= match.start < end:
+            left, right = match.start + shift, min(match.end, end) + shift
+            if marks and left <= marks[-1][1]:
+                left, right = marks[-1][0], max(right, marks.pop()[1])
+            marks.append((left, right))
+    return marks
 
 
 def _window(text: str, matches: list[Token]) -> tuple[int, int]:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 from urllib.parse import unquote
@@ -127,12 +127,15 @@ _DETAILS = {
     "endpoints": _of_services(endpoint, "position", "protocol"),
     "probes": _latest_probes(),
 }
+WORDS = ("operations", "listings")  # The details that hold text.
 
 
-def load(connection: Connection, ids: Sequence[int]) -> dict[int, Subject]:
+def load(
+    connection: Connection, ids: Sequence[int], details: Iterable[str] = tuple(_DETAILS)
+) -> dict[int, Subject]:
     found = {row.id: Subject(row) for row in connection.execute(_SERVICES, {"ids": ids}).all()}
-    for name, query in _DETAILS.items():
-        for row in connection.execute(query, {"ids": list(found)}).all():
+    for name in details:
+        for row in connection.execute(_DETAILS[name], {"ids": list(found)}).all():
             getattr(found[row[0]], name).append(row)
     return found
 

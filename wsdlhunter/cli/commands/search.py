@@ -1,5 +1,6 @@
 """`wsdlhunter search`"""
 
+import re
 from collections.abc import Sequence
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated, Any
@@ -13,9 +14,11 @@ from wsdlhunter.errors import UserError
 from wsdlhunter.text import counted
 
 if TYPE_CHECKING:
-    from wsdlhunter.catalog.search.query import Hit, PageHit
+    from wsdlhunter.catalog.search.query import Filters, Hit, PageHit
 
 app = typer.Typer()
+
+_SUGGESTED = 8
 
 
 def _filter(text: str, *names: str) -> Any:
@@ -71,13 +74,14 @@ def search(
             if pages
             else search_services(connection, words, filters, limit, offset, copies)
         )
+        advice = _advice(connection, filters) if filtered and not found.total else ""
     if as_json:
         for hit in found.hits:
             output.json_line(asdict(hit))
         return
     if found.hits:
         output.table(("#", "Page") if pages else ("Id", "Service"), _rows(found.hits, offset))
-    output.note(_summary(found.total, len(found.hits), offset, pages, filtered))
+    output.note(_summary(found.total, len(found.hits), offset, pages, advice))
 
 
 def _words(arguments: list[str]) -> str:
@@ -93,17 +97,22 @@ def _rows(hits: "Sequence[Hit | PageHit]", offset: int) -> list[tuple[int, Text]
     rows = []
     for number, hit in enumerate(hits, offset + 1):
         if isinstance(hit, Hit):
-            title, address, notes = hit.name, hit.wsdl_url, _notes(hit)
+            heading, address, notes = _marked(hit.name, hit.name_marks), hit.wsdl_url, _notes(hit)
         else:
-            title, address, notes = hit.title or hit.url, hit.url, ""
-        snippet = output.plain(hit.snippet)
-        for start, end in hit.marks:
-            snippet.stylize("bold yellow", start, end)
-        heading = output.plain(" ".join(title.split()), "bold")
+            heading, address, notes = _marked(hit.title or hit.url, hit.title_marks), hit.url, ""
+        heading.stylize("bold")
+        snippet = _marked(hit.snippet, hit.marks)
         lines = [Text.assemble(heading, "  ", output.plain(notes, "dim")), snippet]
         cell = Text("\n").join(filter(None, [*lines, output.plain(address, "cyan")]))
         rows.append((hit.id if isinstance(hit, Hit) else number, cell + "\n"))
     return rows
+
+
+def _marked(text: str, marks: list[tuple[int, int]]) -> Text:
+    line = output.plain(re.sub(r"\s", " ", text))
+    for start, end in marks:
+        line.stylize("bold yellow", start, end)
+    return line
 
 
 def _notes(hit: "Hit") -> str:
@@ -113,11 +122,26 @@ def _notes(hit: "Hit") -> str:
     return " · ".join(filter(None, notes))
 
 
-def _summary(total: int, shown: int, offset: int, pages: bool, filtered: bool) -> str:
+def _advice(connection: Any, filters: "Filters") -> str:
+    """Point out a filter that nothing in the catalog would pass."""
+    from wsdlhunter.catalog.search.query import Filters, facets, search_services
+
+    for name, value in asdict(filters).items():
+        if not search_services(connection, "", Filters(**{name: value}), limit=0).total:
+            known = ", ".join(each for each, _ in facets(connection, "")[name][:_SUGGESTED])
+            if name == "up" and not known:
+                return "No endpoint has been checked: `wsdlhunter crawl --spider monitor` does it."
+            if isinstance(value, str):
+                others = f" The commonest: {known}." if known else ""
+                return f"None has the {name} “{value}”.{others}"
+    return "Try fewer filters."
+
+
+def _summary(total: int, shown: int, offset: int, pages: bool, advice: str) -> str:
     if not total and pages:
         return "No page matches. Pages are kept by a `site` crawl with index_pages or keyword."
     if not total:
-        return f"No service matches. Try {'fewer filters' if filtered else 'other words'}."
+        return f"No service matches. {advice or 'Try other words.'}"
     matches = counted(total, "page" if pages else "service")
     if shown == total:
         return f"{matches}."
