@@ -20,8 +20,10 @@ from tests.support.documents import wsdl
 from wsdlhunter.config import Config
 from wsdlhunter.ingest.warc.scan import scan
 
+Answers = Iterator[tuple[str, dict[str, str], bytes]]
 
-def answers(count: int) -> Iterator[tuple[str, dict[str, str], bytes]]:
+
+def answers(count: int) -> Answers:
     """A general crawl: pages, a quarter of them compressed, images, redirects and 1% WSDLs."""
     chance = random.Random(1)
     words = [chance.randbytes(4).hex() for _ in range(2000)]
@@ -41,10 +43,15 @@ def answers(count: int) -> Iterator[tuple[str, dict[str, str], bytes]]:
                 yield "200 OK", {"Content-Encoding": "gzip"}, gzip.compress(page, 1)
 
 
-def write(path: Path, count: int) -> Path:
+def redirects(count: int) -> Answers:
+    """The worst case: records that are all header, and must all be kept."""
+    return (("301 Moved", {"Location": f"/{number + 1}"}, b"") for number in range(count))
+
+
+def write(path: Path, responses: Answers) -> Path:
     with path.open("wb") as file:
         writer = WARCWriter(file, gzip=path.suffix == ".gz")
-        for number, (status, fields, body) in enumerate(answers(count)):
+        for number, (status, fields, body) in enumerate(responses):
             url = f"http://site{number % 50}.example/{number}"
             sent = StatusAndHeaders(f"GET /{number} HTTP/1.1", [], is_http_request=True)
             writer.write_record(writer.create_warc_record(url, "request", http_headers=sent))
@@ -91,12 +98,13 @@ def main() -> None:
     count = parser.parse_args().responses
     with TemporaryDirectory() as name:
         folder = Path(name)
-        for file in ("large.warc.gz", "large.warc"):
-            path = write(folder / file, count)
+        files = {"large.warc.gz": answers, "large.warc": answers, "redirects.warc.gz": redirects}
+        for file, responses in files.items():
+            path = write(folder / file, responses(count))
             ratio = cpu_seconds(bare, path) / cpu_seconds(ours, path)
             size = path.stat().st_size / 1e6
             print(f"{file}, {size:.0f} MB: {ratio:.2f} times warcio's speed (goal: 0.5)")
-        small = write(folder / "small.warc.gz", count // 10)
+        small = write(folder / "small.warc.gz", answers(count // 10))
         growth = peak_memory(folder / "large.warc.gz") / peak_memory(small)
         print(f"Ten times the records: {growth:.2f} times the peak memory")
 

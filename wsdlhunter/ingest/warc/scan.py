@@ -45,7 +45,7 @@ class Batch:
     finishes: Path | None = None  # The file, if these are its last entries.
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class _Record:
     kind: str  # "body", "redirect" or "revisit"
     fields: dict[str, str]
@@ -133,20 +133,22 @@ def _entries(record: _Record, config: Config) -> Iterator[Entry | str]:
             lack = "it is not a web address" if url is None else "its WARC-Date cannot be read"
             yield f"passed over {_shown(written)}: {lack}"
         return
-    headers = {name: storable(text) for name in KEPT_HEADERS if (text := record.headers.get(name))}
-    entry = partial(Entry, url=url, captured_at=moment)
-    digest = digest_key(fields.get("warc-payload-digest"))
     if record.kind == "redirect":
         target = resolve(url, record.headers["location"])
         if target and target != url:
-            yield entry("redirect", target=target)
-    elif record.kind == "revisit":
+            yield Entry("redirect", url, moment, target=target)
+        return
+    digest = digest_key(fields.get("warc-payload-digest"))
+    if record.kind == "revisit":
         original = fields.get("warc-refers-to-target-uri")
-        yield entry("revisit", digest=digest, target=(original and _address(original)) or url)
+        target = (original and _address(original)) or url
+        yield Entry("revisit", url, moment, digest=digest, target=target)
     elif is_zip(body):
         if len(body) <= config.max_document_bytes and "warc-truncated" not in fields:
             yield from _unzip(body, url, moment, config)
     else:
+        kept = (name for name in KEPT_HEADERS if record.headers.get(name))
+        headers = {name: storable(record.headers[name]) for name in kept}
         try:
             if len(body) > config.max_document_bytes:
                 raise too_large(config.max_document_bytes)

@@ -56,6 +56,10 @@ class Source:
         return b"".join(pieces)
 
     def readline(self, size: int) -> bytes:
+        start = self._at
+        if end := self._buffer.find(b"\n", start, start + size) + 1:
+            self._at = end
+            return self._buffer[start:end]
         line = b""
         while len(line) < size and (self._at < len(self._buffer) or self._fill()):
             start, most = self._at, self._at + size - len(line)
