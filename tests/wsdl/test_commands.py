@@ -10,6 +10,7 @@ import pytest
 from tests.support.documents import schema, wsdl
 from tests.support.hunter import LOOPBACK
 from tests.support.web import Reply, Web, redirect, xml
+from tests.wsdl import samples
 from tests.wsdl.oracles import zeep_operations
 from wsdlhunter.cli.main import main
 
@@ -160,6 +161,15 @@ def test_diff_does_not_take_a_missing_import_for_a_change(run, save):
     whole, broken = save("q.wsdl", wsdl()), save("broken.wsdl", wsdl(schema_at="gone.xsd"))
     assert "NEW (broken.wsdl) lacks" in run("diff", whole, broken, status=2).err
     assert "both sides lack" in run("diff", broken, broken).err
+
+
+def test_schema_that_was_not_read_whole_is_never_passed_as_equal(run, save, monkeypatch):
+    small = save("small.wsdl", samples.wsdl())
+    large = save("large.wsdl", samples.wsdl(samples.request(samples.element("a") * 50)))
+    monkeypatch.setenv("WSDLHUNTER_MAX_FIELDS", "20")
+    assert "NEW (large.wsdl), fields beyond" in run("diff", small, large, status=2).err
+    assert "changes may go unseen" in run("diff", large, large).err
+    assert "may be incomplete" in run("inspect", large, "--request", "Get").err
 
 
 def test_catalog_id_is_a_source_and_has_versions(run, save, hunter):

@@ -142,10 +142,10 @@ SERVICES = {
     "port removed": (BASE, ONE_PORT, BREAKING, "P12", "SOAP 1.2 port removed"),
     "port added": (ONE_PORT, BASE, COMPATIBLE, "P12", "SOAP 1.2 port added"),
     "twin port removed": (MIRRORED, BASE, BREAKING, "Spare", "port removed"),
-    "binding removed": (NO_SERVICE, NO_SERVICE.replace(SOAP12, ""), BREAKING, "Port", "binding"),
+    "binding removed": (NO_SERVICE, NO_SERVICE.replace(SOAP12, ""), BREAKING, "B12", "binding"),
     "left a binding": (
         *(BASE, BASE.replace(SOAP12, SOAP12[: SOAP12.index("<operation")] + "</binding>")),
-        *(BREAKING, "Quote", "SOAP 1.2 binding removed"),
+        *(BREAKING, "B12", "SOAP 1.2 binding removed"),
     ),
     "SOAP version": (
         *(ONE_PORT, ONE_PORT.replace("<soap:", "<soap12:")),
@@ -164,6 +164,11 @@ SERVICES = {
         BREAKING,
         "Get",
         "one-way",
+    ),
+    "target namespace": (
+        BASE,
+        BASE.replace("urn:t", "urn:u", 2).replace('element="t:', 'xmlns:e="urn:t" element="e:'),
+        *(BREAKING, "Quote", "target namespace changed from urn:t to urn:u"),
     ),
     "moved": (BASE, BASE.replace("quotes.com", "quotes.net"), WARNING, "P, P12", "quotes.net"),
     "fault added": (BASE, WITH_FAULT, WARNING, "Get/fault/Oops", "fault added"),
@@ -188,6 +193,7 @@ def test_operation_added_or_removed():
 def test_namespace_change_is_said_once_for_each_message():
     old = service(seq(A, B, C)).replace("<xs:schema ", '<xs:schema elementFormDefault="qualified" ')
     assert verdicts(old, old.replace("urn:t", "urn:u")) == [
+        (BREAKING, "Quote"),
         (BREAKING, "Get/request"),
         (BREAKING, "Get/response"),
     ]
@@ -206,7 +212,7 @@ UNSEEN = {
     "order": BASE.replace(BOTH_WAYS + SOAP12, SOAP12 + BOTH_WAYS),
     "type name": BASE.replace('Q"', 'Query"'),
     "message name": BASE.replace('In"', 'Request"'),
-    "binding name": BASE.replace('B12"', 'Newer"'),
+    "port type name": BASE.replace('Port"', 'Quotes"'),
     "unused type": service(types=sequence("Spare", A)),
     "documentation": BASE.replace("<input m", "<documentation>Hi</documentation><input m"),
 }
@@ -302,4 +308,31 @@ def test_whole_wsdls_are_compared_service_by_service():
     assert [(change.severity, change.path) for change in found] == [
         (BREAKING, "Spare"),
         (BREAKING, "Quote/Get"),
+    ]
+
+
+@pytest.mark.parametrize("name", ["P12", "B12"])
+def test_renamed_port_or_binding_is_removed_for_a_client_that_names_it(name):
+    renamed = BASE.replace(f'{name}"', 'Newer"')
+    assert verdicts(BASE, renamed) == [(BREAKING, name), (COMPATIBLE, "Newer")]
+
+
+def test_operation_that_leaves_one_of_two_like_bindings_breaks():
+    spare = BOTH_WAYS.replace('"B"', '"B12"')
+    empty = spare[: spare.index("<operation")] + "</binding>"
+    assert (BREAKING, "Get") in verdicts(*(BASE.replace(SOAP12, b) for b in (spare, empty)))
+
+
+def test_ports_that_swap_addresses_have_moved():
+    old, new = (BASE.replace("quotes.com", "a.com", 1), "a.com".join(BASE.rsplit("quotes.com", 1)))
+    assert verdicts(old, new) == [(WARNING, "P"), (WARNING, "P12")]
+
+
+def test_what_no_service_offers_is_compared_too():
+    admin = f'<portType name="Admin">{OPERATION.replace("Get", "Reset")}</portType><portType'
+    old, new = ONE_PORT.replace("<portType", admin), ONE_PORT.replace(SOAP12, "")
+    found = compare_descriptions(read(old), read(new))
+    assert [(change.severity, change.path) for change in found] == [
+        (BREAKING, "B12"),
+        (BREAKING, "Reset"),
     ]

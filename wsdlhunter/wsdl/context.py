@@ -21,6 +21,7 @@ class Context:
     def __init__(self, closure: Closure) -> None:
         self.closure = closure
         self._problems: dict[str, None] = {}
+        self.cuts: dict[str, None] = {}
         self._budget = closure.limits.fields
         self.exhausted = False
         self._names: dict[Document, dict[str, QName]] = {doc: {} for doc in closure.documents}
@@ -37,8 +38,12 @@ class Context:
     def problems(self) -> tuple[str, ...]:
         return tuple(self._problems)
 
-    def report(self, problem: str, *, always: bool = False) -> None:
-        if len(self._problems) >= _MAX_PROBLEMS and not always:
+    def report_cut(self, problem: str) -> None:
+        """Say that a limit kept something from being read, however many problems there are."""
+        self._problems[problem] = self.cuts[problem] = None
+
+    def report(self, problem: str) -> None:
+        if len(self._problems) >= _MAX_PROBLEMS:
             problem = "further problems were left out"
         self._problems[_UNSTORABLE.sub("\ufffd", problem[:_MAX_PROBLEM_LENGTH])] = None
 
@@ -51,7 +56,7 @@ class Context:
             self.exhausted = True
             limit = self.closure.limits.fields
             problem = f"fields beyond the first {limit} were left out (WSDLHUNTER_MAX_FIELDS)"
-            self.report(problem, always=True)
+            self.report_cut(problem)
         return False
 
     def qname(self, text: str, node: Element, document: Document) -> QName:
@@ -78,7 +83,7 @@ class Context:
             return XML
         elsewhere = document.prefixes.get(prefix)
         if self._prefixes_listed > _MAX_PREFIXES_LISTED:
-            self.report("too many namespace declarations: their scopes were ignored", always=True)
+            self.report_cut("too many namespace declarations: their scopes were ignored")
             return elsewhere[0] if elsewhere else ""
         in_scope = node.nsmap
         self._prefixes_listed += len(in_scope)

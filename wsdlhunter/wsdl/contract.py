@@ -25,10 +25,11 @@ _text = itemgetter(0)
 
 @collection_paused
 def contract_hash(service: Service) -> str:
-    """Hash the interface as it is on the wire, in time about linear in the size of its types.
+    """Hash the interface as a client depends on it, in time about linear in the size of its types.
 
     Addresses, prefixes, documentation, the order of declarations, the split into files, unused
-    types and names that no message carries make no difference.
+    types, and type and message names that are never sent make no difference. The names of ports
+    and bindings count, since clients pick one by its name.
     """
     # SOAP encoding writes each value's type in an `xsi:type` attribute.
     named = any(
@@ -51,8 +52,8 @@ def contract_hash(service: Service) -> str:
                 shapes.append(_type(type_, named))
             targets.append(number)
         edges.append(targets)
-    ports = sorted([endpoint.protocol for endpoint in service.endpoints])
-    digest = hashlib.sha256(f"{service.security} {ports}".encode())
+    ports = sorted([(endpoint.name, endpoint.protocol) for endpoint in service.endpoints])
+    digest = hashlib.sha256(f"{service.namespace!r} {service.security} {ports}".encode())
     for text in _minimised(list(map(_text, shapes)), edges):
         digest.update(text.encode())
     return digest.hexdigest()
@@ -163,7 +164,9 @@ def _operation(operation: Operation) -> list[Shape]:
             payloads, types = (bound.input, bound.output), raised.copy()
             text = f"{head} {_payload(bound.input, types)} {_payload(bound.output, types)}"
         how = f"{bound.protocol} {bound.style} {bound.action!r} {bound.location!r}"
-        shapes.append((_short(f"{text} {how} {' '.join(bound.security)}"), types))
+        shapes.append(
+            (_short(f"{text} {bound.binding.local} {how} {' '.join(bound.security)}"), types)
+        )
     return shapes
 
 

@@ -19,6 +19,7 @@ class Entry(NamedTuple):
 
 class DeclaredService(NamedTuple):
     name: str
+    namespace: str
     documentation: str
     endpoints: tuple[Endpoint, ...]
     security: tuple[str, ...]
@@ -76,6 +77,7 @@ def assemble(
                 operations=operations,
                 endpoints=service.endpoints,
                 security=tuple(sorted(security)),
+                namespace=service.namespace,
             )
         )
     return tuple(services), everything

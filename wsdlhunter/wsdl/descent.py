@@ -32,4 +32,4 @@ class Descent:
 
     def report_too_deep(self) -> None:
         problem = f"groups and base types more than {MAX_DEPTH} deep were left out"
-        self._context.report(problem, always=True)
+        self._context.report_cut(problem)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from wsdlhunter.wsdl.changes.messages import Messages
+from wsdlhunter.wsdl.changes.ports import binding_protocols, compare_bindings, compare_ports
 from wsdlhunter.wsdl.changes.verdicts import (
     SEVERITIES,
     Change,
@@ -29,11 +30,14 @@ MAX_CHANGES = 1000  # Of each severity.
 
 
 def compare(old: Service, new: Service) -> list[Change]:
-    """Return the changes, worst first: none if, and only if, contract and addresses are equal."""
+    """Return the changes, worst first: none if contract and addresses are equal."""
     same_contract = contract_hash(old) == contract_hash(new)
-    if same_contract and {e.address for e in old.endpoints} == {e.address for e in new.endpoints}:
+    changes = list(compare_ports(old, new))
+    if same_contract and not changes:
         return []
-    changes = list(_ports(old, new))
+    if old.namespace != new.namespace:
+        description = changed("target namespace", old.namespace, new.namespace)
+        changes.append(Change("breaking", shown(old.name), description))
     if not same_contract:
         changes += _Interfaces(old, new).changes()
     unnamed = Change("warning", shown(new.name), "the contract changed in a way that no rule names")
@@ -49,19 +53,35 @@ def compare_descriptions(old: Description, new: Description) -> list[Change]:
         pairs.append((before, after))
         if before.kind == after.kind == "service":
             description = f"service renamed to {shown(after.name)}"
-            changes.append(Change("warning", shown(before.name), description))
+            changes.append(Change("breaking", shown(before.name), description))
     changes += [Change("breaking", shown(each.name), "service removed") for each in removed]
     changes += [Change("compatible", shown(each.name), "service added") for each in added]
-    if old.target_namespace != new.target_namespace:
-        description = changed("target namespace", old.target_namespace, new.target_namespace)
-        changes.append(Change("breaking", shown(old.offers[0].name), description))
     for before, after in pairs:
         name = shown(before.name)
         for change in compare(before, after):
             if len(old.offers) > 1 and change.path != name:
                 change = Change(change.severity, f"{name}/{change.path}", change.description)
             changes.append(change)
-    return sorted(changes, key=lambda change: SEVERITIES.index(change.severity))
+    changes += _unoffered(old, new)
+    return sorted(dict.fromkeys(changes), key=lambda change: SEVERITIES.index(change.severity))
+
+
+def _unoffered(old: Description, new: Description) -> Iterator[Change]:
+    """Compare what no service offers. A client may call it at an address that it was given."""
+    offers = old.offers + new.offers
+    offered = {operation.name for service in offers for operation in service.operations}
+    used = {name for service in offers for name in binding_protocols(service)}
+    used |= {port.binding.local for service in offers for port in service.endpoints if port.binding}
+    before, after = ({each.name.local for each in side.bindings} - used for side in (old, new))
+    yield from (
+        Change("breaking", shown(name), "binding removed") for name in sorted(before - after)
+    )
+    yield from (
+        Change("compatible", shown(name), "binding added") for name in sorted(after - before)
+    )
+    rest = (tuple(op for op in side.operations if op.name not in offered) for side in (old, new))
+    services = (Service("interface", old.name, "", operations, ()) for operations in rest)
+    yield from _bounded(_Interfaces(*services).operations(), shown(old.name))
 
 
 def _bounded(changes: Iterable[Change], path: str) -> list[Change]:
@@ -75,44 +95,22 @@ def _bounded(changes: Iterable[Change], path: str) -> list[Change]:
     return kept
 
 
-def _ports(old: Service, new: Service) -> Iterator[Change]:
-    pairs, removed, added = match(
-        old.endpoints,
-        new.endpoints,
-        lambda port: (port.name, port.protocol),
-        lambda port: (port.address, port.protocol),
-        lambda port: port.name,
-    )
-    for port in removed:
-        yield Change("breaking", shown(port.name), f"{protocol_label(port.protocol)} port removed")
-    for port in added:
-        yield Change("compatible", shown(port.name), f"{protocol_label(port.protocol)} port added")
-    moves: dict[tuple[str, str], list[str]] = {}
-    for before, after in pairs:
-        if before.protocol != after.protocol:
-            labels = protocol_label(before.protocol), protocol_label(after.protocol)
-            what = "SOAP version" if all("SOAP" in label for label in labels) else "protocol"
-            yield Change("breaking", shown(before.name), changed(what, *labels))
-        if before.address != after.address:
-            moves.setdefault((before.address, after.address), []).append(before.name)
-    for (source, target), names in moves.items():
-        description = f"endpoint address moved from {shown(source)} to {shown(target)}"
-        yield Change("warning", listed(names), description)
-
-
 class _Interfaces:
     def __init__(self, old: Service, new: Service) -> None:
         self._old, self._new = old, new
         self._messages = Messages()
-        self._protocols = _protocols(old), _protocols(new)
+        self._shared = {*binding_protocols(old).values()} & {*binding_protocols(new).values()}
 
     def changes(self) -> Iterator[Change]:
         old, new = self._old, self._new
         yield from _security(shown(new.name), set(old.security), set(new.security))
-        yield from self._bindings()
+        yield from compare_bindings(old, new)
+        yield from self.operations()
+
+    def operations(self) -> Iterator[Change]:
         pairs, removed, added = match(
-            old.operations,
-            new.operations,
+            self._old.operations,
+            self._new.operations,
             lambda op: (op.name, _outline(op.input)),
             lambda op: (op.name, op.input and op.input.name),
             lambda op: op.name,
@@ -121,18 +119,6 @@ class _Interfaces:
         yield from (Change("compatible", shown(op.name), "operation added") for op in added)
         for before, after in pairs:
             yield from self._operation(before, after)
-
-    def _bindings(self) -> Iterator[Change]:
-        """Report the bindings that came or went, unless their ports tell the same story."""
-        before, after = self._protocols
-        ports = [{port.protocol for port in each.endpoints} for each in (self._old, self._new)]
-        name = shown(self._new.name)
-        if self._new.operations:
-            for protocol in sorted(before - after - (ports[0] - ports[1])):
-                yield Change("breaking", name, f"{protocol_label(protocol)} binding removed")
-        if self._old.operations:
-            for protocol in sorted(after - before - (ports[1] - ports[0])):
-                yield Change("compatible", name, f"{protocol_label(protocol)} binding added")
 
     def _operation(self, old: Operation, new: Operation) -> Iterator[Change]:
         name = shown(old.name)
@@ -173,8 +159,7 @@ class _Interfaces:
         other_service: Service,
     ) -> Iterator[Change]:
         """Report a way to call that one version lacks, unless it lacks the whole port."""
-        shared = self._protocols[0] & self._protocols[1]
-        for bound in (each for each in bindings if each.protocol in shared):
+        for bound in (each for each in bindings if each.protocol in self._shared):
             if all(each.protocol != bound.protocol for each in other.bindings):
                 yield Change(
                     severity, name, f"{when} offered over {protocol_label(bound.protocol)}"
@@ -244,10 +229,6 @@ class _Interfaces:
                 description = changed("WS-Addressing action", before.action, after.action)
                 yield Change("warning", path, description)
             yield from self._messages.compare(before.fields, after.fields, path, request=False)
-
-
-def _protocols(service: Service) -> set[str]:
-    return {bound.protocol for operation in service.operations for bound in operation.bindings}
 
 
 def _outline(message: Message | None) -> tuple[tuple[str, str], ...]:

@@ -124,6 +124,8 @@ class Service:
     endpoints: tuple[Endpoint, ...]
     security: tuple[str, ...] = ()
     """What its policies mention, as sorted slugs such as `https` and `username-token`."""
+    namespace: str = ""
+    """The target namespace of the WSDL that declares it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -136,6 +138,8 @@ class Description:
     stack: str | None
     missing: tuple[Missing, ...]
     problems: tuple[str, ...]
+    cuts: tuple[str, ...]
+    """Those of the problems where a limit kept something from being read."""
     services: tuple[Service, ...]
     offers: tuple[Service, ...]
     """The services or, if there is none, one `interface` that holds every operation."""

@@ -38,6 +38,9 @@ def describe(closure: Closure, headers: Mapping[str, str] | None = None) -> Desc
     documentation = prose(root.tree.iterchildren("{*}documentation"))
     bindings = tuple(definitions.bindings.values())
     security = tuple(sorted({slug for binding in bindings for slug in binding.security}))
+    interface = Service(
+        "interface", name, documentation, operations, (), security, root.target_namespace
+    )
     return Description(
         wsdl_version=_version(root),
         target_namespace=root.target_namespace,
@@ -46,8 +49,9 @@ def describe(closure: Closure, headers: Mapping[str, str] | None = None) -> Desc
         stack=name_stack(closure, services, headers or {}),
         missing=closure.missing,
         problems=context.problems,
+        cuts=tuple(context.cuts),
         services=services,
-        offers=services or (Service("interface", name, documentation, operations, (), security),),
+        offers=services or (interface,),
         operations=tuple([operation for operation in operations if operation.declared]),
         bindings=bindings,
     )

@@ -200,7 +200,9 @@ class Wsdl11Reader:
     def _service(self, node: Element, document: Document) -> DeclaredService:
         endpoints = tuple([self._endpoint(port, document) for port in _children(node, "port")])
         security = self._policies.security(node, document)
-        return DeclaredService(name_of(node), documentation(node), endpoints, security)
+        return DeclaredService(
+            name_of(node), document.target_namespace, documentation(node), endpoints, security
+        )
 
     def _endpoint(self, node: Element, document: Document) -> Endpoint:
         written = self._context.qname(node.get("binding", ""), node, document)

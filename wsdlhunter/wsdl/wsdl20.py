@@ -217,7 +217,9 @@ class Wsdl20Reader:
         endpoints = [self._endpoint(e, document, interface) for e in _children(node, "endpoint")]
         security = self._policies.security(node, document)
         notes = _documentation(node)
-        return DeclaredService(name_of(node), notes, tuple(endpoints), security, interface)
+        return DeclaredService(
+            name_of(node), document.target_namespace, notes, tuple(endpoints), security, interface
+        )
 
     def _endpoint(self, node: Element, document: Document, interface: QName | None) -> Endpoint:
         written = self._context.qname(node.get("binding", ""), node, document)

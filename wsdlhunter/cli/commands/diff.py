@@ -52,7 +52,9 @@ def diff(
     if len(versions) == 1:
         output.note(f"Service {old} has only one version so far.")
     before, after = _narrowed(versions[0], versions[-1]), _narrowed(versions[-1], versions[0])
-    _check_imports({f"OLD ({label(old)})": before, f"NEW ({label(new or old)})": after})
+    sides = {f"OLD ({label(old)})": before, f"NEW ({label(new or old)})": after}
+    _check_imports(sides)
+    _check_cuts(sides)
     changes = compare_descriptions(before.description, after.description)
     listed = [change for change in changes if change.severity == "breaking" or not breaking]
     if as_json:
@@ -84,6 +86,16 @@ def _check_imports(sides: dict[str, "Source"]) -> None:
     if before:
         lack = describe_missing(source.closure)
         output.note(f"Warning: changes may go unseen, since both sides lack {lack}")
+
+
+def _check_cuts(sides: dict[str, "Source"]) -> None:
+    """So would what a limit kept from being read."""
+    cut = {name: each.description.cuts[0] for name, each in sides.items() if each.description.cuts}
+    if len(cut) == 1:
+        name, cause = cut.popitem()
+        raise UserError(f"Cannot compare: in {name}, {cause}.")
+    if cut:
+        output.note(f"Warning: changes may go unseen, since on both sides {cut.popitem()[1]}.")
 
 
 def _show(changes: list["Change"], breaking: bool) -> None:

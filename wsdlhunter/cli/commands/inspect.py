@@ -77,8 +77,8 @@ def _show_requests(name: str, source: "Source", wanted: str, as_json: bool) -> N
     lack = f"it lacks {describe_missing(source.closure)}" if source.closure.missing else ""
     if not samples:
         raise UserError(lack or f"{wanted} takes no request over a SOAP binding")
-    if lack:
-        output.note(f"Warning: the sample may be incomplete, since {lack}")
+    if gap := lack or "; ".join(source.description.cuts):
+        output.note(f"Warning: the sample may be incomplete, since {gap}")
     for number, (service, operation, sample) in enumerate(samples):
         if as_json:
             names_ = {"source": name, "service": service.name, "operation": operation.name}
