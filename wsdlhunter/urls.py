@@ -1,6 +1,7 @@
 """Resolve URLs, and derive the keys that tell when two of them are the same."""
 
 import re
+from functools import lru_cache
 from hashlib import blake2b
 from urllib.parse import quote, urljoin, urlsplit
 
@@ -10,6 +11,7 @@ IN_ZIP = "!/"  # Parts the URL of a zip file from the path of a member.
 
 _PARTS = re.compile(r"([^:/?#]+)://([^/?#]*)([^?#]*)(?:\?([^#]*))?")
 _HOST = re.compile(r"(\[[0-9a-f:.]+\]|[a-z0-9_-]+(?:\.[a-z0-9_-]+)*\.?)(?::([0-9]{0,5}))?")
+_PLAIN_HOST = re.compile(r"https?://([a-z0-9.-]*[a-z0-9])(?::[0-9]*)?/")
 _UNSAFE = re.compile(r"[^A-Za-z0-9\-._~:/?@!$&'()*+,;=%\[\]|]")
 _BREAKS = re.compile(r"[\t\r\n]")
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
@@ -67,6 +69,8 @@ def without_passwords(prose: str) -> str:
 
 
 def host_of(url: str) -> str:
+    if plain := _PLAIN_HOST.match(url):
+        return plain[1]
     try:
         return (urlsplit(url).hostname or "").rstrip(".")
     except ValueError:
@@ -83,6 +87,7 @@ def site_of(url: str) -> str:
     return origin_of(url).partition("://")[2].removeprefix("www.")
 
 
+@lru_cache(maxsize=1024)
 def canonical(url: str) -> str:
     """The form by which URLs are deduplicated. It is never the URL that is fetched."""
     if not (parts := _PARTS.match(url)):

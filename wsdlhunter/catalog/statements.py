@@ -2,11 +2,22 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
-from itertools import islice, repeat
+from itertools import islice
 from operator import itemgetter
 from typing import Any, Literal, TypeVar
 
-from sqlalchemy import Connection, Dialect, Insert, Row, Table, Update, bindparam, func, update
+from sqlalchemy import (
+    Connection,
+    Dialect,
+    Insert,
+    Row,
+    Table,
+    Update,
+    bindparam,
+    func,
+    insert,
+    update,
+)
 from sqlalchemy.dialects import postgresql, sqlite
 
 T = TypeVar("T")
@@ -58,14 +69,32 @@ def execute_many(
     if connection.dialect.name != "sqlite":
         connection.execute(statement, rows)
         return
-    # SQLAlchemy's work for each row costs several times what SQLite does with it.
+    connection.exec_driver_sql(*_for_sqlite(connection, statement, rows))
+
+
+def insert_one(connection: Connection, table: Table, values: Values) -> int:
+    """Insert a row, and return its new id."""
+    statement = _insert(table)
+    if connection.dialect.name != "sqlite":
+        return int(connection.execute(statement, values).scalar_one())
+    return int(
+        connection.exec_driver_sql(*_for_sqlite(connection, statement, [values])).scalar_one()
+    )
+
+
+def _for_sqlite(
+    connection: Connection, statement: Insert | Update, rows: Sequence[Values]
+) -> tuple[str, list[tuple[Any, ...]]]:
+    """SQLAlchemy's work for each row costs several times what SQLite does with it."""
     sql, constants, names, converters = _compiled(statement, tuple(rows[0]), connection.dialect)
-    columns: list[Iterable[Any]] = [
-        repeat(constants[name], len(rows)) if name in constants else map(itemgetter(name), rows)
-        for name in names
-    ]
-    converted = (map(f, each) if f else each for f, each in zip(converters, columns, strict=True))
-    connection.exec_driver_sql(sql, list(zip(*converted, strict=True)))
+    getter = itemgetter(*names, names[0])  # With one name alone it would not give a tuple.
+    prepared = []
+    for row in rows:
+        values = list(getter(row | constants if constants else row))[:-1]
+        for place, convert in converters:
+            values[place] = convert(values[place])
+        prepared.append(tuple(values))
+    return sql, prepared
 
 
 def batches(items: Iterable[T], size: int = 500) -> Iterator[list[T]]:
@@ -78,13 +107,18 @@ def batches(items: Iterable[T], size: int = 500) -> Iterator[list[T]]:
 @lru_cache(maxsize=256)
 def _compiled(
     statement: Insert | Update, keys: tuple[str, ...], dialect: Dialect
-) -> tuple[str, Values, list[str], list[Callable[[Any], Any] | None]]:
+) -> tuple[str, Values, list[str], list[tuple[int, Callable[[Any], Any]]]]:
     compiled = statement.compile(dialect=dialect, column_keys=list(keys))
     binds = {name: compiled.binds[name] for name in compiled.positiontup or ()}
     constants = {name: bind.value for name, bind in binds.items() if not bind.required}
     names = list(compiled.positiontup or ())
-    types = (binds[name].type.dialect_impl(dialect) for name in names)
-    return compiled.string, constants, names, [each.bind_processor(dialect) for each in types]
+    converters = (binds[name].type.dialect_impl(dialect).bind_processor(dialect) for name in names)
+    return compiled.string, constants, names, [(i, f) for i, f in enumerate(converters) if f]
+
+
+@cache
+def _insert(table: Table) -> Insert:
+    return insert(table).returning(table.c.id)
 
 
 @cache

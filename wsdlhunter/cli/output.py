@@ -23,7 +23,13 @@ from wsdlhunter.text import printable
 
 _PIPE_WIDTH = 1000  # Into a pipe, a row stays on one line.
 _JSON_CONTROLS = {
-    code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), 0x2028, 0x2029, *range(0xD800, 0xE000))
+    code: f"\\u{code:04x}"
+    for code in (
+        *range(0x7F, 0xA0),
+        *range(0x2028, 0x202F),
+        *range(0x2066, 0x206A),
+        *range(0xD800, 0xE000),
+    )
 }
 
 

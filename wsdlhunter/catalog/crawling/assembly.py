@@ -1,5 +1,6 @@
 """Assemble a crawled root from stored bytes, or tell which imports it still needs."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -35,6 +36,10 @@ class Assembler:
     def __init__(self, run_id: int, limits: Limits) -> None:
         self._run_id, self._limits = run_id, limits
         self._recent = Recent()
+        self._at_hand: dict[str, bytes] = {}
+
+    def expect(self, connection: Connection, rows: Sequence[AnyRow]) -> None:
+        self._at_hand = blobs.load_small(connection, [row.sha256 for row in rows])
 
     def assemble(self, connection: Connection, row: AnyRow) -> Assembly:
         assembly = Assembly(row, awaits=self._better_variant(connection, row))
@@ -85,7 +90,8 @@ class Assembler:
         charset = assembly.charsets[row.url] = charset_of(row.headers.get("content-type", ""))
 
         def read() -> Document:
-            return parse(blobs.load(connection, row.sha256) or b"", row.url, charset, self._limits)
+            body = blobs.load(connection, row.sha256, self._at_hand.get(row.sha256))
+            return parse(body or b"", row.url, charset, self._limits)
 
         try:
             return self._recent.get((row.sha256, row.url), read)

@@ -7,10 +7,10 @@ from sqlalchemy import Connection, select
 from wsdlhunter.catalog import touched
 from wsdlhunter.catalog.crawling.frontier import FINISHED
 from wsdlhunter.catalog.crawling.results import result_of
-from wsdlhunter.catalog.recording import roots, services
+from wsdlhunter.catalog.recording import roots
 from wsdlhunter.catalog.recording.readings import MAX_NAME
 from wsdlhunter.catalog.schema import endpoint, seed, service, url
-from wsdlhunter.catalog.statements import AnyRow, batches, update_by_id, upsert
+from wsdlhunter.catalog.statements import AnyRow, batches, insert_one, update_by_id, upsert
 from wsdlhunter.items import ENDPOINT, PAGE, WSDL, Origin, Task
 from wsdlhunter.scope.addresses import with_query
 from wsdlhunter.urls import canonical, host_of, location_key, url_key
@@ -95,7 +95,7 @@ def _keep(connection: Connection, run_id: int, origin: Origin, address: str, row
     last_segment = address.rstrip("/").rpartition("/")[2]
     values |= {"location": location, "name": (row.detail or last_segment)[:MAX_NAME]}
     values |= {"kind": "endpoint", "host": host_of(address), "complete": False}
-    service_id = services.add(connection, {**values, "first_seen": row.fetched_at})
+    service_id = insert_one(connection, service, {**values, "first_seen": row.fetched_at})
     port = {"service_id": service_id, "position": 0, "address": address, "protocol": "unknown"}
     upsert(connection, endpoint, [port], "service_id", "position")
     return service_id

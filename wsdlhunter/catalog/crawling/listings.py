@@ -9,10 +9,10 @@ from wsdlhunter.catalog import touched
 from wsdlhunter.catalog.crawling.found import Found
 from wsdlhunter.catalog.crawling.frontier import Frontier, Lead
 from wsdlhunter.catalog.crawling.results import Result, result_of
-from wsdlhunter.catalog.recording import roots, services
+from wsdlhunter.catalog.recording import roots
 from wsdlhunter.catalog.recording.readings import MAX_NAME
 from wsdlhunter.catalog.schema import listing, probe, provider, service, url
-from wsdlhunter.catalog.statements import AnyRow, Values, batches, update_by_id, upsert
+from wsdlhunter.catalog.statements import AnyRow, Values, batches, insert_one, update_by_id, upsert
 from wsdlhunter.items import WSDL, WSDL_PRIORITY, Link, Listing, Origin, Provider
 from wsdlhunter.urls import host_of, location_key, text_key, url_key
 
@@ -174,7 +174,7 @@ def _placeholder(connection: Connection, row: AnyRow, origin: Origin, zone: str 
     values |= {"last_seen": row.last_seen, "origin": origin, "zone": zone}
     if current is None:
         fresh = {"kind": "listing", "complete": False, "first_seen": row.last_seen}
-        return services.add(connection, values | fresh)
+        return insert_one(connection, service, values | fresh)
     update_by_id(connection, service, [{**values, "row_id": current.id}])
     return int(current.id)
 

@@ -28,7 +28,7 @@ logger = logging.getLogger(__name__)
 
 BATCH = 200
 # Parsed closures are held until their commit, and other workers wait for that commit.
-_SLICE_SECONDS = 0.15
+_SLICE_SECONDS = 0.25
 
 _awaited = url.alias("awaited")
 _READY = (
@@ -95,9 +95,11 @@ class Settler:
     def _assemble(self, connection: Connection, rows: Sequence[AnyRow]) -> list[Assembly]:
         """Do the slow work outside the write lock, for as many rows as fit a slice of time."""
         assemblies, deadline = [], time.monotonic() + _SLICE_SECONDS
+        self._assembler.expect(connection, rows)
+        stored = roots.fingerprints(connection, [row.url for row in rows])
         for row in rows:
             assembly = self._assembler.assemble(connection, row)
-            if assembly.reading and not roots.is_stored(connection, assembly.reading):
+            if assembly.reading and assembly.reading.fingerprint not in stored:
                 try:
                     assembly.reading.prepare(self._bundles.folder is not None)
                 except Exception as error:  # One odd document must not end a crawl.

@@ -1,13 +1,14 @@
 """Original bytes, stored once, compressed, by SHA-256."""
 
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
-from sqlalchemy import Connection, bindparam, delete, select
+from sqlalchemy import Connection, bindparam, delete, func, select
 
 from wsdlhunter.catalog.schema import blob, metadata, version
 from wsdlhunter.catalog.statements import batches, upsert
 
+_SMALL = 32 * 1024
 _LOAD = select(blob.c.data).where(blob.c.sha256 == bindparam("sha256"))
 _STORED = select(blob.c.sha256).where(blob.c.sha256.in_(bindparam("digests", expanding=True)))
 
@@ -23,8 +24,14 @@ def store(connection: Connection, bodies: Mapping[str, bytes]) -> None:
         upsert(connection, blob, rows, "sha256", only=())
 
 
-def load(connection: Connection, sha256: str) -> bytes | None:
-    data = connection.scalar(_LOAD, {"sha256": sha256})
+def load_small(connection: Connection, digests: Iterable[str]) -> dict[str, bytes]:
+    """Fetch many at once, still compressed; `load` is for those that are too large to pile up."""
+    query = select(blob).where(blob.c.sha256.in_(digests), func.length(blob.c.data) < _SMALL)
+    return dict(connection.execute(query).all())
+
+
+def load(connection: Connection, sha256: str, at_hand: bytes | None = None) -> bytes | None:
+    data = at_hand or connection.scalar(_LOAD, {"sha256": sha256})
     return None if data is None else zlib.decompress(data)
 
 

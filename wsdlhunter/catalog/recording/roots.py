@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, bindparam, insert, select, update
+from sqlalchemy import Connection, bindparam, select, update
 
 from wsdlhunter.catalog.recording import services
 from wsdlhunter.catalog.recording.bundles import Bundles
 from wsdlhunter.catalog.recording.readings import Reading
 from wsdlhunter.catalog.schema import alias, document, root, service, sighting
-from wsdlhunter.catalog.statements import AnyRow, Values, update_by_id, upsert
+from wsdlhunter.catalog.statements import AnyRow, Values, insert_one, update_by_id, upsert
 from wsdlhunter.items import Origin, Zone
 from wsdlhunter.urls import host_of, location_key, url_key, variant_rank
 
@@ -17,7 +17,6 @@ _AT = select(root).where(root.c.location == bindparam("location")).with_for_upda
 _FINGERPRINT = select(root.c.fingerprint).where(root.c.location == bindparam("location"))
 _ID_AT = select(root.c.id).where(root.c.location == bindparam("location"))
 _ALIAS_AT = select(alias.c.root_id).where(alias.c.location == bindparam("location"))
-_ADD = insert(root).returning(root.c.id)
 _CURRENT = select(service.c.id).where(
     service.c.root_id == bindparam("root"), service.c.gone_at.is_(None)
 )
@@ -71,6 +70,12 @@ def root_at(connection: Connection, url: str) -> int | None:
 def is_stored(connection: Connection, reading: Reading) -> bool:
     stored = connection.scalar(_FINGERPRINT, {"location": reading.location})
     return bool(stored == reading.fingerprint)
+
+
+def fingerprints(connection: Connection, urls: Sequence[str]) -> set[int]:
+    """Of the roots at `urls`: `is_stored` for many at once."""
+    query = select(root.c.fingerprint).where(root.c.location.in_([location_key(u) for u in urls]))
+    return set(connection.scalars(query))
 
 
 def _find(
@@ -160,7 +165,7 @@ def _replace(
         **bundles.write(reading, old),
     }
     if old is None:
-        root_id = connection.execute(_ADD, values).scalar_one()
+        root_id = insert_one(connection, root, values)
     else:
         root_id = old.id
         update_by_id(connection, root, [{**values, "row_id": root_id}])

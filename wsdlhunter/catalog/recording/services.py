@@ -9,13 +9,12 @@ from wsdlhunter.catalog.crawling import absences
 from wsdlhunter.catalog.recording import changes, versions
 from wsdlhunter.catalog.recording.readings import Offer, Reading
 from wsdlhunter.catalog.schema import endpoint, operation, service
-from wsdlhunter.catalog.statements import AnyRow, Values, execute_many, update_by_id
+from wsdlhunter.catalog.statements import AnyRow, Values, execute_many, insert_one, update_by_id
 from wsdlhunter.urls import host_of, text_key
 
 # Rows that stand in for a service whose WSDL has not been had. The service takes over the id.
 PLACEHOLDERS = ("listing", "endpoint")
 
-_ADD = insert(service).returning(service.c.id)
 _CANDIDATES = select(
     *service.c["id", "name", "kind", "root_id", "location", "complete", "gone_at"],
     *service.c["first_seen", "version_id"],
@@ -48,7 +47,9 @@ def record(
         old = named.get(offer.name) or (spare.pop(0) if spare else None)
         values = {"root_id": root_id, "location": location, **_values(reading, offer)}
         if old is None:
-            service_id = add(connection, {**values, "first_seen": reading.captured_at})
+            service_id = insert_one(
+                connection, service, {**values, "first_seen": reading.captured_at}
+            )
             values = {"version_id": versions.add(connection, service_id, reading, offer)}
         else:
             service_id = old.id
@@ -88,7 +89,7 @@ def record_past(
         else:
             values = {**_values(reading, offer), "root_id": root.id, "location": root.location}
             values |= {"first_seen": reading.captured_at, "gone_at": root.captured_at}
-            service_id = add(connection, values)
+            service_id = insert_one(connection, service, values)
             values = {"version_id": versions.add(connection, service_id, reading, offer)}
             _add_details(connection, service_id, offer)
         update_by_id(connection, service, [{**values, "row_id": service_id}])
@@ -114,11 +115,6 @@ def confirm(
             change["problems"] = [*(p for p in row.problems if not p.startswith(prefix)), note]
     update_by_id(connection, service, changes)
     return [row.id for row in rows]
-
-
-def add(connection: Connection, values: Values) -> int:
-    service_id: int = connection.execute(_ADD, values).scalar_one()
-    return service_id
 
 
 def clear_details(connection: Connection, service_id: int) -> None:

@@ -7,12 +7,11 @@ from sqlalchemy import Connection, bindparam, delete, insert, select, update
 from wsdlhunter.catalog.recording import changes
 from wsdlhunter.catalog.recording.readings import Offer, Reading, restore
 from wsdlhunter.catalog.schema import change, version
-from wsdlhunter.catalog.statements import AnyRow, Values, update_by_id
+from wsdlhunter.catalog.statements import AnyRow, Values, insert_one, update_by_id
 from wsdlhunter.text import storable
 from wsdlhunter.urls import variant_rank
 from wsdlhunter.wsdl.diff import compare
 
-_ADD = insert(version).returning(version.c.id)
 _HISTORY = (
     select(version)
     .where(version.c.service_id == bindparam("service"))
@@ -27,8 +26,7 @@ def history(connection: Connection, service_id: int) -> list[AnyRow]:
 def add(connection: Connection, service_id: int, reading: Reading, offer: Offer) -> int:
     times = dict.fromkeys(("captured_at", "last_captured_at"), reading.captured_at)
     values = {"service_id": service_id, **times, **_content(reading, offer)}
-    version_id: int = connection.execute(_ADD, values).scalar_one()
-    return version_id
+    return insert_one(connection, version, values)
 
 
 def record(
