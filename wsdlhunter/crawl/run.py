@@ -45,6 +45,7 @@ class Run:
         self._held: dict[int, str] = {}
         self._visits: deque[Visit] = deque()
         self._committing = 0
+        self._pause = _BATCH_SECONDS
         self._stopping = False
         self._urgent = asyncio.Event()
         self._pump: asyncio.Task[None] | None = None
@@ -168,8 +169,10 @@ class Run:
         self._wake_engine()
 
     async def _rest(self, busy: bool) -> None:
+        # Slow down by degrees, since a retry or another worker's links may be just about due.
+        self._pause = _BATCH_SECONDS if busy else min(_IDLE_SECONDS, self._pause * 1.1)
         with suppress(TimeoutError):
-            async with asyncio.timeout(_BATCH_SECONDS if busy else _IDLE_SECONDS):
+            async with asyncio.timeout(self._pause):
                 await self._urgent.wait()
 
     def _starving(self) -> bool:

@@ -134,7 +134,7 @@ class SiteSpider(HunterSpider):
     def read(self, response: Response, task: Task) -> Iterator[Output]:
         failure = self.http_failure(response)
         # Faults and lists of services come as 500, and asking again would change nothing.
-        may_tell = response.status == 500 and task.kind not in (WSDL, kinds.GUESS)
+        may_tell = response.status == 500 and task.kind != WSDL
         if failure and self.will_retry(task, failure) and not may_tell:
             yield failure
         elif "download_stopped" in response.flags:

@@ -27,11 +27,13 @@ from wsdlhunter.catalog.statements import (
     upsert,
 )
 from wsdlhunter.items import IMPORT, HostTurn, Link, Task, Zone
+from wsdlhunter.jobs import Delivery
 from wsdlhunter.urls import host_of, url_key
 
 FINISHED = ("done", "error")
 # A host is leased this long before it is due, so that the round trip costs it no time.
 HORIZON = 1.0
+_MOST_OF_A_HOST = 160
 # A URL that has lost two leases may be what kills its workers, and is fetched alone.
 SUSPECT = url.c.lost > literal_column("1")
 REQUEUED: Values = {
@@ -139,9 +141,11 @@ class Frontier:
         execute_many(connection, _RETURN_HOST, rows)
 
     def claim(
-        self, connection: Connection, held: Counter[str], room: int, workers: int, now: float
+        self, connection: Connection, delivery: Delivery, workers: int, now: float
     ) -> tuple[list[Task], bool]:
-        """Lease up to `room` URLs. The flag tells that the one URL given must be fetched alone."""
+        """Lease more URLs. The flag tells that the one URL given must be fetched alone."""
+        held, room = Counter(delivery.held.values()), delivery.room
+        used = Counter(visit.task.host for visit in delivery.visits)
         where = {"run": self.run_id, "now": now}
         hosts = connection.execute(_DUE_HOSTS, {**where, "count": room + len(held)}).all()
         suspect = connection.execute(_NEXT_SUSPECT, where).first()
@@ -149,9 +153,10 @@ class Frontier:
             if held:
                 return [], False
             return self._lease(connection, [(turn[0], [suspect])], now), True
-        share = max(16, min(128, 768 // max(1, len(hosts)))) // workers or 1
         picks, short = [], []
         for each in hosts:
+            # A host gets more the faster it goes, so that slow ones cannot take up all the room.
+            share = min(_MOST_OF_A_HOST, max(1, 24 // workers) + 2 * used[each.name])
             count = min(room, (share if self._shared(each) else 1) - held[each.name])
             # Whoever had the host last lets the other workers have a go at it first.
             yields = workers > 1 and each.last_holder == self.worker_id and each.due_at > now

@@ -2,7 +2,6 @@
 
 import secrets
 import time
-from collections import Counter
 from collections.abc import Iterable
 from functools import partial
 
@@ -173,11 +172,11 @@ class Worker:
             return []
 
         def claim(connection: Connection) -> tuple[list[Task], bool]:
-            clock, held = catalog.clock(), Counter(delivery.held.values())
+            clock = catalog.clock()
             if catalog.reconnected_at > self._synced_at:
                 # A lease may have been committed just as the connection broke, and never arrived.
                 leases.release(connection, frontier, frontier.worker_id, clock, delivery.held)
-            tasks, alone = frontier.claim(connection, held, delivery.room, len(self._alive), clock)
+            tasks, alone = frontier.claim(connection, delivery, len(self._alive), clock)
             if self._job.conditional:
                 captures.attach(connection, tasks)
             if self._job.spider == "site" and self._has_company:
