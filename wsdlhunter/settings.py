@@ -18,13 +18,15 @@ DOWNLOADER_MIDDLEWARES_BASE = {
     "wsdlhunter.crawl.sessions.RootSessionMiddleware": 150,
     "wsdlhunter.crawl.conditional.ConditionalMiddleware": 200,
     "wsdlhunter.crawl.replay.ReplayMiddleware": 700,
+    "wsdlhunter.crawl.downloader.RequestStats": 850,
     # Scrapy's redirects and retries are left out: both are rows of the frontier here.
     **{
         path: order
         for path, order in _scrapy.DOWNLOADER_MIDDLEWARES_BASE.items()
-        if path.split(".")[2] in ("defaultheaders", "useragent", "httpproxy", "stats", "httpcache")
+        if path.split(".")[2] in ("defaultheaders", "useragent", "httpproxy", "httpcache")
     },
 }
+DOWNLOADER = "wsdlhunter.crawl.downloader.DirectDownloader"
 DOWNLOAD_HANDLERS = {
     **dict.fromkeys(("http", "https"), "wsdlhunter.crawl.handler.GuardedHandler"),
     **dict.fromkeys(("file", "ftp", "s3", "data")),

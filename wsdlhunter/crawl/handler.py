@@ -2,9 +2,8 @@
 
 import time
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, lru_cache
 
-from pydispatch.dispatcher import getAllReceivers
 from scrapy import Request, signals
 from scrapy.core.downloader.handlers.base import BaseDownloadHandler
 from scrapy.crawler import Crawler
@@ -13,10 +12,13 @@ from scrapy.http import Headers, Response
 from scrapy.responsetypes import responsetypes
 from twisted.python.failure import Failure
 
+from wsdlhunter.crawl.downloader import has_receivers
 from wsdlhunter.crawl.pace import Timing
 from wsdlhunter.crawl.spider import spider_of
 from wsdlhunter.net.client import Answer, Ask
 from wsdlhunter.urls import origin_of
+
+_class_for = lru_cache(maxsize=256)(responsetypes.from_content_type)
 
 
 class GuardedHandler(BaseDownloadHandler):
@@ -43,11 +45,12 @@ class GuardedHandler(BaseDownloadHandler):
                 # An archive on this machine lends the URLs in it no right to reach this machine.
                 meta["task"].zone = "public" if self._is_replayed else ask.zone
         meta["tls"], meta["refusal"] = answer.tls, answer.refusal
-        headers = Headers(answer.headers)
-        kind = responsetypes.from_args(headers=headers, url=request.url, body=answer.body)
+        kind = _class_for(answer.header(b"content-type"))
+        if kind is Response:
+            kind = responsetypes.from_args(url=request.url, body=answer.body)
         flags = ["download_stopped"] if answer.stopped else None
         return kind(
-            request.url, answer.status, headers, answer.body, flags, protocol=answer.protocol
+            request.url, answer.status, answer.headers, answer.body, flags, protocol=answer.protocol
         )
 
     async def close(self) -> None:
@@ -57,7 +60,7 @@ class GuardedHandler(BaseDownloadHandler):
         meta = request.meta
         headers = {
             name.decode(): b", ".join(values).decode(errors="surrogateescape")
-            for name, values in request.headers.items()
+            for name, values in dict.items(request.headers)
         }
         proxy, address = meta.get("proxy"), request.url
         zone = meta["task"].zone if "task" in meta else meta.get("zone")
@@ -84,8 +87,7 @@ class GuardedHandler(BaseDownloadHandler):
     @cached_property
     def _is_watched(self) -> bool:
         """Sending a signal that nobody receives is not free, and these come with every chunk."""
-        sent = signals.headers_received, signals.bytes_received
-        return any(any(getAllReceivers(self.crawler, signal)) for signal in sent)
+        return has_receivers(self.crawler, signals.headers_received, signals.bytes_received)
 
     def _watcher(self, request: Request) -> Callable[[Answer, bytes], bool] | None:
         send, spider = self.crawler.signals.send_catch_log, self._spider
