@@ -12,11 +12,12 @@ from sqlalchemy import Connection, func, select, table
 
 from wsdlhunter.catalog import sql
 from wsdlhunter.catalog.database import Catalog
-from wsdlhunter.catalog.recording.bundles import ROOT_FILE, folder_name
+from wsdlhunter.catalog.recording.bundles import folder_name
 from wsdlhunter.catalog.recording.readings import Reading, restore
 from wsdlhunter.catalog.schema import service, version
 from wsdlhunter.catalog.statements import AnyRow, batches
 from wsdlhunter.errors import UserError
+from wsdlhunter.wsdl.bundle import ROOT_NAME
 
 BUNDLES = "bundles"
 MANIFEST = "manifest.json"
@@ -79,7 +80,7 @@ def _add_bundle(archive: ZipFile, reading: Reading, suffix: str) -> dict[str, An
     for path, data in files.items():
         _add(archive, path, data)
     return {
-        "path": f"{folder}/{ROOT_FILE}",
+        "path": f"{folder}/{ROOT_NAME}",
         "files": {path: sha256(data).hexdigest() for path, data in files.items()},
         "missing": [each.location for each in reading.closure.missing],
     }

@@ -10,9 +10,7 @@ import typer
 
 from wsdlhunter import __version__
 from wsdlhunter.cli import commands, output
-from wsdlhunter.errors import UserError
-
-FAILED = 2
+from wsdlhunter.errors import FAILED, UserError
 
 
 def build(only: str | None = None) -> typer.Typer:

@@ -8,7 +8,7 @@ from scrapy.commands import crawl
 from scrapy.crawler import AsyncCrawlerProcess
 
 from wsdlhunter.crawl.recorder import start_early
-from wsdlhunter.errors import UserError
+from wsdlhunter.errors import FAILED, UserError
 
 
 class Command(crawl.Command):
@@ -22,7 +22,7 @@ class Command(crawl.Command):
         quieten(self.settings)
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
-        from wsdlhunter.crawl.launch import FAILED, launch, require_spider
+        from wsdlhunter.crawl.launch import launch, require_spider
 
         process = self.crawler_process
         if len(args) != 1 or not isinstance(process, AsyncCrawlerProcess):

@@ -14,13 +14,12 @@ from scrapy.crawler import AsyncCrawlerProcess, Crawler
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
 from wsdlhunter.crawl.spider import HunterSpider
-from wsdlhunter.errors import UserError
+from wsdlhunter.errors import FAILED, UserError
 from wsdlhunter.garbage import collect_rarely
 from wsdlhunter.text import printable
 
 logger = logging.getLogger("wsdlhunter")
 
-FAILED = 2
 INTERRUPTED = 130
 
 _CHATTY = ("utils.log", "addons", "middleware", "crawler", "core.engine", "extensions.memusage")

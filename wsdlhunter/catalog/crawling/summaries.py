@@ -11,6 +11,7 @@ from wsdlhunter.catalog.crawling.frontier import FINISHED, queue_counts
 from wsdlhunter.catalog.crawling.results import Result, result_of
 from wsdlhunter.catalog.schema import change, cut, listing, run, seed, service, url
 from wsdlhunter.catalog.statements import AnyRow
+from wsdlhunter.catalog.status import failures_of
 from wsdlhunter.items import ENDPOINT, IMPORT, WSDL
 from wsdlhunter.jobs import SeedResult, Summary
 from wsdlhunter.text import counted
@@ -57,7 +58,7 @@ def summarise(connection: Connection, run_id: int) -> Summary:
         wsdls=count(select(func.count(url.c.root_id.distinct())).where(mine)),
         listings=count(select(func.count()).where(listed)),
         dead_listings=count(select(func.count(listing.c.wsdl_error)).where(listed)),
-        failures=tally(url.c.reason, func.count(), mine, url.c.state == "error"),
+        failures=failures_of(connection, run_id),
         cuts=tally(cut.c.name, func.sum(cut.c.links), cut.c.run_id == run_id),
         changes=tally(change.c.severity, func.count(), change.c.run_id == run_id),
         seeds=_seeds(connection, run_id),

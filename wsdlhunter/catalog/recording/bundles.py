@@ -16,8 +16,7 @@ from wsdlhunter.catalog.statements import AnyRow, Values, batches, update_by_id
 from wsdlhunter.errors import UserError
 from wsdlhunter.files import write_files
 from wsdlhunter.urls import host_of
-
-ROOT_FILE = "service.wsdl"
+from wsdlhunter.wsdl.bundle import ROOT_NAME
 
 _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.I)
 
@@ -31,7 +30,7 @@ class Bundles:
         if self.folder is None:
             return True
         try:
-            return name is not None and (self.folder / name / ROOT_FILE).stat().st_size > 0
+            return name is not None and (self.folder / name / ROOT_NAME).stat().st_size > 0
         except OSError:
             return False
 
@@ -43,7 +42,7 @@ class Bundles:
         name = (old and old.bundle) or folder_name(reading)
         folder, files = self.folder / name, reading.files
         try:
-            write_files(folder, files, last=ROOT_FILE)
+            write_files(folder, files, last=ROOT_NAME)
             _unlink(folder, set((old and old.bundle_files) or ()) - files.keys())
         except OSError as error:
             raise self._unwritable(error) from error
