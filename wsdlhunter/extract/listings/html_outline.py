@@ -1,0 +1,249 @@
+"""The outline of an HTML page: its lines, and the elements that keep them together."""
+
+import re
+from dataclasses import dataclass, field
+
+from lxml import etree
+
+from wsdlhunter.extract.html import Element, tidy
+from wsdlhunter.extract.listings.labels import LONGEST_LABEL, Label, label_of
+from wsdlhunter.extract.listings.outline import (
+    BOLD,
+    DEEPEST,
+    Block,
+    Kind,
+    Link,
+    finished,
+    is_phrase,
+    nested,
+)
+from wsdlhunter.extract.listings.tables import Cell, table_blocks
+
+_UNSEEN = frozenset({"head", "script", "style", "template", "select", "svg", "button", "iframe"})
+_BLOCKS = frozenset(
+    """address article aside blockquote body caption center dd details dir div dl dt fieldset figure
+    figcaption footer form h1 h2 h3 h4 h5 h6 header legend li main menu nav ol p pre section summary
+    table td textarea th tr ul""".split()  # noqa: SIM905
+)
+_RANKS = {f"h{rank}": rank for rank in range(1, 7)} | dict.fromkeys(
+    ("caption", "legend", "summary"), BOLD
+)
+_BOLD = frozenset({"b", "strong", "label"})
+_CODE = frozenset({"pre", "textarea"})
+_AROUND_CONTENT = frozenset({"nav", "aside", "footer"})
+_COLONS = (":", "：")
+_LABELLED = re.compile(rf"(.{{1,{LONGEST_LABEL}}}?) ?(?::(?= |https?:)|：) ?(.+)")
+_ENDS_ADDRESS = re.compile(r"(?:[?.]wsdl|\.asmx|\.svc)$", re.I)
+_OPEN_ADDRESS = re.compile(r"://\S*[/?_=-]\s*$")
+_REST_OF_ADDRESS = re.compile(r"\s*(?![\w.]+://)\S*(?:wsdl|\.asmx|\.svc)\s*$", re.I)
+_PROGRAM = re.compile(r"""[<{};"']|^\s*[$>] |\w\(""", re.M)
+_PERMALINK = " #¶§🔗"
+
+
+@dataclass(slots=True)
+class _Frame:
+    """An open element, with what has been read of it."""
+
+    element: Element
+    blocks: list[Block] = field(default_factory=list)
+    cells: list[Cell] = field(default_factory=list)
+    rows: list[list[Cell]] = field(default_factory=list)
+
+
+def html_outline(root: Element) -> Block:
+    return finished(Block(Kind.BOX, children=_Reader(root).read()))
+
+
+class _Reader:
+    def __init__(self, root: Element) -> None:
+        self.root = root
+        self.frames = [_Frame(root)]
+        self.parts: list[str] = []  # Of the line that is being read.
+        self.links: list[Link] = []
+        self.lead = ""  # The text of the element with which that line starts.
+        self.is_bold = True
+        self.bold_depth = 0
+        self.anchor: tuple[str, int] | None = None  # An open link, and where its text starts.
+        self.pre: Element | None = None
+        self.is_code = False
+
+    def read(self) -> list[Block]:
+        walk = etree.iterwalk(self.root, events=("start", "end"))
+        for event, node in walk:
+            if event == "end":
+                self._close(node)
+                self._write(node.tail)
+            elif node.tag in _UNSEEN or not isinstance(node.tag, str):
+                walk.skip_subtree()
+            else:
+                self._open(node)
+                self._write(node.text)
+        self._end_line()
+        return nested(self.frames[0].blocks)
+
+    def _open(self, node: Element) -> None:
+        tag = node.tag
+        if tag in _BLOCKS:
+            self._end_line()
+            if len(self.frames) < DEEPEST or tag in _RANKS:
+                self.frames.append(_Frame(node))
+            if tag in _CODE and self.pre is None:
+                self.pre = node
+                self.is_code = bool(_PROGRAM.search("".join(map(str, node.itertext()))))
+        elif tag in ("br", "hr"):
+            if not self._continues_address(node.tail):
+                self._end_line()
+        elif tag == "a" and (href := node.get("href", "").strip()):
+            self._end_link()
+            self.anchor = (href, len(self.parts))
+        elif tag == "input" and node.get("type", "text").lower() in ("text", "url"):
+            self._write(f" {node.get('value', '')} ")
+        elif tag == "img" and self._is_value(node):
+            self._write(node.get("alt") or node.get("title"))
+        elif self.parts and self.pre is None and _is_label(node):
+            self._end_line()
+        self.bold_depth += tag in _BOLD
+
+    def _close(self, node: Element) -> None:
+        tag = node.tag
+        self.bold_depth -= tag in _BOLD
+        if tag in _BLOCKS:
+            self._end_line()
+            if node is self.pre:
+                self.pre, self.is_code = None, False
+            if len(self.frames) > 1 and self.frames[-1].element is node:
+                _hand_up(self.frames.pop(), self.frames[-1])
+            return
+        if tag == "a":
+            self._end_link()
+            self.anchor = None
+        if not self.lead and 0 < len(self.parts) < 4:
+            self.lead = tidy("".join(self.parts))
+
+    def _is_value(self, image: Element) -> bool:
+        """A flag, or another picture that is all there is after a label."""
+        return self.frames[-1].element.tag in ("td", "dd") and not (
+            self.parts or self.anchor or (image.tail or "").strip() or image.getnext() is not None
+        )
+
+    def _continues_address(self, text: str | None) -> bool:
+        return bool(
+            text
+            and self.parts
+            and _REST_OF_ADDRESS.match(text[:300])
+            and _OPEN_ADDRESS.search(self.parts[-1][-300:])
+        )
+
+    def _write(self, text: str | None) -> None:
+        if not text:
+            return
+        first, *others = [text] if self.pre is None else text.split("\n")
+        self._append(first)
+        for line in others:
+            self._end_line()
+            self._append(line)
+
+    def _append(self, text: str) -> None:
+        if not text.strip():
+            if self.parts and text:
+                self.parts.append(" ")
+            return
+        if self.parts:
+            last = self.parts[-1]
+            if self._continues_address(text):
+                self.parts[-1], text = last.rstrip(), text.lstrip()
+            # Style sheets part elements that the markup runs together.
+            elif text[0].isalnum() and _ENDS_ADDRESS.search(last[-6:]):
+                text = " " + text
+        self.parts.append(text)
+        if not self.bold_depth and text.strip(" :：\n\t\r"):
+            self.is_bold = False
+
+    def _end_link(self) -> None:
+        if self.anchor:
+            href, start = self.anchor
+            self.links.append(Link(href, tidy("".join(self.parts[start:]))))
+
+    def _end_line(self) -> None:
+        if self.anchor and self.parts:
+            self._end_link()
+            self.anchor = (self.anchor[0], 0)
+        if self.parts or self.links:
+            line = Block(Kind.LINE, tidy("".join(self.parts)), links=self.links)
+            line.is_bold, line.is_code = self.is_bold and bool(self.parts), self.is_code
+            is_heading = self.frames[-1].element.tag in _RANKS
+            self.frames[-1].blocks.append(line if is_heading else _labelled(line, self.lead))
+            self.parts, self.links = [], []
+        self.lead, self.is_bold = "", True
+
+
+def _is_label(node: Element) -> bool:
+    """Whether an element in the middle of a line starts a further `Label: value`."""
+    text = (node.text or "").strip()
+    has_colon = text.endswith(_COLONS) or (node.tail or "").startswith(_COLONS)
+    return has_colon and label_of(text) is not None
+
+
+def _labelled(line: Block, lead: str) -> Block:
+    """Part `Label: value`, or a line that starts with a known label in an element of its own."""
+    if line.is_code:
+        return line
+    if (match := _LABELLED.fullmatch(line.text)) and is_phrase(match[1]):
+        label, line.text = match.groups()
+    elif (
+        lead != line.text
+        and line.text.startswith(lead)
+        and label_of(lead) not in (None, Label.SERVICE)
+        and all(link.text != lead for link in line.links)
+        and (value := line.text[len(lead) :].strip(" :：-–"))
+    ):
+        label, line.text = lead, value
+    else:
+        return line
+    return Block(Kind.FIELD, label, [line])
+
+
+def _hand_up(frame: _Frame, parent: _Frame) -> None:
+    """Give what a closed element held to the element around it."""
+    tag, blocks = str(frame.element.tag), frame.blocks
+    if tag in ("td", "th") and parent.element.tag in ("tr", "table"):
+        parent.cells.append(Cell.of(frame.element, blocks))
+    elif tag == "tr" and parent.element.tag == "table":
+        parent.rows.append(frame.cells or [Cell(blocks)])
+    elif frame.rows or frame.cells:
+        parent.blocks += _boxed(blocks + table_blocks([*frame.rows, frame.cells]))
+    elif not blocks:
+        if tag == "dd":
+            _define(parent.blocks, [Block(Kind.LINE)])
+    elif tag in _RANKS or tag == "dt":
+        lines = [each for block in blocks for each in block.walk()]
+        text = " ".join(each.text for each in lines if each.text).strip(_PERMALINK + ":：")
+        links = [link for each in lines for link in each.links if link.href[0] != "#"]
+        kind = Kind.FIELD if tag == "dt" else Kind.SECTION
+        parent.blocks.append(Block(kind, text, links=links, rank=_RANKS.get(tag, 0)))
+    elif tag == "dd":
+        _define(parent.blocks, nested(blocks))
+    elif tag == "li":
+        parent.blocks.append(Block(Kind.RECORD, children=nested(blocks)))
+    elif tag not in _AROUND_CONTENT or any(
+        each.has_address for block in blocks for each in block.walk()
+    ):
+        parent.blocks += _boxed(blocks)
+
+
+def _define(siblings: list[Block], value: list[Block]) -> None:
+    if siblings and siblings[-1].kind is Kind.FIELD:
+        siblings[-1].children += value
+    else:
+        siblings += value
+
+
+def _boxed(blocks: list[Block]) -> list[Block]:
+    """An element keeps its content together, unless it only wraps a line or a title."""
+    if len(blocks) < 2 and not any(each.kind is Kind.RECORD for each in blocks):
+        return blocks
+    is_title = any(each.kind is Kind.SECTION for each in blocks) and len(blocks) <= 3
+    if is_title and not any(each.children or each.has_address for each in blocks):
+        return blocks
+    # A box that starts with a heading ends the sections that this heading would end.
+    return [Block(Kind.BOX, rank=blocks[0].rank, children=nested(blocks))]

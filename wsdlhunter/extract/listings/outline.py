@@ -1,0 +1,158 @@
+"""A page as nested blocks with titles, which is all that the reader needs of HTML or JSON."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import NamedTuple
+
+from wsdlhunter.extract.listings.labels import Label, label_of
+
+# Ranks 1 to 6 are HTML's headings. Lines that act as headings rank below them.
+BOLD, COLON, PLAIN = 7, 8, 9
+DEEPEST = 48  # Blocks nest no deeper, so that a walk to the root takes constant time.
+
+_SENTENCE = re.compile(r"[.!?。！？]$|[a-z]{2}[.!?] [A-Z]|[。，；]")
+_HAN = re.compile("[\u3400-\u9fff]")
+
+
+class Kind(Enum):
+    LINE = auto()
+    SECTION = auto()  # A heading, with what follows it.
+    FIELD = auto()  # A label, with its value.
+    BOX = auto()  # A list, a card, or any other element that keeps its content together.
+    RECORD = auto()  # A table's row, a list's item or a JSON object.
+
+
+class Link(NamedTuple):
+    href: str
+    text: str
+
+
+@dataclass(slots=True, eq=False)
+class Block:
+    kind: Kind
+    text: str = ""  # A line's words, or the title of any other block.
+    children: list["Block"] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)
+    rank: int = 0
+    is_bold: bool = False
+    is_code: bool = False
+    is_column: bool = False  # A field whose label is a column's heading or a JSON key.
+    parent: "Block | None" = None
+
+    @property
+    def label(self) -> Label | None:
+        if self.kind is Kind.FIELD:
+            return label_of(self.text, loosely=self.is_column)
+        return label_of(self.text) if self.kind is Kind.SECTION else None
+
+    @property
+    def has_address(self) -> bool:
+        """Whether this line may give a service's address. `addresses` decides if it does."""
+        return "://" in self.text or any("wsdl" in link.href.lower() for link in self.links)
+
+    def walk(self) -> Iterator["Block"]:
+        """This block and all within it, in the page's order."""
+        stack = [self]
+        while stack:
+            yield (block := stack.pop())
+            stack.extend(reversed(block.children))
+
+    def lineage(self) -> Iterator["Block"]:
+        """This block and those around it, from the inside out."""
+        block: Block | None = self
+        while block:
+            yield block
+            block = block.parent
+
+
+def length_of(text: str) -> int:
+    """A text's length in words, of which Chinese has one for every two characters."""
+    return text.count(" ") + 1 + (0 if text.isascii() else len(_HAN.findall(text)) // 2)
+
+
+def is_phrase(text: str) -> bool:
+    """Whether a text could be a title, which a sentence or an address could not."""
+    if not 0 < len(text) <= 120 or "://" in text:
+        return False
+    length = length_of(text)
+    return length <= 12 and not (length > 3 and _SENTENCE.search(text))
+
+
+def nested(blocks: list[Block]) -> list[Block]:
+    """Put what follows each heading inside it, up to the next heading that ranks as high."""
+    top: list[Block] = []
+    sections: list[Block] = []
+    for block in _with_headings(blocks):
+        while block.rank and sections and sections[-1].rank >= block.rank:
+            sections.pop()
+        (sections[-1].children if sections else top).append(block)
+        if block.kind is Kind.SECTION and not block.children:
+            sections.append(block)
+    return top
+
+
+def _with_headings(blocks: list[Block]) -> Iterator[Block]:
+    """Turn the lines that announce what follows into labels and headings."""
+    at = 0
+    while at < len(blocks):
+        block, at = blocks[at], at + 1
+        if at < len(blocks) and (rank := _rank_as_heading(block, blocks[at])):
+            block.text = block.text.rstrip(":： ")
+            if label_of(block.text) not in (None, Label.SERVICE):
+                end = at + 1
+                while end < len(blocks) and _is_bare_address(blocks[end]):
+                    end += 1
+                block.kind, block.children, at = Kind.FIELD, blocks[at:end], end
+            else:
+                block.kind, block.rank = Kind.SECTION, rank
+        yield block
+
+
+def _rank_as_heading(block: Block, following: Block) -> int:
+    if block.kind is not Kind.LINE or block.is_code or block.has_address:
+        return 0
+    if not is_phrase(block.text) or 0 < following.rank < BOLD:
+        return 0
+    is_label = label_of(block.text) not in (None, Label.SERVICE)
+    if is_label and following.kind is Kind.FIELD:
+        return 0  # Its value is missing.
+    if block.is_bold:
+        return BOLD
+    if block.text.endswith((":", "：")):
+        return COLON
+    is_content = following.kind is not Kind.LINE or not is_phrase(following.text)
+    return PLAIN if is_label or is_content or following.has_address else 0
+
+
+def _is_bare_address(block: Block) -> bool:
+    return block.kind is Kind.LINE and block.has_address and " " not in block.text
+
+
+def finished(root: Block) -> Block:
+    for block in root.walk():
+        if len(block.children) > 3:
+            block.children = _in_records(block.children)
+        for child in block.children:
+            child.parent = block
+    return root
+
+
+def _in_records(blocks: list[Block]) -> list[Block]:
+    """Where a run of labels starts again with its first, a new record starts."""
+    labels = [each.text for each in blocks if each.kind is Kind.FIELD and not each.is_column]
+    counts = Counter(labels)
+    repeated = [label for label in labels if counts[label] > 1]
+    if len(set(repeated)) < 2:
+        return blocks
+    result: list[Block] = []
+    record = None
+    for block in blocks:
+        if block.kind is Kind.FIELD and block.text == repeated[0]:
+            result.append(record := Block(Kind.RECORD))
+        elif block.rank:
+            record = None
+        (record.children if record else result).append(block)
+    return result

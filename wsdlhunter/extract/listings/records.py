@@ -1,0 +1,206 @@
+"""What the reader gives back, and how a block's labelled values fill it."""
+
+import datetime
+import re
+from collections.abc import Container, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from wsdlhunter.extract.listings.addresses import without_addresses
+from wsdlhunter.extract.listings.labels import Label, is_stage, label_of, own_words, words_of
+from wsdlhunter.extract.listings.outline import Block, Kind, is_phrase, length_of
+from wsdlhunter.extract.values import is_blank, parse_date, parse_percent
+
+_TEXTS = {
+    Label.PROVIDER: "provider",
+    Label.COUNTRY: "country",
+    Label.CATEGORY: "category",
+    Label.ENVIRONMENT: "environment",
+}
+TAG_SEPARATOR = re.compile(r"[,;|，；、·•]")
+_PERCENTAGE = re.compile(r"[\d.,]+ ?%")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d\S*|\d\d?[./]\d\d?[./]\d{4}")
+_LONGEST_VALUE = 1000
+_LONGEST_FIELD = 200
+_MOST_FACTS = 40
+
+
+@dataclass(slots=True)
+class ListedService:
+    """A service as one page tells of it."""
+
+    name: str | None = None
+    address: str | None = None  # None for a row that only links to a page.
+    is_wsdl: bool = False  # Otherwise the address is an endpoint.
+    page_url: str | None = None  # Where the name links to.
+    description: str | None = None
+    category: str | None = None
+    provider: str | None = None
+    environment: str | None = None
+    country: str | None = None
+    tags: list[str] = field(default_factory=list)
+    availability: float | None = None
+    date: datetime.date | None = None
+    facts: dict[str, str] = field(default_factory=dict)
+
+    def inherit(self, other: "ListedService") -> None:
+        """Take what a heading or a page says of every service under it."""
+        for name in _TEXTS.values():
+            setattr(self, name, getattr(self, name) or getattr(other, name))
+
+    def complete(self, other: "ListedService") -> None:
+        """Take what else is said of the same service."""
+        self.inherit(other)
+        self.description = self.description or other.description
+        self.tags = self.tags or list(other.tags)
+        self.date = self.date or other.date
+        self.availability = other.availability if self.availability is None else self.availability
+        self.facts = other.facts | self.facts
+
+
+@dataclass(slots=True)
+class PageListings:
+    """The services on a page, and what the page says of itself."""
+
+    services: list[ListedService] = field(default_factory=list)
+    rows: list[ListedService] = field(default_factory=list)
+    title: str | None = None
+    is_service_page: bool = False
+    provider: str | None = None
+    country: str | None = None
+    category: str | None = None
+
+
+def parts_of(block: Block, skipped: Container[Block]) -> Iterator[Block]:
+    """The fields and loose lines in a block, apart from those of skipped blocks and of lists."""
+    for child in block.children:
+        if child in skipped:
+            continue
+        if child.kind is Kind.LINE or child.kind is Kind.FIELD or child.label:
+            yield child
+        elif not _is_list(child):
+            yield from parts_of(child, skipped)
+
+
+def _is_list(block: Block) -> bool:
+    """A table of parameters, or of other services, says nothing of the service beside it."""
+    return sum(each.kind is Kind.RECORD and len(each.children) > 1 for each in block.children) > 1
+
+
+def values_of(block: Block) -> list[str]:
+    """The lines of a field. An object stands for its name, or for its text in one language."""
+    values: list[str] = []
+    for child in block.children:
+        if child.kind is Kind.RECORD and child.children and child.children[0].is_column:
+            named = (
+                each for each in child.children if each.label is Label.NAME or each.text == "en"
+            )
+            values += values_of(next(named, child.children[0]))[:1]
+        elif child.kind is Kind.LINE:
+            values += [] if child.is_code else [child.text]
+        else:
+            title = [f"{child.text}:" if child.kind is Kind.FIELD else child.text]
+            values += title + values_of(child)
+    return [value for value in values if not is_blank(value)]
+
+
+def read_values(parts: list[Block]) -> ListedService:
+    """What some fields and lines say of a service, apart from its name and address."""
+    found = ListedService()
+    for part in parts:
+        if part.kind is Kind.LINE:
+            _read_by_form(found, part.text)
+        elif (values := values_of(part)) and not _read_by_label(found, part, values):
+            if part.kind is Kind.FIELD and part.text and len(found.facts) < _MOST_FACTS:
+                found.facts.setdefault(part.text, "; ".join(values)[:_LONGEST_VALUE])
+            if part.label is None:
+                _read_by_form(found, values[0])
+    return found
+
+
+def _read_by_label(found: ListedService, part: Block, values: list[str]) -> bool:
+    label, text = part.label, " ".join(values).strip(" |·•;,")
+    if part.kind is Kind.FIELD and label is None:
+        label = label_of(part.text, loosely=True)
+    if words_of(part.text) == ("location",):
+        label = Label.COUNTRY
+    elif words_of(part.text)[:1] == ("data",) and _DATE.match(text):
+        label = Label.DATE  # In Portuguese.
+    if label in _TEXTS and not getattr(found, _TEXTS[label]):
+        if len(text) > _LONGEST_FIELD or "://" in text:
+            return False
+        setattr(found, _TEXTS[label], ", ".join(values).strip(" |·•;,"))
+        for inner in part.children[:1]:  # A provider's own record may give its country.
+            found.country = found.country or read_values(inner.children).country
+    elif label is Label.DESCRIPTION and not found.description and not _is_only_link(part):
+        found.description = shortened(text)
+    elif label is Label.TAGS and not found.tags:
+        found.tags = _tags(part, values)
+    elif label is Label.AVAILABILITY and found.availability is None:
+        with suppress(ValueError):
+            found.availability = parse_percent(text)
+        return found.availability is not None
+    elif label is Label.DATE and not found.date:
+        with suppress(ValueError):
+            found.date = parse_date(text)
+        return found.date is not None
+    else:
+        return False
+    return True
+
+
+def _read_by_form(found: ListedService, text: str) -> None:
+    with suppress(ValueError):
+        if found.availability is None and _PERCENTAGE.fullmatch(text):
+            found.availability = parse_percent(text)
+        elif not found.date and _DATE.fullmatch(text):
+            found.date = parse_date(text)
+        elif not found.environment and len(text) < 20 and " " not in text and is_stage(text):
+            found.environment = text if not own_words(text) else None
+
+
+def _is_only_link(part: Block) -> bool:
+    return all(is_link_line(each) for each in part.children)
+
+
+def is_link_line(line: Block) -> bool:
+    """Whether a line has next to nothing but links and addresses."""
+    if line.kind is not Kind.LINE:
+        return False
+    linked = sum(len(link.text) for link in line.links if "://" not in link.text)
+    return len(without_addresses(line.text)) - linked < 2 + 3 * len(line.links)
+
+
+def _tags(part: Block, values: list[str]) -> list[str]:
+    lines = [each for each in part.children if len(each.links) > 1 and is_link_line(each)]
+    texts = [link.text for line in lines for link in line.links] or values
+    tags = (tag.strip() for text in texts for tag in TAG_SEPARATOR.split(text))
+    return list(dict.fromkeys(filter(None, tags)))
+
+
+def prose_of(parts: list[Block], name: str | None) -> str | None:
+    """The first sentences among a record's loose lines, for a service with no labelled text."""
+    sentences: list[str] = []
+    for part in parts:
+        is_cell = part.is_column and part.label is None and len(part.children) == 1
+        line = part.children[0] if is_cell else part
+        if line.kind is not Kind.LINE or line.is_code or is_link_line(line):
+            continue
+        text = without_addresses(line.text)
+        if name and text.startswith(name) and not text[len(name) :].lstrip()[:1].islower():
+            text = text[len(name) :]
+        text = text.strip(" -–—:|()[],")
+        if length_of(text) >= (5 if is_cell else 3) and len(own_words(text[:200])) > 1:
+            sentences.append(text)
+        if sum(map(len, sentences)) > _LONGEST_VALUE // 2:
+            break
+    if not all(map(is_phrase, sentences)):
+        while is_phrase(sentences[0]) and length_of(sentences[0]) < 5:
+            del sentences[0]
+    return shortened(" ".join(sentences)) or None
+
+
+def shortened(text: str) -> str:
+    if len(text) <= _LONGEST_VALUE:
+        return text
+    return text[: _LONGEST_VALUE - 1].rsplit(" ", 1)[0] + "…"
