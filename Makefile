@@ -4,7 +4,7 @@ BIN := .venv/bin
 COMPILE := $(BIN)/python -m compileall -q wsdlhunter
 export URL
 
-.PHONY: run test lint bench lock
+.PHONY: run test test-slow lint bench lock
 
 # The address travels in the environment, so the shell never reads it as code.
 run: .venv/installed
@@ -13,7 +13,11 @@ run: .venv/installed
 
 test: .venv/installed-dev
 	@$(COMPILE)
-	$(BIN)/pytest -n 3
+	$(BIN)/pytest -n 3 -m 'not slow'
+
+test-slow: .venv/installed-dev
+	@$(COMPILE)
+	$(BIN)/pytest -n 3 -m slow
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -22,7 +22,7 @@ from wsdlhunter.wsdl.bundle import bundle
 from wsdlhunter.wsdl.closure import Closure, Missing, gather
 from wsdlhunter.wsdl.contract import contract_hash, field_names
 from wsdlhunter.wsdl.document import Document, Reference, Unreadable, parse
-from wsdlhunter.wsdl.read import describe
+from wsdlhunter.wsdl.reading.describe import describe
 
 ROUNDS = 3
 SAMPLE_SIZE = 300

@@ -20,7 +20,7 @@ from fastapi.testclient import TestClient
 from sqlalchemy import insert, text
 
 from benchmarks._measure import BIN
-from wsdlhunter.catalog import schema, touched
+from wsdlhunter.catalog import reindex, schema
 from wsdlhunter.catalog.columns import now
 from wsdlhunter.catalog.database import Catalog
 from wsdlhunter.catalog.statements import batches
@@ -80,7 +80,7 @@ def add_services(connection, ids, total):
 
 
 def add(catalog, ids, total):
-    catalog.write(lambda c: (add_services(c, ids, total), touched.services(c, ids)))
+    catalog.write(lambda c: (add_services(c, ids, total), reindex.services(c, ids)))
 
 
 def count(catalog, where="true"):
@@ -115,7 +115,7 @@ def requests(catalog, route, busy):
         else:
             await app(scope, receive, send)
 
-    warm(app.state.server.shelf)  # As it does in the background when it starts.
+    warm(app.state.server.catalogs)  # As it does in the background when it starts.
     with TestClient(timed, "http://127.0.0.1") as client:
         for number, parameters in enumerate(queries(), total + 1):
             if busy:

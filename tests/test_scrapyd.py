@@ -16,6 +16,8 @@ from tests.support.postgres import free_port
 from tests.support.uddi import Business, Service, Uddi
 from tests.support.web import xml
 
+pytestmark = pytest.mark.slow
+
 
 class Node:
     def __init__(self, hunter, name):

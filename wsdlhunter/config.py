@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Self
 
+from wsdlhunter import __version__
 from wsdlhunter.errors import UserError
 
 PREFIX = "WSDLHUNTER_"
@@ -86,3 +87,8 @@ def _convert(name: str, value: Any, default: Any) -> Any:
     if number < 0 or not math.isfinite(number):
         raise UserError(f"{name} must be a number from 0 up, such as {default}; it is {value!r}.")
     return number
+
+
+USER_AGENT = f"wsdlhunter/{__version__} (a crawler that looks for SOAP service descriptions)"
+MAX_BYTES = 32 * 1024 * 1024
+TIMEOUT = 60.0

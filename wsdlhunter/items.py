@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from datetime import date, datetime
-from typing import Any, Literal, TypedDict
+from typing import Any, Generic, Literal, TypedDict, TypeVar
 
 Zone = Literal["public", "private", "loopback"]
 Origin = Literal["crawl", "sample", "archive", "file", "monitor"]
@@ -210,3 +210,26 @@ class ServiceItem(TypedDict):
     availability: float | None
     monitored_since: str | None
     wsdl_error: str | None
+
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, slots=True)
+class Found(Generic[T]):
+    item: T
+    visit: Visit
+    source: str  # The registry or site of its start URL.
+
+
+@dataclass(slots=True)
+class ArchivedRecord:
+    kind: str  # "wsdl", "xsd", "redirect" or "revisit"
+    url: str
+    captured_at: datetime
+    headers: dict[str, str] = field(default_factory=dict)
+    body: bytes = b""
+    sha256: str | None = None
+    serves: bool = False  # It is a WSDL with a service of its own.
+    digest: int | None = None  # The key by which a revisit names its original.
+    target: str | None = None  # Where a redirect leads, or what a revisit repeats.

@@ -2,23 +2,23 @@
 
 from scrapy.settings import default_settings as _scrapy
 
-from wsdlhunter import defaults as _defaults
+from wsdlhunter import config as _defaults
 
 BOT_NAME = "wsdlhunter"
 SPIDER_MODULES = ["wsdlhunter.spiders"]
 COMMANDS_MODULE = "wsdlhunter.commands"
 
 # Frontier: the queue, the pace and the retries live in the catalog.
-SCHEDULER = "wsdlhunter.crawl.scheduler.FrontierScheduler"
+SCHEDULER = "wsdlhunter.frontier.scheduler.FrontierScheduler"
 
 # Filter, before the download. The address guard is in the handler, where the address is known.
 DOWNLOADER_MIDDLEWARES_BASE = {
-    "wsdlhunter.crawl.retry_after.RetryAfterMiddleware": 90,
-    "wsdlhunter.crawl.robots.RobotsMiddleware": 100,
-    "wsdlhunter.crawl.sessions.RootSessionMiddleware": 150,
-    "wsdlhunter.crawl.conditional.ConditionalMiddleware": 200,
-    "wsdlhunter.crawl.replay.ReplayMiddleware": 700,
-    "wsdlhunter.crawl.downloader.RequestStats": 850,
+    "wsdlhunter.downloadermiddlewares.retry_after.RetryAfterMiddleware": 90,
+    "wsdlhunter.downloadermiddlewares.robots.RobotsMiddleware": 100,
+    "wsdlhunter.downloadermiddlewares.sessions.RootSessionMiddleware": 150,
+    "wsdlhunter.downloadermiddlewares.conditional.ConditionalMiddleware": 200,
+    "wsdlhunter.downloadermiddlewares.replay.ReplayMiddleware": 700,
+    "wsdlhunter.frontier.engine.RequestStats": 850,
     # Scrapy's redirects and retries are left out: both are rows of the frontier here.
     **{
         path: order
@@ -26,7 +26,7 @@ DOWNLOADER_MIDDLEWARES_BASE = {
         if path.split(".")[2] in ("defaultheaders", "useragent", "httpproxy", "httpcache")
     },
 }
-DOWNLOADER = "wsdlhunter.crawl.downloader.DirectDownloader"
+DOWNLOADER = "wsdlhunter.frontier.engine.DirectDownloader"
 DOWNLOAD_HANDLERS = {
     **dict.fromkeys(("http", "https"), "wsdlhunter.crawl.handler.GuardedHandler"),
     **dict.fromkeys(("file", "ftp", "s3", "data")),
@@ -34,21 +34,21 @@ DOWNLOAD_HANDLERS = {
 
 # Extract is the spider's callback. Its links are filtered, then all that is left is folded.
 SPIDER_MIDDLEWARES_BASE = {
-    "wsdlhunter.crawl.fold.FoldMiddleware": 10,
-    "wsdlhunter.crawl.filters.LinkFilterMiddleware": 20,
+    "wsdlhunter.spidermiddlewares.visit.VisitMiddleware": 10,
+    "wsdlhunter.spidermiddlewares.links.LinkFilterMiddleware": 20,
 }
 
 # Write. Visits end at the commit; later pipelines get only the services that come of them.
 ITEM_PIPELINES_BASE = {
-    "wsdlhunter.crawl.pipelines.CleanPipeline": -30,
-    "wsdlhunter.crawl.warc_pipeline.WarcPipeline": -20,
-    "wsdlhunter.crawl.pipelines.CommitPipeline": -10,
+    "wsdlhunter.pipelines.clean.CleanPipeline": -30,
+    "wsdlhunter.pipelines.warc.pipeline.WarcPipeline": -20,
+    "wsdlhunter.pipelines.commit.CommitPipeline": -10,
 }
-ITEM_PROCESSOR = "wsdlhunter.crawl.pipelines.WriteChain"
+ITEM_PROCESSOR = "wsdlhunter.pipelines.commit.WriteChain"
 
 EXTENSIONS_BASE = {
-    "wsdlhunter.crawl.logs.ServiceStats": 0,
-    "wsdlhunter.crawl.report.Report": 0,
+    "wsdlhunter.extensions.logs.ServiceStats": 0,
+    "wsdlhunter.extensions.progress.Report": 0,
     **{
         path: order
         for path, order in _scrapy.EXTENSIONS_BASE.items()
@@ -72,7 +72,7 @@ CONCURRENT_ITEMS = 1
 WARN_ON_GENERATOR_RETURN_VALUE = False
 
 LOG_LEVEL = "INFO"
-STATS_CLASS = "wsdlhunter.crawl.logs.PlainStats"
-LOG_FORMATTER = "wsdlhunter.crawl.logs.QuietFormatter"
+STATS_CLASS = "wsdlhunter.extensions.logs.PlainStats"
+LOG_FORMATTER = "wsdlhunter.extensions.logs.QuietFormatter"
 FEED_EXPORT_ENCODING = "utf-8"
-FEED_EXPORTERS = {"csv": "wsdlhunter.crawl.feeds.TextCsvExporter"}
+FEED_EXPORTERS = {"csv": "wsdlhunter.extensions.feeds.TextCsvExporter"}

@@ -9,7 +9,7 @@ import pytest
 from tests.support.hunter import LOOPBACK
 from tests.support.web import Web
 from wsdlhunter.config import Config
-from wsdlhunter.net.client import Ask, Client
+from wsdlhunter.net.client import Client, HttpRequest
 from wsdlhunter.net.failures import FetchError
 from wsdlhunter.net.fetcher import Fetcher
 
@@ -51,11 +51,11 @@ class User:
         self.get = Fetcher(client, runner).get
 
     def fetch(self, url, **options):
-        return self._runner.run(self.client.fetch(Ask(url, **options)))
+        return self._runner.run(self.client.fetch(HttpRequest(url, **options)))
 
     def fetch_at_once(self, urls):
         async def fetch():
-            return await asyncio.gather(*(self.client.fetch(Ask(url)) for url in urls))
+            return await asyncio.gather(*(self.client.fetch(HttpRequest(url)) for url in urls))
 
         return self._runner.run(fetch())
 

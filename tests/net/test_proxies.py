@@ -38,7 +38,7 @@ def proxy(network, monkeypatch):
 
 def test_http_goes_to_the_proxy_with_no_look_up_and_one_warning(network, proxy, caplog):
     user = network.user(fence="")
-    bodies = [user.get("http://far.example/a?wsdl").answer.body for _ in range(2)]
+    bodies = [user.get("http://far.example/a?wsdl").response.body for _ in range(2)]
     assert (bodies, network.looked_up) == ([b"from the proxy"] * 2, [])
     assert proxy.targets[0] == "http://far.example/a?wsdl"
     assert proxy.seen[0].headers["Proxy-Authorization"] == PROXY_LOGIN
@@ -59,7 +59,7 @@ def test_a_tunnel_keeps_each_password_from_the_other_party(network, proxy, tmp_p
 
 def test_poor_tls_is_read_through_a_tunnel_too(network, proxy):
     web = network.serve(tls(stranger()))
-    answer = network.user(fence="").get(f"https://far.example:{web.server_port}/").answer
+    answer = network.user(fence="").get(f"https://far.example:{web.server_port}/").response
     assert (answer.status, "unverified" in answer.tls) == (404, True)
 
 

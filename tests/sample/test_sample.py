@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 import pytest
 import zeep
 
-from wsdlhunter.extract.profile import load_profile
+from wsdlhunter.extract.profiles.loading import load_profile
 from wsdlhunter.extract.registry import read_page
 from wsdlhunter.sample.generated import generated_registry
 from wsdlhunter.sample.model import DOCUMENTS, FAULTS

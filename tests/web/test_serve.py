@@ -12,7 +12,7 @@ from wsdlhunter.catalog.database import Catalog
 from wsdlhunter.cli.main import build
 from wsdlhunter.config import Config
 from wsdlhunter.errors import UserError
-from wsdlhunter.web import shelf
+from wsdlhunter.web import catalog_handle
 
 
 def start(*options):
@@ -55,13 +55,13 @@ def test_a_catalog_that_is_deleted_is_not_created_again(hunter):
 
 
 def test_totals_of_a_large_catalog_are_kept_and_renewed_unseen(stocked, monkeypatch):
-    monkeypatch.setattr(shelf, "LARGE", 1)
-    store, numbers = shelf.Shelf(Config(db=stocked.db)), iter(range(10**6))
+    monkeypatch.setattr(catalog_handle, "LARGE", 1)
+    store, numbers = catalog_handle.CatalogHandle(Config(db=stocked.db)), iter(range(10**6))
 
     def count(connection):
         return next(numbers)
 
-    monkeypatch.setattr(shelf, "_FRESH_SECONDS", 500)
+    monkeypatch.setattr(catalog_handle, "_FRESH_SECONDS", 500)
     assert [store.totals(count), store.totals(count)] == [0, 0]
-    monkeypatch.setattr(shelf, "_FRESH_SECONDS", 0)
+    monkeypatch.setattr(catalog_handle, "_FRESH_SECONDS", 0)
     assert wait_until(lambda: store.totals(count)) > 0

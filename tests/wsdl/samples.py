@@ -3,7 +3,7 @@
 from wsdlhunter.wsdl.closure import Missing, gather
 from wsdlhunter.wsdl.document import parse
 from wsdlhunter.wsdl.limits import Limits
-from wsdlhunter.wsdl.read import describe
+from wsdlhunter.wsdl.reading.describe import describe
 
 BASE = "http://soap.test/"
 URL = BASE + "quote?wsdl"

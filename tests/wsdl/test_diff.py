@@ -3,7 +3,7 @@ import pytest
 from tests.support import documents
 from tests.wsdl.samples import BINDING, SERVICE, element, extension, read, sequence, wsdl
 from wsdlhunter.wsdl.contract import contract_hash
-from wsdlhunter.wsdl.diff import MAX_CHANGES, compare, compare_descriptions
+from wsdlhunter.wsdl.diff.services import MAX_CHANGES, compare, compare_descriptions
 
 A, B, C = element("a"), element("b"), element("c")
 OPTIONAL = element("a", more='minOccurs="0"')

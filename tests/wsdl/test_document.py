@@ -11,7 +11,7 @@ from wsdlhunter.wsdl.closure import Missing, gather
 from wsdlhunter.wsdl.contract import contract_hash
 from wsdlhunter.wsdl.document import Unreadable, parse
 from wsdlhunter.wsdl.limits import Limits
-from wsdlhunter.wsdl.read import describe
+from wsdlhunter.wsdl.reading.describe import describe
 
 CHINESE = "获得天气预报数据，支持全国城市"
 GERMAN = "Zollgebühren für Übersee prüfen"

@@ -12,11 +12,11 @@ from tests.wsdl.samples import URL, wsdl
 from wsdlhunter.wsdl.bundle import ROOT_NAME, bundle
 from wsdlhunter.wsdl.closure import Missing, gather
 from wsdlhunter.wsdl.contract import contract_hash
-from wsdlhunter.wsdl.diff import compare, compare_descriptions
+from wsdlhunter.wsdl.diff.services import compare, compare_descriptions
 from wsdlhunter.wsdl.document import Unreadable, parse
 from wsdlhunter.wsdl.outline import outline, signature
-from wsdlhunter.wsdl.read import describe
-from wsdlhunter.wsdl.request import sample_request
+from wsdlhunter.wsdl.reading.describe import describe
+from wsdlhunter.wsdl.samples.request import sample_request
 
 quick = settings(max_examples=200, derandomize=True, deadline=None, database=None)
 originals = st.sampled_from(

@@ -11,8 +11,8 @@ from tests.wsdl.samples import (
     read,
     wsdl,
 )
-from wsdlhunter.wsdl.addresses import flag_address
-from wsdlhunter.wsdl.read import describe
+from wsdlhunter.wsdl.reading.addresses import flag_address
+from wsdlhunter.wsdl.reading.describe import describe
 
 BODY = '<soap:body use="literal"/>'
 TWO_PARTS = """<message name="In">

@@ -11,8 +11,8 @@ from lxml import etree
 from tests.support.needs import need
 from tests.wsdl.oracles import validator
 from tests.wsdl.samples import closure_of, element, extension, read, request, sequence, wsdl
-from wsdlhunter.wsdl.primitives import BY_NAME
-from wsdlhunter.wsdl.request import sample_request
+from wsdlhunter.wsdl.samples.request import sample_request
+from wsdlhunter.wsdl.schema.simple_types import BY_NAME
 
 
 def sample(text):

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from tests.wsdl.samples import definitions, schema
-from wsdlhunter.wsdl.sniff import root_element, sniff
+from wsdlhunter.wsdl.xml.sniff import root_element, sniff
 
 WSDL = definitions()
 DECLARATION = '<?xml version="1.0"?>'
@@ -68,5 +68,5 @@ def test_root_element_of_other_xml_is_named():
 
 
 def test_sniffing_does_not_import_lxml():
-    code = "import sys, wsdlhunter.wsdl.sniff; sys.exit('lxml' in sys.modules)"
+    code = "import sys, wsdlhunter.wsdl.xml.sniff; sys.exit('lxml' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -1,8 +1,8 @@
 import pytest
 
 from tests.wsdl.samples import element, read, request, schema
-from wsdlhunter.wsdl.diff import compare
-from wsdlhunter.wsdl.request import sample_request
+from wsdlhunter.wsdl.diff.services import compare
+from wsdlhunter.wsdl.samples.request import sample_request
 
 W3 = "http://www.w3.org/ns/wsdl"
 TYPES = schema(request(element("symbol")) + element("Price", "xs:double") + element("Token"))

@@ -1,8 +1,20 @@
-"""Column types that behave the same on SQLite and PostgreSQL."""
+"""Column types that behave the same on both databases, and short ways to declare columns."""
 
 from datetime import UTC, datetime
+from typing import Any
 
-from sqlalchemy import JSON, BigInteger, DateTime, Dialect, Integer, TypeDecorator
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Column,
+    DateTime,
+    Dialect,
+    Index,
+    Integer,
+    MetaData,
+    TypeDecorator,
+    text,
+)
 from sqlalchemy.dialects.postgresql import JSONB
 
 # SQLite only numbers rows by itself when the key is spelt INTEGER.
@@ -27,3 +39,23 @@ class Moment(TypeDecorator[datetime]):
 
 def now() -> datetime:
     return datetime.now(UTC)
+
+
+metadata = MetaData()
+
+
+def required(name: str, type_: Any) -> Column[Any]:
+    return Column(name, type_, nullable=False)
+
+
+def key(name: str, type_: Any = BigInteger) -> Column[Any]:
+    return Column(name, type_, primary_key=True, autoincrement=False)
+
+
+def serial() -> Column[Any]:
+    return Column("id", Id, primary_key=True)
+
+
+def partial_index(name: str, *columns: str, where: str, unique: bool = False) -> Index:
+    condition = text(where)
+    return Index(name, *columns, unique=unique, sqlite_where=condition, postgresql_where=condition)

@@ -14,7 +14,7 @@ from typing import Any, Self, TypeVar
 from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url, text
 from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError, OperationalError
 
-from wsdlhunter.catalog import migrate, touched
+from wsdlhunter.catalog import migrate, reindex
 from wsdlhunter.catalog.search import index
 from wsdlhunter.config import Config
 from wsdlhunter.errors import UserError
@@ -101,9 +101,9 @@ class Catalog:
                     if write and self.path:
                         # Taking the lock late would fail at once instead of waiting for it.
                         connection.exec_driver_sql("BEGIN IMMEDIATE")
-                    touched.take(connection)  # Left by a transaction that was rolled back.
+                    reindex.take(connection)  # Left by a transaction that was rolled back.
                     result = work(connection)
-                    if any(changed := touched.take(connection)):
+                    if any(changed := reindex.take(connection)):
                         index.refresh(connection, *changed)
                     return result
             except DBAPIError as error:

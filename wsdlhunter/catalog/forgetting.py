@@ -5,11 +5,10 @@ from typing import Any
 
 from sqlalchemy import Connection, Select, delete, select, union, update
 
+from wsdlhunter.catalog import reindex
 from wsdlhunter.catalog import schema as t
-from wsdlhunter.catalog import touched
-from wsdlhunter.catalog.archives import archived
-from wsdlhunter.catalog.crawling import leases, retention
-from wsdlhunter.catalog.recording import blobs, removal
+from wsdlhunter.catalog.frontier import leases, retention
+from wsdlhunter.catalog.recording import archived, blobs, removal
 from wsdlhunter.catalog.statements import batches
 from wsdlhunter.errors import UserError
 from wsdlhunter.urls import host_of, site_of
@@ -95,8 +94,8 @@ def forget(connection: Connection, name: str, clock: float) -> Plan:
         archived.forget(connection, host)
     removal.remove(connection, found.roots, found.services)
     blobs.drop_unused(connection, digests - {None})
-    touched.pages(connection, found.pages)
-    touched.services(connection, filter(None, listed))
+    reindex.pages(connection, found.pages)
+    reindex.services(connection, filter(None, listed))
     return found
 
 

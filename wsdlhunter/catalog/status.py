@@ -5,8 +5,8 @@ from datetime import datetime
 
 from sqlalchemy import Connection, func, select
 
-from wsdlhunter.catalog.crawling import leases
-from wsdlhunter.catalog.crawling.frontier import queue_counts
+from wsdlhunter.catalog.frontier import leases
+from wsdlhunter.catalog.frontier.queue import queue_counts
 from wsdlhunter.catalog.schema import listing, run, service, url
 from wsdlhunter.catalog.statements import AnyRow
 from wsdlhunter.urls import url_key

@@ -8,10 +8,10 @@ from scrapy.settings import Settings
 from scrapy.utils.conf import feed_process_params_from_cli
 
 from wsdlhunter.cli import output
-from wsdlhunter.crawl import signals
-from wsdlhunter.crawl.launch import INTERRUPTED, launch, quieten, require_spider
+from wsdlhunter.commands.launch import INTERRUPTED, launch, quieten, require_spider
 from wsdlhunter.errors import UserError
-from wsdlhunter.extract.profile import matching_profile
+from wsdlhunter.extract.profiles.loading import matching_profile
+from wsdlhunter.frontier.run import PROGRESS
 from wsdlhunter.text import counted
 from wsdlhunter.urls import start_url
 
@@ -35,7 +35,7 @@ def run_spider(
             ended = queues["done"] + queues["error"]
             bar.update(task, description=services, completed=ended, total=sum(queues.values()))
 
-        crawler.signals.connect(advance, signals.progress)
+        crawler.signals.connect(advance, PROGRESS)
         status = launch(process, crawler, arguments)
     return status or (INTERRUPTED if crawler.stats.get_value("finish_reason") == "shutdown" else 0)
 

@@ -52,19 +52,19 @@ class Downloads:
 
     def _get(self, url: str, zone: Zone | None) -> tuple[Document, dict[str, str]]:
         fetched = self._fetcher.get(url, zone)
-        answer = fetched.answer
+        response = fetched.response
         headers = {
             name.decode("latin-1").lower(): storable(value.decode(errors="replace"))
-            for name, value in answer.headers
+            for name, value in response.headers
         }
         charset = charset_of(headers.get("content-type", ""))
         try:
             # A document is known by its root element, whatever the status says.
-            document = parse(answer.body, fetched.url, charset, self._limits)
+            document = parse(response.body, fetched.url, charset, self._limits)
         except Unreadable:
-            if answer.status < 300:
+            if response.status < 300:
                 raise
-            detail = f"the server answered HTTP {answer.status}"
-            raise failure(f"http-{answer.status}", detail) from None
+            detail = f"the server answered HTTP {response.status}"
+            raise failure(f"http-{response.status}", detail) from None
         self._zones.update((each.location, fetched.zone) for each in document.references)
         return document, headers

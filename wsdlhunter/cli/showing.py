@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from difflib import get_close_matches
 from typing import Any
 
-from wsdlhunter.catalog.browse.briefs import STATE_NAMES
 from wsdlhunter.catalog.browse.contracts import Contract, OperationDetail
 from wsdlhunter.catalog.browse.detail import ListingRow, ServiceDetail
 from wsdlhunter.catalog.browse.history import Version
+from wsdlhunter.catalog.browse.service_rows import STATE_NAMES
 from wsdlhunter.cli import output
 from wsdlhunter.errors import UserError
 from wsdlhunter.text import counted

@@ -15,7 +15,7 @@ from wsdlhunter.wsdl.closure import Closure, Missing, gather
 from wsdlhunter.wsdl.document import Document, Reference, Unreadable
 from wsdlhunter.wsdl.limits import limits_of
 from wsdlhunter.wsdl.model import Description, Service
-from wsdlhunter.wsdl.read import describe
+from wsdlhunter.wsdl.reading.describe import describe
 
 if TYPE_CHECKING:
     from wsdlhunter.catalog.database import Catalog
@@ -124,7 +124,7 @@ class Sources(ExitStack):
         with self._catalog.reading() as connection:
             reading = restore(connection, version)
         return Source(reading.closure, reading.description).only(
-            reading.offer(version.name).service
+            reading.named(version.name).service
         )
 
     @cached_property

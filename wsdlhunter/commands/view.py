@@ -2,7 +2,7 @@
 
 from scrapy.commands import view
 
-from wsdlhunter.crawl.single_pages import WithoutRun
+from wsdlhunter.commands.single_pages import WithoutRun
 
 
 class Command(WithoutRun, view.Command):

@@ -1,1 +1,1 @@
-"""Heritrix's filter, extract and write chain, as Scrapy components."""
+"""What spiders derive from: the base spider, its arguments and its download handler."""

@@ -12,17 +12,17 @@ from scrapy.http import Headers, Response
 from scrapy.responsetypes import responsetypes
 from twisted.python.failure import Failure
 
-from wsdlhunter.crawl.downloader import has_receivers
-from wsdlhunter.crawl.pace import Timing
 from wsdlhunter.crawl.spider import spider_of
-from wsdlhunter.net.client import Answer, Ask
+from wsdlhunter.frontier.engine import has_receivers
+from wsdlhunter.frontier.pace import Timing
+from wsdlhunter.net.client import HttpRequest, HttpResponse
 from wsdlhunter.urls import origin_of
 
 _class_for = lru_cache(maxsize=256)(responsetypes.from_content_type)
 
 
 class GuardedHandler(BaseDownloadHandler):
-    """Reads `task` or `zone` from a request's meta, and `wanted` (see `Ask`). With a stand-in,
+    """Reads `task` or `zone` from a request's meta, and `wanted` (see HttpRequest). With a mirror,
     `live` goes past it and `address` says where in it to ask. Fills `timing`, `tls`, `refusal`."""
 
     def __init__(self, crawler: Crawler) -> None:
@@ -33,17 +33,19 @@ class GuardedHandler(BaseDownloadHandler):
         self._max_bytes = crawler.settings.getint("DOWNLOAD_MAXSIZE")
 
     async def download_request(self, request: Request) -> Response:
-        meta, ask = request.meta, self._ask(request)
+        meta, http_request = request.meta, self._ask(request)
         try:
-            answer = await self._spider.client.fetch(ask)
+            answer = await self._spider.client.fetch(http_request)
         finally:
             timing: Timing = meta.setdefault("timing", Timing())
-            timing.sent_at, timing.host_zone = ask.sent_at, ask.host_zone
-            timing.latency = time.monotonic() - ask.sent_at if ask.sent_at else 0.0
+            timing.sent_at, timing.host_zone = http_request.sent_at, http_request.host_zone
+            timing.latency = (
+                time.monotonic() - http_request.sent_at if http_request.sent_at else 0.0
+            )
             meta["download_latency"] = timing.latency
             if "task" in meta:
                 # An archive on this machine lends the URLs in it no right to reach this machine.
-                meta["task"].zone = "public" if self._is_replayed else ask.zone
+                meta["task"].zone = "public" if self._is_replayed else http_request.zone
         meta["tls"], meta["refusal"] = answer.tls, answer.refusal
         kind = _class_for(answer.header(b"content-type"))
         if kind is Response:
@@ -56,7 +58,7 @@ class GuardedHandler(BaseDownloadHandler):
     async def close(self) -> None:
         await self._spider.client.close()
 
-    def _ask(self, request: Request) -> Ask:
+    def _ask(self, request: Request) -> HttpRequest:
         meta = request.meta
         headers = {
             name.decode(): b", ".join(values).decode(errors="surrogateescape")
@@ -64,14 +66,14 @@ class GuardedHandler(BaseDownloadHandler):
         }
         proxy, address = meta.get("proxy"), request.url
         zone = meta["task"].zone if "task" in meta else meta.get("zone")
-        if (stand_in := self._spider.stand_in) and not meta.get("live"):
-            address = meta.get("address") or stand_in.address(request.url)
-        if stand_in and address != request.url:
+        if (mirror := self._spider.mirror) and not meta.get("live"):
+            address = meta.get("address") or mirror.address(request.url)
+        if mirror and address != request.url:
             zone = None  # The user chose this server, so it is its own start URL.
-            if stand_in.is_local:
+            if mirror.is_local:
                 headers["Host"], proxy = origin_of(request.url).partition("://")[2], None
         proxy_authorization = headers.pop("Proxy-Authorization", None)
-        return Ask(
+        return HttpRequest(
             address,
             request.method,
             list(headers.items()),
@@ -89,13 +91,13 @@ class GuardedHandler(BaseDownloadHandler):
         """Sending a signal that nobody receives is not free, and these come with every chunk."""
         return has_receivers(self.crawler, signals.headers_received, signals.bytes_received)
 
-    def _watcher(self, request: Request) -> Callable[[Answer, bytes], bool] | None:
+    def _watcher(self, request: Request) -> Callable[[HttpResponse, bytes], bool] | None:
         send, spider = self.crawler.signals.send_catch_log, self._spider
-        wanted: Callable[[Answer, bytes], bool] | None = request.meta.get("wanted")
+        wanted: Callable[[HttpResponse, bytes], bool] | None = request.meta.get("wanted")
         if not self._is_watched:
             return wanted
 
-        def watch(answer: Answer, chunk: bytes) -> bool:
+        def watch(answer: HttpResponse, chunk: bytes) -> bool:
             if chunk:
                 replies = send(signals.bytes_received, data=chunk, request=request, spider=spider)
             else:

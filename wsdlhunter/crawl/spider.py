@@ -11,24 +11,23 @@ from scrapy.http import Response
 from twisted.python.failure import Failure
 
 from wsdlhunter.config import Config
-from wsdlhunter.crawl.archive import Archive, archive_of
 from wsdlhunter.crawl.arguments import NOT_IDENTITY, Arguments
-from wsdlhunter.crawl.conditional import UNCHANGED, can_revalidate
-from wsdlhunter.crawl.fold import fold
-from wsdlhunter.crawl.headers import header, kept_headers
-from wsdlhunter.crawl.pace import Pace
-from wsdlhunter.crawl.recorder import Recorder
-from wsdlhunter.crawl.redirects import follow_redirect
-from wsdlhunter.crawl.run import Run
-from wsdlhunter.crawl.stand_ins import StandIn
-from wsdlhunter.crawl.verdicts import could_not_look
+from wsdlhunter.crawl.responses import follow_redirect, header, kept_headers
+from wsdlhunter.downloadermiddlewares.conditional import UNCHANGED, can_revalidate
 from wsdlhunter.errors import UserError
+from wsdlhunter.extensions.summary import could_not_look
+from wsdlhunter.frontier.pace import Pace, archive_pace
+from wsdlhunter.frontier.run import Run
+from wsdlhunter.frontier.writer_process import WriterProcess
 from wsdlhunter.items import IMPORT, Capture, Link, Origin, Outcome, Output, Seed, Task, Visit
 from wsdlhunter.jobs import Job, Summary
+from wsdlhunter.net.archive import Archive, archive_of
 from wsdlhunter.net.client import Client
 from wsdlhunter.net.failures import FetchError
+from wsdlhunter.net.mirrors import Mirror
+from wsdlhunter.spidermiddlewares.visit import make_visit
 from wsdlhunter.urls import host_of, text_key
-from wsdlhunter.wsdl.sniff import sniff
+from wsdlhunter.wsdl.xml.sniff import sniff
 
 
 class HunterSpider(Spider):
@@ -38,7 +37,7 @@ class HunterSpider(Spider):
     reads_archives: ClassVar[bool] = False  # Opts in to `as_of`: all its requests are plain GETs.
 
     origin: Origin = "crawl"
-    stand_in: StandIn | None = None
+    mirror: Mirror | None = None
     default_pace = "polite"
     max_depth: int | None = None
     conditional = True
@@ -71,7 +70,7 @@ class HunterSpider(Spider):
         spider._retry_statuses = {int(code) for code in settings.getlist("RETRY_HTTP_CODES")}
         robots = spider.arguments.choice("robots", "obey", "ignore")
         spider.obeys_robots = robots == "obey" if robots else settings.getbool("ROBOTSTXT_OBEY")
-        if archive := archive_of(spider.arguments):
+        if archive := archive_of(*map(spider.arguments.text, ("as_of", "archive"))):
             spider._read_through(archive)
         bind = settings["DOWNLOAD_BIND_ADDRESS"]
         spider.client = Client(
@@ -86,8 +85,8 @@ class HunterSpider(Spider):
         spider.configure()
         if archive or spider.config.warc:
             spider.conditional = False  # A 304 would leave a hole in a WARC.
-        pace = archive.pace(spider._pace()) if archive else spider._pace()
-        spider.run = Run(crawler, spider._job(pace), pace, Recorder())
+        pace = archive_pace(archive, spider._pace()) if archive else spider._pace()
+        spider.run = Run(crawler, spider._job(pace), pace, WriterProcess())
         return spider
 
     def configure(self) -> None:
@@ -163,7 +162,7 @@ class HunterSpider(Spider):
         else:
             self.logger.error("Could not download %s", task.url, exc_info=error)
             outcome = Outcome("download-error", type(error).__name__, failed=True)
-        yield fold(self, task, self.failed(task, outcome))
+        yield make_visit(self, task, self.failed(task, outcome))
 
     def _read_through(self, archive: Archive) -> None:
         if not self.reads_archives:
@@ -173,7 +172,7 @@ class HunterSpider(Spider):
             )
         if not (self.arguments.text("url") or self.arguments.text("seeds")):
             raise UserError("`as_of` needs the address to look up in the archive: add url=...")
-        self.origin, self.stand_in = "archive", archive
+        self.origin, self.mirror = "archive", archive
         self.identity |= {"as_of": archive.stamp, "archive": archive.base}
 
     def _pace(self) -> Pace:
@@ -192,7 +191,7 @@ class HunterSpider(Spider):
             self.seeds,
             self.config,
             self.origin,
-            queue=self.stand_in.host if isinstance(self.stand_in, Archive) else None,
+            queue=self.mirror.host if isinstance(self.mirror, Archive) else None,
             full_pace=pace.full and not pace.delay,
             conditional=self.conditional,
             fresh=fresh,

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from wsdlhunter.wsdl.closure import Missing
 from wsdlhunter.wsdl.document import Document, Reference, Unreadable
-from wsdlhunter.wsdl.sniff import root_element, sniff
+from wsdlhunter.wsdl.xml.sniff import root_element, sniff
 
 HEAD_BYTES = 4096
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlencode
 
-from wsdlhunter.extract.facts import Facts
-from wsdlhunter.extract.fields import Fields, last_segment
-from wsdlhunter.extract.formats import facts_of, inner_rows, parse_page
 from wsdlhunter.extract.html import base_url
-from wsdlhunter.extract.links import (
+from wsdlhunter.extract.profiles.facts import Facts
+from wsdlhunter.extract.profiles.fields import Fields, last_segment
+from wsdlhunter.extract.profiles.formats import facts_of, inner_rows, parse_page
+from wsdlhunter.extract.profiles.links import (
     CATEGORY_SEPARATOR,
     Page,
     RegistryLink,
@@ -17,9 +17,9 @@ from wsdlhunter.extract.links import (
     follow,
     next_page,
 )
-from wsdlhunter.extract.paging import PAGED, turn_page
-from wsdlhunter.extract.rules import LinkRule, PageRule, Profile, target_of
-from wsdlhunter.extract.schema import HANDED_DOWN
+from wsdlhunter.extract.profiles.paging import PAGED, turn_page
+from wsdlhunter.extract.profiles.rules import LinkRule, PageRule, Profile, target_of
+from wsdlhunter.extract.profiles.schema import HANDED_DOWN
 from wsdlhunter.extract.values import parse_date, parse_percent, wsdl_at
 from wsdlhunter.items import PAGE, Listing, Provider
 

@@ -2,13 +2,13 @@
 
 from lxml import etree
 
+from wsdlhunter.errors import Unreadable
 from wsdlhunter.extract.html import Element
 from wsdlhunter.text import charset_of
-from wsdlhunter.wsdl.charsets import to_utf8
 from wsdlhunter.wsdl.limits import DEFAULT_LIMITS
-from wsdlhunter.wsdl.prolog import scan
-from wsdlhunter.wsdl.repair import parse_xml
-from wsdlhunter.wsdl.unreadable import Unreadable
+from wsdlhunter.wsdl.xml.charsets import to_utf8
+from wsdlhunter.wsdl.xml.prolog import scan
+from wsdlhunter.wsdl.xml.repair import parse_xml
 
 
 def read_xml(body: bytes, content_type: str = "") -> Element:

@@ -32,7 +32,7 @@ from wsdlhunter.urls import IN_ZIP
 from wsdlhunter.wsdl.closure import Missing
 from wsdlhunter.wsdl.document import Document, Reference, Unreadable, parse
 from wsdlhunter.wsdl.limits import limits_of
-from wsdlhunter.wsdl.sniff import sniff
+from wsdlhunter.wsdl.xml.sniff import sniff
 
 _MAX_NESTING = 3  # A zip of an EAR of a WAR of a JAR.
 _MAX_STEPS = 8  # Of a path that an import spells out.

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, Union
 
 if TYPE_CHECKING:
-    from wsdlhunter.catalog.recording.imports import Imported
+    from wsdlhunter.ingest.recording import Imported
 
 
 @dataclass(frozen=True, slots=True)

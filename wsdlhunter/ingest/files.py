@@ -7,21 +7,20 @@ from hashlib import sha256
 from pathlib import Path
 from urllib.parse import unquote
 
-from wsdlhunter.catalog.recording.imports import Importer, Root
 from wsdlhunter.catalog.recording.readings import Reading
 from wsdlhunter.catalog.recording.recent import Recent
 from wsdlhunter.catalog.recording.roots import Sighting
 from wsdlhunter.extract.documents import claims_to_be_wsdl, has_service, not_fetched, roots_among
 from wsdlhunter.extract.zips import Zip
-from wsdlhunter.ingest.batches import lack_of, slices
 from wsdlhunter.ingest.events import Advance, Event, Problem, Stage, Tally, failed
 from wsdlhunter.ingest.local import LocalFiles, locate
+from wsdlhunter.ingest.recording import Importer, Root, lack_of, slices
 from wsdlhunter.ingest.walk import File
 from wsdlhunter.urls import IN_ZIP, location_key, text_key
 from wsdlhunter.wsdl.closure import Closure, Missing, gather
 from wsdlhunter.wsdl.document import Document, Reference, Unreadable, parse
 from wsdlhunter.wsdl.limits import Limits, limits_of
-from wsdlhunter.wsdl.sniff import sniff
+from wsdlhunter.wsdl.xml.sniff import sniff
 
 
 class _Kept(LocalFiles):

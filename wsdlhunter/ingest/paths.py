@@ -5,15 +5,15 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from wsdlhunter.catalog.database import Catalog
-from wsdlhunter.catalog.recording.imports import Importer
 from wsdlhunter.extract.documents import HEAD_BYTES
 from wsdlhunter.ingest.events import Advance, Event, Stage, failed
 from wsdlhunter.ingest.files import FileImport
+from wsdlhunter.ingest.recording import Importer
 from wsdlhunter.ingest.walk import File, walk
 from wsdlhunter.ingest.warc.records import is_warc
 from wsdlhunter.ingest.warc.stages import import_warcs
 from wsdlhunter.scope.bulk import is_zip
-from wsdlhunter.wsdl.sniff import sniff
+from wsdlhunter.wsdl.xml.sniff import sniff
 
 # Content decides, but an archive whose very first record is damaged is known only by its name.
 _WARC_NAME = re.compile(r"\.warc(?:\.gz)?\Z", re.I)

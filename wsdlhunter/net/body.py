@@ -3,7 +3,7 @@
 import zlib
 
 from wsdlhunter.net.failures import FetchError, failure
-from wsdlhunter.wsdl.sniff import sniff
+from wsdlhunter.wsdl.xml.sniff import sniff
 
 _ENOUGH_TO_SNIFF = 64 * 1024
 

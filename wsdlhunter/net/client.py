@@ -13,7 +13,7 @@ from wsdlhunter.config import Config
 from wsdlhunter.items import Zone
 from wsdlhunter.net.credentials import Keyring, Login
 from wsdlhunter.net.credentials_file import read_logins
-from wsdlhunter.net.exchange import Answer, Ask, Pool
+from wsdlhunter.net.exchange import HttpRequest, HttpResponse, Pool
 from wsdlhunter.net.failures import FetchError, explain
 from wsdlhunter.net.refusals import Refusals
 from wsdlhunter.net.resolver import Directory, GuardedResolver
@@ -21,7 +21,7 @@ from wsdlhunter.net.sign_in import SignIn
 from wsdlhunter.net.tls import Terms, Tls
 from wsdlhunter.scope.guard import Guard, address_in, is_localhost, zone_of
 
-__all__ = ["Answer", "Ask", "Client"]
+__all__ = ["Client", "HttpRequest", "HttpResponse"]
 
 
 class Client:
@@ -52,22 +52,22 @@ class Client:
         """Use the `user:password@` of an address that the user typed, for its host alone."""
         self._keyring.learn(raw_url)
 
-    async def fetch(self, ask: Ask) -> Answer:
+    async def fetch(self, request: HttpRequest) -> HttpResponse:
         host = ""
         try:
-            url = URL(ask.url, encoded=True)
+            url = URL(request.url, encoded=True)
             host, port = (url.raw_host or "").rstrip(".").lower(), url.port or 0
             if not host or url.scheme not in ("http", "https"):
                 raise ValueError
             if "@" in url.raw_authority:
                 url = url.with_user(None)  # aiohttp would send it, whatever the connection.
             login = self._keyring.find(host, port)
-            async with asyncio.timeout(ask.timeout or None):
-                await self._check(ask, host, port)
-                ask.sent_at = time.monotonic()
+            async with asyncio.timeout(request.timeout or None):
+                await self._check(request, host, port)
+                request.sent_at = time.monotonic()
                 if url.scheme == "https":
-                    return await self._send_secured(ask, url, login, (host, port))
-                return await self._send(ask, url, login, None)
+                    return await self._send_secured(request, url, login, (host, port))
+                return await self._send(request, url, login, None)
         except (aiohttp.ClientError, OSError, ValueError) as error:
             raise explain(error, host) from None
 
@@ -78,28 +78,28 @@ class Client:
             await sign_in.close()
         self.directory.close()
 
-    async def _check(self, ask: Ask, host: str, port: int) -> None:
-        if ask.proxy:
-            proxy = URL(ask.proxy)
+    async def _check(self, request: HttpRequest, host: str, port: int) -> None:
+        if request.proxy:
+            proxy = URL(request.proxy)
             place = proxy.raw_host or "", proxy.port or 0
             await self.directory.allowed(*place, await self.directory.zone(*place))
-        if ask.proxy and not (address_in(host) or is_localhost(host)):
+        if request.proxy and not (address_in(host) or is_localhost(host)):
             # The proxy looks the name up, so the name is all that can be checked.
             if refusal := self.directory.guard.check_name(host, port):
                 raise FetchError(refusal)
-            ask.zone = ask.zone or "public"
+            request.zone = request.zone or "public"
             return
-        ask.zone = ask.zone or await self.directory.zone(host, port)
-        ask.host_zone = zone_of((await self.directory.allowed(host, port, ask.zone))[0])
+        request.zone = request.zone or await self.directory.zone(host, port)
+        request.host_zone = zone_of((await self.directory.allowed(host, port, request.zone))[0])
 
     async def _send_secured(
-        self, ask: Ask, url: URL, login: Login | None, place: tuple[str, int]
-    ) -> Answer:
+        self, request: HttpRequest, url: URL, login: Login | None, place: tuple[str, int]
+    ) -> HttpResponse:
         terms = self._tls.terms(place)
         must_verify = self._verify and not (login and login.insecure)
         while True:
             try:
-                answer = await self._send(ask, url, login, terms)
+                response = await self._send(request, url, login, terms)
             except aiohttp.ClientConnectorError as error:
                 # The handshake failed, so nothing has been sent yet.
                 eased = terms.eased_for(error)
@@ -107,24 +107,26 @@ class Client:
                     raise
                 terms = eased
             else:
-                answer.tls = self._tls.settle(place, terms, ask.secured)
-                return answer
+                response.tls = self._tls.settle(place, terms, request.secured)
+                return response
 
-    async def _send(self, ask: Ask, url: URL, login: Login | None, terms: Terms | None) -> Answer:
-        zone = None if ask.proxy else ask.zone
+    async def _send(
+        self, request: HttpRequest, url: URL, login: Login | None, terms: Terms | None
+    ) -> HttpResponse:
+        zone = None if request.proxy else request.zone
         login = login if login and login.has_secrets else None
         if login and (login.insecure or (terms and not terms.distrust)):
             context = self._context(terms, login)
-            return await self._sign_in(login, url).send(ask, url, context, zone)
+            return await self._sign_in(login, url).send(request, url, context, zone)
         if zone not in self._pools:
             self._jar = self._new_jar() if self._jar is None else self._jar
             self._pools[zone] = self._new_pool(self._jar, zone)
-        answer = await self._pools[zone].send(ask, url, self._context(terms, None))
+        response = await self._pools[zone].send(request, url, self._context(terms, None))
         if login:
-            self._refusals.withheld(answer, url, terms)
-        elif answer.status in (401, 403):
-            self._refusals.anonymous(answer, url)
-        return answer
+            self._refusals.withheld(response, url, terms)
+        elif response.status in (401, 403):
+            self._refusals.anonymous(response, url)
+        return response
 
     def _context(self, terms: Terms | None, login: Login | None) -> ssl.SSLContext | None:
         return self._tls.context(terms, login.certificate if login else None) if terms else None

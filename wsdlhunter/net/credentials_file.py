@@ -37,7 +37,7 @@ def read_logins(setting: str) -> list[Login]:
         path = Path(setting).expanduser()
         origin, folder, text = f"{path} ({SETTING})", path.parent, _read(path)
     return [
-        _Entry(origin, folder, host, table).login()
+        _HostTable(origin, folder, host, table).login()
         for host, table in _entries(origin, "", _parse(origin, text))
     ]
 
@@ -96,7 +96,7 @@ def _entries(origin: str, host: str, table: dict[str, Any]) -> Iterator[tuple[st
 
 
 @dataclass(frozen=True, slots=True, repr=False)
-class _Entry:
+class _HostTable:
     origin: str
     folder: Path
     host: str

@@ -11,7 +11,7 @@ import aiohttp
 from aiohttp.abc import AbstractCookieJar, AbstractResolver
 from yarl import URL
 
-from wsdlhunter.defaults import MAX_BYTES, TIMEOUT, USER_AGENT
+from wsdlhunter.config import MAX_BYTES, TIMEOUT, USER_AGENT
 from wsdlhunter.items import Zone
 from wsdlhunter.net.body import Body, too_large
 
@@ -19,7 +19,7 @@ _NEVER_ASKED_FOR = ("br", "zstd", "compress")
 
 
 @dataclass(slots=True)
-class Answer:
+class HttpResponse:
     status: int
     headers: list[tuple[bytes, bytes]] = field(repr=False)
     protocol: str
@@ -34,7 +34,7 @@ class Answer:
 
 
 @dataclass(slots=True)
-class Ask:
+class HttpRequest:
     """A request. The client fills in the last four fields, also when it fails."""
 
     url: str
@@ -46,24 +46,24 @@ class Ask:
     timeout: float = TIMEOUT
     max_bytes: int = MAX_BYTES
     # Called with no bytes when the headers are in, then with each chunk; False stops the download.
-    wanted: Callable[[Answer, bytes], bool] | None = None
+    wanted: Callable[[HttpResponse, bytes], bool] | None = None
     zone: Zone | None = None  # Of the start URL; None for a start URL itself.
     host_zone: Zone | None = None
     sent_at: float | None = None
     secured: ssl.SSLObject | None = None
 
 
-_current: ContextVar[Ask] = ContextVar("ask")
+_current: ContextVar[HttpRequest] = ContextVar("ask")
 
 
 class _Connector(aiohttp.TCPConnector):
     async def connect(self, req: aiohttp.ClientRequest, traces: Any, timeout: Any) -> Any:
         connection = await super().connect(req, traces, timeout)
-        ask = _current.get()
+        request = _current.get()
         # Pace counts from here: a slow handshake must not shorten the gap that the server sees.
-        ask.sent_at = time.monotonic()
+        request.sent_at = time.monotonic()
         if req.is_ssl() and connection.transport:
-            ask.secured = connection.transport.get_extra_info("ssl_object")
+            request.secured = connection.transport.get_extra_info("ssl_object")
         return connection
 
 
@@ -87,60 +87,62 @@ class Pool:
 
     async def send(
         self,
-        ask: Ask,
+        request: HttpRequest,
         url: URL,
         context: ssl.SSLContext | None,
         secrets: Mapping[str, str] | None = None,
         keep_alive: bool = False,
-    ) -> Answer:
+    ) -> HttpResponse:
         """With `keep_alive` a 401 is read to its end, so that its connection can be used again."""
-        headers, proxy_headers = ask.headers, None
+        headers, proxy_headers = request.headers, None
         if secrets:
             replaced = {name.lower() for name in secrets}
             headers = [*(h for h in headers if h[0].lower() not in replaced), *secrets.items()]
-        if ask.proxy_authorization:
-            pair = ("Proxy-Authorization", ask.proxy_authorization)
+        if request.proxy_authorization:
+            pair = ("Proxy-Authorization", request.proxy_authorization)
             # Inside a tunnel the header would reach the site instead of the proxy.
             headers, proxy_headers = (headers, [pair]) if context else ([*headers, pair], None)
-        _current.set(ask)
+        _current.set(request)
         async with self._session.request(
-            ask.method,
+            request.method,
             url,
-            data=ask.body or None,
+            data=request.body or None,
             headers=headers,
             allow_redirects=False,
-            proxy=ask.proxy,
+            proxy=request.proxy,
             proxy_headers=proxy_headers,
             ssl=context or True,
-        ) as response:
-            wanted = None if keep_alive and response.status == 401 else ask.wanted
-            return await _read(response, ask.max_bytes, wanted)
+        ) as raw:
+            wanted = None if keep_alive and raw.status == 401 else request.wanted
+            return await _read(raw, request.max_bytes, wanted)
 
     async def close(self) -> None:
         await self._session.close()
 
 
 async def _read(
-    response: aiohttp.ClientResponse, limit: int, wanted: Callable[[Answer, bytes], bool] | None
-) -> Answer:
-    version = response.version or aiohttp.HttpVersion11
-    encoding = response.headers.get("Content-Encoding", "")
+    raw: aiohttp.ClientResponse,
+    limit: int,
+    wanted: Callable[[HttpResponse, bytes], bool] | None,
+) -> HttpResponse:
+    version = raw.version or aiohttp.HttpVersion11
+    encoding = raw.headers.get("Content-Encoding", "")
     # The body is handed on decoded, so these would no longer be true of it.
     undone = (b"transfer-encoding", b"" if encoding in _NEVER_ASKED_FOR else b"content-encoding")
-    answer = Answer(
-        response.status,
-        [(name, value) for name, value in response.raw_headers if name.lower() not in undone],
+    response = HttpResponse(
+        raw.status,
+        [(name, value) for name, value in raw.raw_headers if name.lower() not in undone],
         f"HTTP/{version.major}.{version.minor}",
     )
     body = Body(encoding, limit)
-    answer.stopped = wanted is not None and not wanted(answer, b"")
-    if not answer.stopped:
-        if 0 < limit < (response.content_length or 0) and response.method != "HEAD":
+    response.stopped = wanted is not None and not wanted(response, b"")
+    if not response.stopped:
+        if 0 < limit < (raw.content_length or 0) and raw.method != "HEAD":
             raise too_large(limit)
-        async for chunk in response.content.iter_any():
+        async for chunk in raw.content.iter_any():
             decoded = body.add(chunk)
-            if decoded and wanted is not None and not wanted(answer, decoded):
-                answer.stopped = True
+            if decoded and wanted is not None and not wanted(response, decoded):
+                response.stopped = True
                 break
-    answer.body = body.value(whole=not answer.stopped)
-    return answer
+    response.body = body.value(whole=not response.stopped)
+    return response

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from wsdlhunter.config import Config
 from wsdlhunter.items import Zone
-from wsdlhunter.net.client import Answer, Ask, Client
+from wsdlhunter.net.client import Client, HttpRequest, HttpResponse
 from wsdlhunter.net.failures import FetchError, failure
 from wsdlhunter.net.proxies import NAMES_ONLY, proxy_for
 from wsdlhunter.urls import resolve
@@ -23,7 +23,7 @@ _TRANSIENT = (502, 503, 504)
 @dataclass(slots=True)
 class Fetched:
     url: str  # After redirects.
-    answer: Answer
+    response: HttpResponse
     zone: Zone | None
 
 
@@ -43,29 +43,29 @@ class Fetcher:
         for _ in range(_REDIRECTS):
             if target is None:
                 raise failure("bad-url", "the address is not an http or https URL")
-            ask = Ask(target, zone=zone, proxy=proxy_for(target))
-            if ask.proxy and not self._warned_of_proxy:
+            request = HttpRequest(target, zone=zone, proxy=proxy_for(target))
+            if request.proxy and not self._warned_of_proxy:
                 self._warned_of_proxy = True
                 logger.warning(NAMES_ONLY)
-            answer = await self._insist(ask)
-            zone, location = ask.zone, answer.header(b"location")
-            if not (300 <= answer.status < 400 and location):
-                return Fetched(target, answer, zone)
+            response = await self._insist(request)
+            zone, location = request.zone, response.header(b"location")
+            if not (300 <= response.status < 400 and location):
+                return Fetched(target, response, zone)
             target = resolve(target, location)
         raise failure("redirect-loop", f"more than {_REDIRECTS} redirects")
 
-    async def _insist(self, ask: Ask) -> Answer:
+    async def _insist(self, request: HttpRequest) -> HttpResponse:
         for attempt in range(1, _ATTEMPTS):
             try:
-                answer = await self._client.fetch(ask)
-                if answer.status not in _TRANSIENT or answer.header(b"retry-after"):
-                    return answer
+                response = await self._client.fetch(request)
+                if response.status not in _TRANSIENT or response.header(b"retry-after"):
+                    return response
             except FetchError as error:
                 # Someone is waiting at the terminal; one timeout is long enough.
                 if not error.outcome.transient or error.outcome.reason == "timeout":
                     raise
             await asyncio.sleep(0.2 * attempt)
-        return await self._client.fetch(ask)
+        return await self._client.fetch(request)
 
 
 @contextmanager

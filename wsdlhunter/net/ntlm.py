@@ -9,10 +9,10 @@ from collections.abc import Awaitable, Callable
 from importlib.util import find_spec
 
 from wsdlhunter.net.credentials import Login
-from wsdlhunter.net.exchange import Answer
+from wsdlhunter.net.exchange import HttpResponse
 from wsdlhunter.net.failures import failure
 
-Send = Callable[[str | None], Awaitable[Answer]]
+Send = Callable[[str | None], Awaitable[HttpResponse]]
 
 MISSING = "NTLM needs the package pyspnego: pip install 'wsdlhunter[ntlm]'"
 

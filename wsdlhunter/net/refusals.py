@@ -5,7 +5,7 @@ import logging
 from yarl import URL
 
 from wsdlhunter.net.credentials import Keyring
-from wsdlhunter.net.exchange import Answer
+from wsdlhunter.net.exchange import HttpResponse
 from wsdlhunter.net.tls import Terms
 
 logger = logging.getLogger("wsdlhunter")
@@ -19,31 +19,31 @@ class Refusals:
         self._keyring = keyring
         self._warned: set[str] = set()
 
-    def withheld(self, answer: Answer, url: URL, terms: Terms | None) -> None:
+    def withheld(self, response: HttpResponse, url: URL, terms: Terms | None) -> None:
         if terms:
             self._say(
-                answer,
+                response,
                 f"the credentials for {url.origin()} were not sent, since its certificate is not "
                 f"trusted ({terms.distrust}); name its CA in WSDLHUNTER_CA_FILE, or set {_OPT_OUT}",
             )
-        elif not answer.header(b"location").startswith("https:"):
+        elif not response.header(b"location").startswith("https:"):
             self._say(
-                answer,
+                response,
                 f"the credentials for {url.origin()} were not sent, since plain http would expose "
                 f"them; use https, or set {_OPT_OUT}",
             )
 
-    def anonymous(self, answer: Answer, url: URL) -> None:
+    def anonymous(self, response: HttpResponse, url: URL) -> None:
         if self._keyring.on_another_port(url.raw_host or ""):
             self._say(
-                answer,
+                response,
                 f"the credentials for {url.host_subcomponent} are for another port; add the entry "
                 f'["{url.host_subcomponent}:{url.port}"] to WSDLHUNTER_CREDENTIALS',
             )
 
-    def _say(self, answer: Answer, text: str) -> None:
-        if answer.status in (401, 403):
-            answer.refusal = text
+    def _say(self, response: HttpResponse, text: str) -> None:
+        if response.status in (401, 403):
+            response.refusal = text
         if text not in self._warned and len(self._warned) < _MOST_WARNINGS:
             self._warned.add(text)
             logger.warning("T%s.", text[1:])

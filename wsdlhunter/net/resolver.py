@@ -41,7 +41,7 @@ class Directory:
         answers = await asyncio.get_running_loop().run_in_executor(
             self._threads, socket.getaddrinfo, host, None, socket.AF_UNSPEC, socket.SOCK_STREAM
         )
-        return [str(answer[4][0]) for answer in answers]
+        return [str(response[4][0]) for response in answers]
 
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)

@@ -14,7 +14,7 @@ _FAULT = re.compile(
 # What a live endpoint says to a bare GET: log in, use POST, or send a message.
 _ALIVE = (400, 401, 403, 405, 406, 411, 415)
 # Tools write these into WSDLs. They are real sites, and their answer says nothing of a service.
-_STAND_INS = (".example.com", ".example.net", ".example.org", ".tempuri.org")
+_EXAMPLE_HOSTS = (".example.com", ".example.net", ".example.org", ".tempuri.org")
 _ON_REQUEST = ("file", "archive", "sample")
 
 
@@ -27,7 +27,7 @@ def monitored_origins(include: str | None) -> set[str]:
 
 
 def probe_address(address: str) -> str | None:
-    if not (url := resolve("", address)) or f".{host_of(url)}".endswith(_STAND_INS):
+    if not (url := resolve("", address)) or f".{host_of(url)}".endswith(_EXAMPLE_HOSTS):
         return None
     path, _, query = url.partition("?")
     kept = [pair for pair in query.split("&") if pair and not _OPERATION_QUERY.match(pair)]

@@ -9,9 +9,9 @@ from scrapy import Request
 from scrapy.http import Response
 
 from wsdlhunter.crawl.spider import HunterSpider
-from wsdlhunter.crawl.stand_ins import SampleStandIn
 from wsdlhunter.items import ENDPOINT, IMPORT, Capture, Link, Outcome, Output, Probe, Task
 from wsdlhunter.jobs import Summary
+from wsdlhunter.net.mirrors import SampleMirror
 from wsdlhunter.scope.availability import endpoint_is_up, monitored_origins, probe_address
 from wsdlhunter.urls import url_key
 
@@ -32,7 +32,7 @@ class MonitorSpider(HunterSpider):
         if "sample" in included:
             from wsdlhunter.sample.server import serve
 
-            self.stand_in = SampleStandIn(self._servers.enter_context(serve()).origin)
+            self.mirror = SampleMirror(self._servers.enter_context(serve()).origin)
 
     def request_for(self, task: Task) -> Request:
         request = super().request_for(task)

@@ -8,17 +8,15 @@ from typing import Any
 from scrapy import Request
 from scrapy.http import Response
 
-from wsdlhunter.crawl.headers import header
+from wsdlhunter.crawl.responses import header
 from wsdlhunter.crawl.spider import HunterSpider
-from wsdlhunter.crawl.stand_ins import SAMPLE_ORIGIN, SampleStandIn
-from wsdlhunter.crawl.verdicts import could_not_look
 from wsdlhunter.errors import UserError
-from wsdlhunter.extract.entry import entry_urls
-from wsdlhunter.extract.imports import read_imports
-from wsdlhunter.extract.paging import PAGED
-from wsdlhunter.extract.profile import builtin_profiles, load_profile
+from wsdlhunter.extensions.summary import could_not_look
+from wsdlhunter.extract.profiles.apis import entry_urls, read_imports
+from wsdlhunter.extract.profiles.loading import builtin_profiles, load_profile
+from wsdlhunter.extract.profiles.paging import PAGED
+from wsdlhunter.extract.profiles.rules import Imports, PageRule
 from wsdlhunter.extract.registry import RegistryPage, read_page, type_of
-from wsdlhunter.extract.rules import Imports, PageRule
 from wsdlhunter.items import (
     IMPORT,
     IMPORT_PRIORITY,
@@ -32,6 +30,7 @@ from wsdlhunter.items import (
     Task,
 )
 from wsdlhunter.jobs import Summary
+from wsdlhunter.net.mirrors import SAMPLE_ORIGIN, SampleMirror
 from wsdlhunter.text import printable
 from wsdlhunter.urls import resolve, site_of, start_url
 
@@ -205,7 +204,7 @@ class SeekdaLikeSpider(HunterSpider):
             server.origin,
         )
         self.origin, self.default_pace = "sample", "full"
-        self.stand_in = SampleStandIn(server.origin)
+        self.mirror = SampleMirror(server.origin)
         self.seeds = [Seed(1, Link(SAMPLE_ORIGIN + "/providers"), "sample")]
 
 

@@ -7,18 +7,18 @@ from scrapy import Request
 from scrapy.http import Response
 from scrapy.settings import BaseSettings
 
-from wsdlhunter.crawl.closing import page_lines, skipped_line
-from wsdlhunter.crawl.headers import header
-from wsdlhunter.crawl.seeds import SeedRow, SkippedRow, load_seeds
+from wsdlhunter.crawl.responses import header
 from wsdlhunter.crawl.spider import HunterSpider
 from wsdlhunter.errors import UserError
+from wsdlhunter.extensions.summary import page_lines, skipped_line
 from wsdlhunter.extract.discovery import kinds, rules, starts
 from wsdlhunter.extract.discovery.explorer import Answer, Explorer
+from wsdlhunter.extract.discovery.fallbacks import UNANSWERED, setback, tries_for
 from wsdlhunter.extract.discovery.indexes import SITEMAP_URLS
-from wsdlhunter.extract.discovery.keeping import Keeper
-from wsdlhunter.extract.discovery.leads import Ground
-from wsdlhunter.extract.discovery.setbacks import UNANSWERED, setback, tries_for
+from wsdlhunter.extract.discovery.leads import CrawlState
+from wsdlhunter.extract.discovery.page import PageKeeper
 from wsdlhunter.extract.discovery.targets import Targets
+from wsdlhunter.extract.seeds.start_urls import SeedRow, SkippedRow, load_seeds
 from wsdlhunter.items import (
     ENDPOINT,
     IMPORT,
@@ -37,7 +37,7 @@ from wsdlhunter.scope.addresses import Role, asks_for_wsdl, classify
 from wsdlhunter.scope.bulk import Download
 from wsdlhunter.scope.safety import Endpoints, is_below
 from wsdlhunter.scope.sites import Scope
-from wsdlhunter.scope.variants import Variants
+from wsdlhunter.scope.traps import Variants
 from wsdlhunter.text import printable
 from wsdlhunter.urls import origin_of, site_of, start_url
 
@@ -56,7 +56,7 @@ class SiteSpider(HunterSpider):
         # Set anew, since a change in place is lost when the process merges its own settings in.
         name, last_check = (
             "DOWNLOADER_MIDDLEWARES_BASE",
-            "wsdlhunter.crawl.filters.LastCheckMiddleware",
+            "wsdlhunter.downloadermiddlewares.last_check.LastCheckMiddleware",
         )
         settings.set(name, {**settings.getdict(name), last_check: 50}, "spider")
 
@@ -70,15 +70,15 @@ class SiteSpider(HunterSpider):
         self.max_depth = (self.max_depth or _DEPTH) if depth is None else depth
         self._probes = self.arguments.flag("probe")
         urls = (seed.link.url for seed in self.seeds)
-        self._ground = Ground(
+        self._state = CrawlState(
             Targets(Scope(urls, text("scope") or "", text("exclude") or "")),
             Endpoints(),
             Variants(self.config.max_variants),
             lambda url, task, hops: self.run.seen.has(url, task.zone, task.depth + hops),
             self.client.has_credentials,
         )
-        keeper = Keeper(text("keyword"), self.arguments.flag("index_pages"))
-        self._explorer = Explorer(self._ground, keeper)
+        keeper = PageKeeper(text("keyword"), self.arguments.flag("index_pages"))
+        self._explorer = Explorer(self._state, keeper)
 
     def request_for(self, task: Task) -> Request:
         request = super().request_for(task)
@@ -86,7 +86,7 @@ class SiteSpider(HunterSpider):
             hinted = task.kind != PAGE or task.depth == 0 or task.priority >= kinds.INDEX_PRIORITY
             download = Download(task.url, hinted)
 
-            def wanted(answer: client.Answer, chunk: bytes) -> bool:
+            def wanted(answer: client.HttpResponse, chunk: bytes) -> bool:
                 if chunk:
                     return download.chunk(chunk)
                 return download.headers(*map(answer.header, (b"content-type", b"content-length")))
@@ -98,10 +98,10 @@ class SiteSpider(HunterSpider):
         if not task.depth:
             return None
         if task.endpoint:
-            self._ground.endpoints.note(task.endpoint)
-        if rules.is_call(task.url, task.kind, self._ground.endpoints):
+            self._state.endpoints.note(task.endpoint)
+        if rules.is_call(task.url, task.kind, self._state.endpoints):
             return Outcome("operation", "it is below an endpoint, where a GET may run an operation")
-        if not task.attempts and rules.is_call(task.url, task.kind, self._ground.suspects):
+        if not task.attempts and rules.is_call(task.url, task.kind, self._state.suspects):
             return _PUT_OFF if self.will_retry(task, _PUT_OFF) else None
         return None
 
@@ -112,7 +112,7 @@ class SiteSpider(HunterSpider):
 
     def parse(self, response: Response, **kwargs: Any) -> Iterator[Output]:
         task: Task = response.meta["task"]
-        if kinds.START in task.context and not self._ground.targets.scope.holds(task.url):
+        if kinds.START in task.context and not self._state.targets.scope.holds(task.url):
             task.context = {**task.context, kinds.HOME: site_of(task.url)}
         reason = None
         for output in super().parse(response, **kwargs):
@@ -122,9 +122,9 @@ class SiteSpider(HunterSpider):
                     response.meta["max_links"] = SITEMAP_URLS
             elif isinstance(output, Capture) and output.kind == "wsdl":
                 reason = "wsdl"
-                self._ground.endpoints.note_ports(response.body)
+                self._state.endpoints.note_ports(response.body)
                 if asks_for_wsdl(task.url):
-                    self._ground.endpoints.note(task.url)
+                    self._state.endpoints.note(task.url)
             elif isinstance(output, Link) and output.redirect and task.kind != IMPORT:
                 yield from self._lost_in_redirect(task, output)
             yield output
@@ -153,7 +153,7 @@ class SiteSpider(HunterSpider):
         ):
             yield outcome
             return
-        outputs = list(setback(task, outcome, self._ground.targets.holds(task.url, task)))
+        outputs = list(setback(task, outcome, self._state.targets.holds(task.url, task)))
         if outcome.reason not in UNANSWERED and not tries_http:
             outputs += self._extras(task, outcome.reason, ())
             if task.kind == ENDPOINT:
@@ -161,7 +161,7 @@ class SiteSpider(HunterSpider):
         yield from (o for o in outputs if not (isinstance(o, Link) and self.out_of_scope(o, task)))
 
     def out_of_scope(self, link: Link, task: Task) -> str | None:
-        return None if link.kind == IMPORT else rules.rule_against(link, task, self._ground)
+        return None if link.kind == IMPORT else rules.rule_against(link, task, self._state)
 
     def judge(self, summary: Summary) -> str | None:
         """A site that answered, if only with its sign-in page, is a finding and not a failure."""

@@ -8,11 +8,11 @@ from dataclasses import asdict, replace
 from scrapy import Request
 from scrapy.http import Response
 
-from wsdlhunter.crawl.headers import header
-from wsdlhunter.crawl.seeds import load_seeds
+from wsdlhunter.crawl.responses import header
 from wsdlhunter.crawl.spider import HunterSpider
-from wsdlhunter.crawl.verdicts import could_not_look
 from wsdlhunter.errors import UserError
+from wsdlhunter.extensions.summary import could_not_look
+from wsdlhunter.extract.seeds.start_urls import load_seeds
 from wsdlhunter.extract.uddi.calls import FIND_BUSINESS, FIND_SERVICE, Call, envelope, find_all
 from wsdlhunter.extract.uddi.narrowing import Doubt
 from wsdlhunter.extract.uddi.replies import FAULT, NOT_UDDI, is_too_large, open_reply

@@ -11,7 +11,6 @@ from fastapi import APIRouter, HTTPException, Query
 from wsdlhunter.catalog.browse import activity
 from wsdlhunter.catalog.browse.activity import FailedUrl, KeywordHit
 from wsdlhunter.catalog.browse.availability import Check, list_checks
-from wsdlhunter.catalog.browse.briefs import ServiceBrief, list_services
 from wsdlhunter.catalog.browse.contracts import Documents, OperationDetail, contract_of
 from wsdlhunter.catalog.browse.detail import (
     ServiceDetail,
@@ -23,11 +22,12 @@ from wsdlhunter.catalog.browse.history import Version, list_versions
 from wsdlhunter.catalog.browse.overview import Overview, overview
 from wsdlhunter.catalog.browse.paging import MAX_ID, Paged
 from wsdlhunter.catalog.browse.providers import Order, ProviderRow, Providers
+from wsdlhunter.catalog.browse.service_rows import ServiceRow, list_services
 from wsdlhunter.catalog.recording.changes import ChangeRow
 from wsdlhunter.catalog.search import query
 from wsdlhunter.catalog.status import RunStatus, run_status
+from wsdlhunter.web.catalog_handle import CatalogHandle
 from wsdlhunter.web.context import Id, Narrowed, OptionalId, Store, Words, no_such
-from wsdlhunter.web.shelf import Shelf
 
 Limit = Annotated[int, Query(ge=1, le=200)]
 Offset = Annotated[int, Query(ge=0, le=MAX_ID // 2)]
@@ -48,14 +48,14 @@ class FacetValue:
 
 
 @router.get("/overview")
-def totals(shelf: Store) -> Overview:
+def totals(catalogs: Store) -> Overview:
     """Counts, and services by country, stack and state of WSDL."""
-    return shelf.totals(overview)
+    return catalogs.totals(overview)
 
 
 @router.get("/search")
 def search(
-    shelf: Store,
+    catalogs: Store,
     filters: Narrowed,
     q: Words = "",
     copies: bool = False,
@@ -63,40 +63,40 @@ def search(
     offset: Offset = 0,
 ) -> Paged[query.Hit]:
     """Services, best first. Each hit's marks are the slices of its snippet or name that match."""
-    with shelf.catalog().reading() as connection:
+    with catalogs.catalog().reading() as connection:
         results = query.search_services(connection, q, filters, limit, offset, copies)
     return Paged(results.total, limit, offset, results.hits)
 
 
 @router.get("/search/facets")
-def facets(shelf: Store, filters: Narrowed, q: Words = "") -> dict[str, list[FacetValue]]:
+def facets(catalogs: Store, filters: Narrowed, q: Words = "") -> dict[str, list[FacetValue]]:
     """For each filter, its commonest values among the hits."""
-    with shelf.catalog().reading() as connection:
+    with catalogs.catalog().reading() as connection:
         found = query.facets(connection, q, filters)
     return {name: [FacetValue(*each) for each in values] for name, values in found.items()}
 
 
 @router.get("/search/pages")
 def search_pages(
-    shelf: Store, q: Words = "", limit: Limit = LIMIT, offset: Offset = 0
+    catalogs: Store, q: Words = "", limit: Limit = LIMIT, offset: Offset = 0
 ) -> Paged[query.PageHit]:
     """Indexed pages, best first."""
-    with shelf.catalog().reading() as connection:
+    with catalogs.catalog().reading() as connection:
         results = query.search_pages(connection, q, limit, offset)
     return Paged(results.total, limit, offset, results.hits)
 
 
 @router.get("/services")
-def services(shelf: Store, limit: Limit = LIMIT, offset: Offset = 0) -> Paged[ServiceBrief]:
+def services(catalogs: Store, limit: Limit = LIMIT, offset: Offset = 0) -> Paged[ServiceRow]:
     """Every service, by id."""
-    with shelf.catalog().reading() as connection:
+    with catalogs.catalog().reading() as connection:
         return list_services(connection, limit, offset)
 
 
 @router.get("/services/{id}")
-def service(shelf: Store, id: Id) -> ServiceDetail:
+def service(catalogs: Store, id: Id) -> ServiceDetail:
     """A service with its endpoints, listings, measured availability, and how it was found."""
-    with shelf.catalog().reading() as connection:
+    with catalogs.catalog().reading() as connection:
         if detail := service_detail(connection, id):
             return detail
     raise no_such("service", id)
@@ -104,53 +104,57 @@ def service(shelf: Store, id: Id) -> ServiceDetail:
 
 @router.get("/services/{id}/operations")
 def operations(
-    shelf: Store, id: Id, name: Words = "", limit: Limit = LIMIT, offset: Offset = 0
+    catalogs: Store, id: Id, name: Words = "", limit: Limit = LIMIT, offset: Offset = 0
 ) -> Paged[OperationDetail]:
     """Its operations, or those whose name holds a text, with field trees and sample requests."""
-    with _service(shelf, id) as connection:
+    with _service(catalogs, id) as connection:
         contract = contract_of(connection, id)
     return contract.operations(name, limit, offset)
 
 
 @router.get("/services/{id}/documents")
-def documents(shelf: Store, id: Id) -> Documents:
+def documents(catalogs: Store, id: Id) -> Documents:
     """The documents of its current version, root first, and the imports that are missing."""
-    with _service(shelf, id) as connection:
+    with _service(catalogs, id) as connection:
         return contract_of(connection, id).documents
 
 
 @router.get("/services/{id}/versions")
-def versions(shelf: Store, id: Id, limit: Limit = LIMIT, offset: Offset = 0) -> Paged[Version]:
+def versions(catalogs: Store, id: Id, limit: Limit = LIMIT, offset: Offset = 0) -> Paged[Version]:
     """Its versions, newest first, each with its differences from the one before."""
-    with _service(shelf, id) as connection:
+    with _service(catalogs, id) as connection:
         return list_versions(connection, id, limit, offset)
 
 
 @router.get("/services/{id}/copies")
-def copies(shelf: Store, id: Id, limit: Limit = LIMIT, offset: Offset = 0) -> Paged[ServiceBrief]:
+def copies(catalogs: Store, id: Id, limit: Limit = LIMIT, offset: Offset = 0) -> Paged[ServiceRow]:
     """Services elsewhere with the same name, contract and endpoints."""
-    with _service(shelf, id) as connection:
+    with _service(catalogs, id) as connection:
         return list_copies(connection, id, limit, offset)
 
 
 @router.get("/services/{id}/probes")
-def probes(shelf: Store, id: Id, limit: Limit = LIMIT, offset: Offset = 0) -> Paged[Check]:
+def probes(catalogs: Store, id: Id, limit: Limit = LIMIT, offset: Offset = 0) -> Paged[Check]:
     """Our own availability checks, newest first."""
-    with _service(shelf, id) as connection:
+    with _service(catalogs, id) as connection:
         return list_checks(connection, id, limit, offset)
 
 
 @router.get("/providers")
 def providers(
-    shelf: Store, q: Words = "", order: Order = "services", limit: Limit = LIMIT, offset: Offset = 0
+    catalogs: Store,
+    q: Words = "",
+    order: Order = "services",
+    limit: Limit = LIMIT,
+    offset: Offset = 0,
 ) -> Paged[ProviderRow]:
     """Providers, or those whose name or country holds a text."""
-    return shelf.totals(Providers).find(q, order, limit, offset)
+    return catalogs.totals(Providers).find(q, order, limit, offset)
 
 
 @router.get("/changes")
 def changes(
-    shelf: Store,
+    catalogs: Store,
     since: datetime | None = None,
     breaking: bool = False,
     service: OptionalId = None,
@@ -162,21 +166,21 @@ def changes(
         since = since and since.replace(tzinfo=since.tzinfo or UTC).astimezone(UTC)
     except OverflowError:
         raise HTTPException(400, "Bad value for “since”. It is out of range.") from None
-    with shelf.catalog().reading() as connection:
+    with catalogs.catalog().reading() as connection:
         return activity.changes(connection, since, breaking, service, limit, offset)
 
 
 @router.get("/runs")
-def runs(shelf: Store, limit: Limit = LIMIT, offset: Offset = 0) -> Paged[RunStatus]:
+def runs(catalogs: Store, limit: Limit = LIMIT, offset: Offset = 0) -> Paged[RunStatus]:
     """Runs, newest first."""
-    with (catalog := shelf.catalog()).reading() as connection:
+    with (catalog := catalogs.catalog()).reading() as connection:
         return activity.runs(connection, catalog.clock(), limit, offset)
 
 
 @router.get("/runs/{id}")
-def run(shelf: Store, id: Id) -> RunStatus:
+def run(catalogs: Store, id: Id) -> RunStatus:
     """A run with its live queue counts and its failures by cause."""
-    with (catalog := shelf.catalog()).reading() as connection:
+    with (catalog := catalogs.catalog()).reading() as connection:
         if status := run_status(connection, catalog.clock(), id):
             return status
     raise no_such("run", id)
@@ -184,39 +188,41 @@ def run(shelf: Store, id: Id) -> RunStatus:
 
 @router.get("/runs/{id}/services")
 def run_services(
-    shelf: Store, id: Id, limit: Limit = LIMIT, offset: Offset = 0
-) -> Paged[ServiceBrief]:
+    catalogs: Store, id: Id, limit: Limit = LIMIT, offset: Offset = 0
+) -> Paged[ServiceRow]:
     """The services that it found."""
-    return shelf.services_of(run(shelf, id), limit, offset)
+    return catalogs.services_of(run(catalogs, id), limit, offset)
 
 
 @router.get("/runs/{id}/pages")
-def run_pages(shelf: Store, id: Id, limit: Limit = LIMIT, offset: Offset = 0) -> Paged[KeywordHit]:
+def run_pages(
+    catalogs: Store, id: Id, limit: Limit = LIMIT, offset: Offset = 0
+) -> Paged[KeywordHit]:
     """The pages in which it found its keyword."""
-    with _run(shelf, id) as connection:
+    with _run(catalogs, id) as connection:
         return activity.keyword_hits(connection, id, limit, offset)
 
 
 @router.get("/runs/{id}/failures")
 def run_failures(
-    shelf: Store, id: Id, reason: Words = "", limit: Limit = LIMIT, offset: Offset = 0
+    catalogs: Store, id: Id, reason: Words = "", limit: Limit = LIMIT, offset: Offset = 0
 ) -> Paged[FailedUrl]:
     """The URLs that ended in an error, or in one with a given reason."""
-    with _run(shelf, id) as connection:
+    with _run(catalogs, id) as connection:
         return activity.failed_urls(connection, id, reason, limit, offset)
 
 
 @contextmanager
-def _service(shelf: Shelf, service_id: int) -> Iterator[Any]:
-    with shelf.catalog().reading() as connection:
+def _service(catalogs: CatalogHandle, service_id: int) -> Iterator[Any]:
+    with catalogs.catalog().reading() as connection:
         if service_name(connection, service_id) is None:
             raise no_such("service", service_id)
         yield connection
 
 
 @contextmanager
-def _run(shelf: Shelf, run_id: int) -> Iterator[Any]:
-    with shelf.catalog().reading() as connection:
+def _run(catalogs: CatalogHandle, run_id: int) -> Iterator[Any]:
+    with catalogs.catalog().reading() as connection:
         if not activity.run_exists(connection, run_id):
             raise no_such("run", run_id)
         yield connection

@@ -13,32 +13,32 @@ from wsdlhunter.catalog.database import NoCatalog
 from wsdlhunter.catalog.search.query import prepare
 from wsdlhunter.config import Config
 from wsdlhunter.errors import UserError
-from wsdlhunter.web import api, assets, downloads
+from wsdlhunter.web import api, downloads, rendering
 from wsdlhunter.web.access import Access, Gate
+from wsdlhunter.web.catalog_handle import CatalogHandle
 from wsdlhunter.web.context import Server
 from wsdlhunter.web.crawls import Crawls
 from wsdlhunter.web.failures import failure, handle_failures
 from wsdlhunter.web.pages import crawl, home, runs, search, service
-from wsdlhunter.web.shelf import Shelf
 
 
 def create_app(config: Config, access: Access, allow_crawl: bool = False) -> FastAPI:
     """Only a server that can crawl may start without a catalog."""
-    shelf = Shelf(config)
+    catalogs = CatalogHandle(config)
     try:
-        shelf.catalog()
+        catalogs.catalog()
     except NoCatalog as error:
         if not allow_crawl:
             raise UserError(f"{error} With --allow-crawl, the browser can make it.") from None
-    server = Server(shelf, access, Crawls(config) if allow_crawl else None)
+    server = Server(catalogs, access, Crawls(config) if allow_crawl else None)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        Thread(target=warm, args=(shelf,), daemon=True).start()
+        Thread(target=warm, args=(catalogs,), daemon=True).start()
         yield
         if server.crawls:
             server.crawls.close()
-        shelf.close()
+        catalogs.close()
 
     app = FastAPI(
         title="wsdlhunter",
@@ -54,17 +54,17 @@ def create_app(config: Config, access: Access, allow_crawl: bool = False) -> Fas
     app.state.server = server
     for module in (api, downloads):
         app.include_router(module.router, responses={"4XX": {"model": api.Problem}})
-    for module in (assets, home, search, service, runs, crawl):
+    for module in (rendering, home, search, service, runs, crawl):
         app.include_router(module.router, include_in_schema=False)
     handle_failures(app)
     app.add_middleware(Gate, access=access, refuse=failure)
     return app
 
 
-def warm(shelf: Shelf) -> None:
+def warm(catalogs: CatalogHandle) -> None:
     """Do the slow first reads before anyone waits for them. A page reports any failure."""
     with suppress(UserError):
-        shelf.totals(overview)
-        with shelf.catalog().reading() as connection:
+        catalogs.totals(overview)
+        with catalogs.catalog().reading() as connection:
             prepare(connection)
-        shelf.totals(Providers)
+        catalogs.totals(Providers)

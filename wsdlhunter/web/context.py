@@ -10,15 +10,15 @@ from wsdlhunter.catalog.browse.paging import MAX_ID
 from wsdlhunter.catalog.search.query import Filters
 from wsdlhunter.text import storable
 from wsdlhunter.web.access import Access
+from wsdlhunter.web.catalog_handle import CatalogHandle
 from wsdlhunter.web.crawls import Crawls
-from wsdlhunter.web.shelf import Shelf
 
 MAX_PAGE = 1_000_000
 
 
 @dataclass(frozen=True, slots=True)
 class Server:
-    shelf: Shelf
+    catalogs: CatalogHandle
     access: Access
     crawls: Crawls | None  # None without --allow-crawl.
 
@@ -28,14 +28,14 @@ def server_of(request: Request) -> Server:
     return server
 
 
-async def _shelf(request: Request) -> Shelf:
-    return server_of(request).shelf
+async def _catalogs(request: Request) -> CatalogHandle:
+    return server_of(request).catalogs
 
 
 # A form sends a field that was left alone as an empty one.
 _BLANK_IS_NONE = BeforeValidator(lambda value: None if value == "" else value)
 
-Store = Annotated[Shelf, Depends(_shelf)]
+Store = Annotated[CatalogHandle, Depends(_catalogs)]
 Id = Annotated[int, Path(ge=1, le=MAX_ID)]
 OptionalId = Annotated[int | None, Query(ge=1, le=MAX_ID), _BLANK_IS_NONE]
 PageNumber = Annotated[int, Query(ge=1, le=MAX_PAGE)]

@@ -15,9 +15,9 @@ router = APIRouter(prefix="/api/v1", default_response_class=Response)
 
 
 @router.get("/services/{id}/bundle.zip", responses={200: {"content": {"application/zip": {}}}})
-def bundle(shelf: Store, id: Id, version: OptionalId = None) -> Response:
+def bundle(catalogs: Store, id: Id, version: OptionalId = None) -> Response:
     """A self-contained copy of the current version, or of another. Its root is service.wsdl."""
-    with shelf.catalog().reading() as connection:
+    with catalogs.catalog().reading() as connection:
         if not (stored := stored_version(connection, id, version)):
             which = f"version {version}" if version else "WSDL"
             raise HTTPException(404, f"The catalog holds no {which} of a service {id}.")
@@ -28,9 +28,9 @@ def bundle(shelf: Store, id: Id, version: OptionalId = None) -> Response:
 
 
 @router.get("/documents/{sha256}", responses={200: {"content": {"application/octet-stream": {}}}})
-def document(shelf: Store, sha256: Digest) -> Response:
+def document(catalogs: Store, sha256: Digest) -> Response:
     """A WSDL or schema, byte for byte as it was received."""
-    with shelf.catalog().reading() as connection:
+    with catalogs.catalog().reading() as connection:
         if (body := blobs.load(connection, sha256)) is None:
             raise no_such("document", sha256)
     # Opened from the disk, a file named .xml could still run a script.

@@ -1,20 +1,46 @@
-"""Turn a template and its values into a page."""
+"""Turn a template into a page, and serve its assets from package data, as an egg needs."""
 
 from datetime import timedelta
-from functools import lru_cache
+from functools import cache, lru_cache
+from hashlib import sha256
+from importlib.resources import files
 from typing import Any
 from urllib.parse import quote_plus
 
-from fastapi import HTTPException, Request
+from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from wsdlhunter import __version__
-from wsdlhunter.catalog.browse.briefs import STATE_NAMES
 from wsdlhunter.catalog.browse.paging import Paged
+from wsdlhunter.catalog.browse.service_rows import STATE_NAMES
 from wsdlhunter.web import formats
-from wsdlhunter.web.assets import asset_url
 from wsdlhunter.web.context import server_of
+
+_TYPES = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
+
+router = APIRouter(include_in_schema=False)
+
+
+@cache
+def _bodies() -> dict[str, bytes]:
+    folder = files("wsdlhunter.web") / "static"
+    return {each.name: each.read_bytes() for each in folder.iterdir()}
+
+
+@cache
+def asset_url(name: str) -> str:
+    """It changes with the content, so browsers may keep the file for ever."""
+    return f"/static/{name}?v={sha256(_bodies()[name]).hexdigest()[:10]}"
+
+
+@router.get("/static/{name}")
+async def asset(name: str) -> Response:
+    if name not in _bodies():
+        raise HTTPException(404)
+    headers = {"Cache-Control": "public, max-age=31536000, immutable"}
+    return Response(_bodies()[name], headers=headers, media_type=_TYPES[name.rpartition(".")[2]])
+
 
 _templates = Environment(
     loader=PackageLoader("wsdlhunter.web"),

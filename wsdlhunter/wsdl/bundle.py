@@ -9,8 +9,8 @@ from lxml import etree
 
 from wsdlhunter.wsdl.closure import Closure
 from wsdlhunter.wsdl.document import Document
-from wsdlhunter.wsdl.namespaces import WELL_KNOWN
 from wsdlhunter.wsdl.references import XML_BASE, import_nodes, location_of
+from wsdlhunter.wsdl.xml.namespaces import WELL_KNOWN
 
 ROOT_NAME = "service.wsdl"
 

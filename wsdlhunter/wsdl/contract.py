@@ -6,11 +6,11 @@ from functools import lru_cache
 from operator import itemgetter
 from typing import TypeVar
 
-from wsdlhunter.wsdl.collector import collection_paused
-from wsdlhunter.wsdl.fields import Field, Group, Type
+from wsdlhunter.gc_tuning import collection_paused
 from wsdlhunter.wsdl.model import Attachment, Message, Operation, Payload, Service
-from wsdlhunter.wsdl.namespaces import WELL_KNOWN
-from wsdlhunter.wsdl.primitives import is_opaque
+from wsdlhunter.wsdl.schema.fields import Field, Group, Type
+from wsdlhunter.wsdl.schema.simple_types import is_opaque
+from wsdlhunter.wsdl.xml.namespaces import WELL_KNOWN
 
 T = TypeVar("T", str, tuple[int, ...])
 Item = TypeVar("Item")

@@ -5,14 +5,14 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from wsdlhunter.wsdl.charsets import to_utf8
-from wsdlhunter.wsdl.entities import expand_entities
+from wsdlhunter.errors import Unreadable
 from wsdlhunter.wsdl.limits import DEFAULT_LIMITS, Limits
-from wsdlhunter.wsdl.prolog import scan
 from wsdlhunter.wsdl.references import Reference, find_references
-from wsdlhunter.wsdl.repair import Element, parse_xml
-from wsdlhunter.wsdl.sniff import Kind, kind_of, root_name
-from wsdlhunter.wsdl.unreadable import Unreadable
+from wsdlhunter.wsdl.xml.charsets import to_utf8
+from wsdlhunter.wsdl.xml.entities import expand_entities
+from wsdlhunter.wsdl.xml.prolog import scan
+from wsdlhunter.wsdl.xml.repair import Element, parse_xml
+from wsdlhunter.wsdl.xml.sniff import Kind, kind_of, root_name
 
 __all__ = ["Document", "Reference", "Unreadable", "parse"]
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from wsdlhunter.wsdl.closure import Missing
-from wsdlhunter.wsdl.fields import Field
-from wsdlhunter.wsdl.namespaces import QName
+from wsdlhunter.wsdl.schema.fields import Field
+from wsdlhunter.wsdl.xml.namespaces import QName
 
 Flag = Literal["placeholder", "localhost", "private"]
 Pattern = Literal["request-response", "one-way", "solicit-response", "notification"]

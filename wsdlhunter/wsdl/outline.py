@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
-from wsdlhunter.wsdl.fields import Field, Group, Type
 from wsdlhunter.wsdl.model import Message, Operation
+from wsdlhunter.wsdl.schema.fields import Field, Group, Type
 
 MAX_NODES = 400
 MAX_DEPTH = 12

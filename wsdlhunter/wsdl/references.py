@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from urllib.parse import urljoin
 
 from wsdlhunter.urls import host_of, without_password
-from wsdlhunter.wsdl.namespaces import WELL_KNOWN, WSDL11, WSDL20_ALL, XML, XSD_ALL, tags
-from wsdlhunter.wsdl.repair import Element
+from wsdlhunter.wsdl.xml.namespaces import WELL_KNOWN, WSDL11, WSDL20_ALL, XML, XSD_ALL, tags
+from wsdlhunter.wsdl.xml.repair import Element
 
 XML_BASE = f"{{{XML}}}base"
 

@@ -6,7 +6,7 @@ from datetime import datetime
 from sqlalchemy import Connection, select
 
 from wsdlhunter.catalog.browse.paging import Paged, paged
-from wsdlhunter.catalog.crawling.summaries import services_by_seed
+from wsdlhunter.catalog.frontier.summaries import services_by_seed
 from wsdlhunter.catalog.recording.changes import ChangeRow, count_changes, list_changes
 from wsdlhunter.catalog.schema import hit, page, run, url
 from wsdlhunter.catalog.status import RunStatus, count_runs, recent_runs

@@ -10,7 +10,7 @@ from wsdlhunter.catalog.recording.readings import restore
 from wsdlhunter.wsdl.closure import Missing
 from wsdlhunter.wsdl.model import Message, Operation, Service
 from wsdlhunter.wsdl.outline import Node, outline, signature
-from wsdlhunter.wsdl.request import SampleRequest, sample_request
+from wsdlhunter.wsdl.samples.request import SampleRequest, sample_request
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,7 +70,7 @@ def contract_of(connection: Connection, service_id: int) -> Contract:
         return Contract(Service("interface", "", "", (), ()), Documents([], []))
     reading = restore(connection, stored)
     documents = Documents(list_documents(reading), list(reading.closure.missing))
-    return Contract(reading.offer(stored.name).service, documents)
+    return Contract(reading.named(stored.name).service, documents)
 
 
 def _outline(message: Message | None) -> list[Node] | None:

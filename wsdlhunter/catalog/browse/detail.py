@@ -7,8 +7,8 @@ from typing import Any
 from sqlalchemy import Connection, Select, Table, func, select
 
 from wsdlhunter.catalog.browse.availability import Availability, availability
-from wsdlhunter.catalog.browse.briefs import STATE, ServiceBrief, WsdlState, list_services
 from wsdlhunter.catalog.browse.paging import MAX_ID, Paged
+from wsdlhunter.catalog.browse.service_rows import STATE, ServiceRow, WsdlState, list_services
 from wsdlhunter.catalog.schema import endpoint, listing, operation, service, sighting, version
 from wsdlhunter.catalog.status import trace
 
@@ -73,7 +73,7 @@ class ServiceDetail:
     listings: list[ListingRow]
     sightings: list[SightingRow]
     trail: list[str]  # The URLs from a start URL to it.
-    copies: Paged[ServiceBrief]
+    copies: Paged[ServiceRow]
     availability: list[Availability]
 
 
@@ -121,7 +121,7 @@ def service_detail(connection: Connection, service_id: int) -> ServiceDetail | N
 
 def list_copies(
     connection: Connection, service_id: int, limit: int, offset: int
-) -> Paged[ServiceBrief]:
+) -> Paged[ServiceRow]:
     """Services elsewhere with the same name, contract and endpoints."""
     key = connection.scalar(select(service.c.copy_key).where(service.c.id == service_id))
     if key is None:

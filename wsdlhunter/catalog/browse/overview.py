@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection, func, select
 
-from wsdlhunter.catalog.browse.briefs import STATE
+from wsdlhunter.catalog.browse.service_rows import STATE
 from wsdlhunter.catalog.schema import listing, operation, page, provider, root, service
 
 

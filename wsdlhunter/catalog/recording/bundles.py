@@ -97,7 +97,7 @@ def folder_name(reading: Reading) -> str:
     # The key keeps apart names that only differ in case, or in what had to be dropped.
     key = f"{reading.location & 0xFFFFFFFFFFFF:012x}"
     host = _safe(host_of(reading.url), 80).lower() or "local"
-    return f"{host}/{_safe(reading.offers[0].name, 48).replace('.', '_') or 'service'}-{key}"
+    return f"{host}/{_safe(reading.services[0].name, 48).replace('.', '_') or 'service'}-{key}"
 
 
 def _safe(text: str, length: int) -> str:

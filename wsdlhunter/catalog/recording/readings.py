@@ -17,13 +17,13 @@ from wsdlhunter.wsdl.contract import contract_hash, field_names
 from wsdlhunter.wsdl.document import Document, Reference, parse
 from wsdlhunter.wsdl.limits import Limits
 from wsdlhunter.wsdl.model import Description, Service
-from wsdlhunter.wsdl.read import describe
+from wsdlhunter.wsdl.reading.describe import describe
 
 MAX_NAME = 500  # Names are indexed, and PostgreSQL limits the size of an index entry.
 
 
 @dataclass(frozen=True, slots=True)
-class Offer:
+class ParsedService:
     """A service of a reading, with the hashes that versions and copies are told by."""
 
     service: Service
@@ -61,9 +61,9 @@ class Reading:
         return describe(self.closure, self.headers)
 
     @cached_property
-    def offers(self) -> list[Offer]:
-        offers = (_offer(service, self.url) for service in self.description.offers)
-        return list({offer.name: offer for offer in offers}.values())
+    def services(self) -> list[ParsedService]:
+        services = (_parse_service(service, self.url) for service in self.description.offers)
+        return list({parsed.name: parsed for parsed in services}.values())
 
     @cached_property
     def parts(self) -> list[dict[str, Any]]:
@@ -81,11 +81,11 @@ class Reading:
 
     def prepare(self, with_bundle: bool) -> None:
         """Work out all that recording needs, so that no lock is held meanwhile."""
-        _ = self.offers, self.parts, with_bundle and self.files
+        _ = self.services, self.parts, with_bundle and self.files
 
-    def offer(self, name: str) -> Offer:
+    def named(self, name: str) -> ParsedService:
         """The service of that name, else the first."""
-        return next((offer for offer in self.offers if offer.name == name), self.offers[0])
+        return next((parsed for parsed in self.services if parsed.name == name), self.services[0])
 
 
 def restore(connection: Connection, version: Any) -> Reading:
@@ -107,10 +107,10 @@ def restore(connection: Connection, version: Any) -> Reading:
     return Reading(closure, version.captured_at, version.headers, charsets)
 
 
-def _offer(service: Service, url: str) -> Offer:
+def _parse_service(service: Service, url: str) -> ParsedService:
     name = service.name or url.partition("?")[0].rstrip("/").rpartition("/")[2] or "service"
     addresses = sorted({endpoint.address or "" for endpoint in service.endpoints})
-    return Offer(
+    return ParsedService(
         service,
         name[:MAX_NAME],
         contract_hash(service),

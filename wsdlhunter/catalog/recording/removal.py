@@ -5,8 +5,8 @@ from typing import Any
 
 from sqlalchemy import Column, Connection, delete, select
 
+from wsdlhunter.catalog import reindex
 from wsdlhunter.catalog import schema as t
-from wsdlhunter.catalog import touched
 from wsdlhunter.catalog.recording import blobs
 from wsdlhunter.catalog.statements import batches
 from wsdlhunter.urls import url_key
@@ -43,7 +43,7 @@ def remove(
         delete_among(connection, t.document.c.key, unused)
         delete_among(connection, t.capture.c.key, unused)
         blobs.drop_unused(connection, {part["sha256"] for part in parts})
-    touched.services(connection, services)
+    reindex.services(connection, services)
 
 
 def among(

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection, bindparam, delete, insert, select
 
-from wsdlhunter.catalog import touched
-from wsdlhunter.catalog.crawling import absences
-from wsdlhunter.catalog.recording import changes, versions
-from wsdlhunter.catalog.recording.readings import Offer, Reading
+from wsdlhunter.catalog import reindex
+from wsdlhunter.catalog.recording import absences, changes, versions
+from wsdlhunter.catalog.recording.readings import ParsedService, Reading
 from wsdlhunter.catalog.schema import endpoint, operation, service
 from wsdlhunter.catalog.statements import AnyRow, Values, execute_many, insert_one, update_by_id
 from wsdlhunter.urls import host_of, text_key
@@ -43,30 +42,30 @@ def record(
     named = {row.name: row for row in rows if row.location == location}
     spare = [row for row in rows if _is_spare(row, root_id, reading)]
     ids = []
-    for offer in reading.offers:
-        old = named.get(offer.name) or (spare.pop(0) if spare else None)
-        values = {"root_id": root_id, "location": location, **_values(reading, offer)}
+    for parsed in reading.services:
+        old = named.get(parsed.name) or (spare.pop(0) if spare else None)
+        values = {"root_id": root_id, "location": location, **_values(reading, parsed)}
         if old is None:
             service_id = insert_one(
                 connection, service, {**values, "first_seen": reading.captured_at}
             )
-            values = {"version_id": versions.add(connection, service_id, reading, offer)}
+            values = {"version_id": versions.add(connection, service_id, reading, parsed)}
         else:
             service_id = old.id
-            values["version_id"] = versions.record(connection, service_id, reading, offer, run_id)
+            values["version_id"] = versions.record(connection, service_id, reading, parsed, run_id)
             values["first_seen"] = min(old.first_seen, reading.captured_at)
             clear_details(connection, service_id)
             if old.gone_at:
                 back = [("compatible", "", "the service is back")]
                 changes.add(connection, service_id, back, reading.captured_at, run_id)
         update_by_id(connection, service, [{**values, "row_id": service_id}])
-        _add_details(connection, service_id, offer)
+        _add_details(connection, service_id, parsed)
         ids.append(service_id)
     dropped = [r.id for r in rows if r.root_id == root_id and r.id not in ids and not r.gone_at]
     if dropped and reading.closure.complete:
         why = "the service was removed from its WSDL"
         absences.mark_gone(connection, dropped, why, reading.captured_at, run_id)
-    touched.services(connection, ids)
+    reindex.services(connection, ids)
     return ids
 
 
@@ -76,25 +75,25 @@ def record_past(
     """Add a reading that is older than the root's newest to the history alone."""
     rows = connection.execute(_AT, {"location": root.location})
     named, ids = {row.name: row for row in rows if row.root_id == root.id}, []
-    for offer in reading.offers:
-        if old := named.get(offer.name):
+    for parsed in reading.services:
+        if old := named.get(parsed.name):
             service_id = old.id
-            version_id = versions.record(connection, service_id, reading, offer, run_id)
+            version_id = versions.record(connection, service_id, reading, parsed, run_id)
             values = {"first_seen": min(old.first_seen, reading.captured_at)}
             values["version_id"] = versions.history(connection, service_id)[-1].id
             if values["version_id"] == version_id != old.version_id:  # It has gone since.
-                values |= {**_values(reading, offer), "gone_at": old.gone_at}
+                values |= {**_values(reading, parsed), "gone_at": old.gone_at}
                 clear_details(connection, service_id)
-                _add_details(connection, service_id, offer)
+                _add_details(connection, service_id, parsed)
         else:
-            values = {**_values(reading, offer), "root_id": root.id, "location": root.location}
+            values = {**_values(reading, parsed), "root_id": root.id, "location": root.location}
             values |= {"first_seen": reading.captured_at, "gone_at": root.captured_at}
             service_id = insert_one(connection, service, values)
-            values = {"version_id": versions.add(connection, service_id, reading, offer)}
-            _add_details(connection, service_id, offer)
+            values = {"version_id": versions.add(connection, service_id, reading, parsed)}
+            _add_details(connection, service_id, parsed)
         update_by_id(connection, service, [{**values, "row_id": service_id}])
         ids.append(service_id)
-    touched.services(connection, ids)
+    reindex.services(connection, ids)
     return ids
 
 
@@ -127,41 +126,41 @@ def _is_spare(row: AnyRow, root_id: int, reading: Reading) -> bool:
     if row.kind in PLACEHOLDERS and row.location != reading.location:
         return True
     provisional = row.root_id == root_id and (row.kind == "interface" or not row.complete)
-    claimed = any(offer.name == row.name for offer in reading.offers)
+    claimed = any(parsed.name == row.name for parsed in reading.services)
     return (provisional or row.kind in PLACEHOLDERS) and not claimed
 
 
-def _values(reading: Reading, offer: Offer) -> Values:
+def _values(reading: Reading, parsed: ParsedService) -> Values:
     description = reading.description
     return {
-        "name": offer.name,
-        "kind": offer.service.kind,
+        "name": parsed.name,
+        "kind": parsed.service.kind,
         "wsdl_url": reading.url,
         "host": host_of(reading.url) or None,
         "wsdl_version": description.wsdl_version,
         "target_namespace": description.target_namespace or None,
-        "documentation": offer.service.documentation or description.documentation or None,
+        "documentation": parsed.service.documentation or description.documentation or None,
         "complete": description.complete,
         "stack": description.stack,
-        "security": list(offer.service.security),
+        "security": list(parsed.service.security),
         "problems": [*reading.notes, *description.problems],
-        "fields": offer.fields,
-        "copy_key": text_key(f"{offer.name} {offer.contract} {offer.addresses}"),
+        "fields": parsed.fields,
+        "copy_key": text_key(f"{parsed.name} {parsed.contract} {parsed.addresses}"),
         "last_seen": reading.captured_at,
         "gone_at": None,
     }
 
 
-def _add_details(connection: Connection, service_id: int, offer: Offer) -> None:
+def _add_details(connection: Connection, service_id: int, parsed: ParsedService) -> None:
     operations = [
         {"service_id": service_id, "position": position, "name": each.name}
         | {"documentation": each.documentation or None}
-        for position, each in enumerate(offer.service.operations)
+        for position, each in enumerate(parsed.service.operations)
     ]
     endpoints = [
         {"service_id": service_id, "position": position, "name": each.name}
         | {"address": each.address or None, "protocol": each.protocol, "flag": each.flag}
-        for position, each in enumerate(offer.service.endpoints)
+        for position, each in enumerate(parsed.service.endpoints)
     ]
     execute_many(connection, _ADD_OPERATIONS, operations)
     execute_many(connection, _ADD_ENDPOINTS, endpoints)

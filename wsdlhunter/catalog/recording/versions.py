@@ -5,12 +5,12 @@ from datetime import datetime
 from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
 from wsdlhunter.catalog.recording import changes
-from wsdlhunter.catalog.recording.readings import Offer, Reading, restore
+from wsdlhunter.catalog.recording.readings import ParsedService, Reading, restore
 from wsdlhunter.catalog.schema import change, version
 from wsdlhunter.catalog.statements import AnyRow, Values, insert_one, update_by_id
 from wsdlhunter.text import storable
 from wsdlhunter.urls import variant_rank
-from wsdlhunter.wsdl.diff import compare
+from wsdlhunter.wsdl.diff.services import compare
 
 _HISTORY = (
     select(version)
@@ -23,37 +23,41 @@ def history(connection: Connection, service_id: int) -> list[AnyRow]:
     return list(connection.execute(_HISTORY, {"service": service_id}))
 
 
-def add(connection: Connection, service_id: int, reading: Reading, offer: Offer) -> int:
+def add(connection: Connection, service_id: int, reading: Reading, parsed: ParsedService) -> int:
     times = dict.fromkeys(("captured_at", "last_captured_at"), reading.captured_at)
-    values = {"service_id": service_id, **times, **_content(reading, offer)}
+    values = {"service_id": service_id, **times, **_content(reading, parsed)}
     return insert_one(connection, version, values)
 
 
 def record(
-    connection: Connection, service_id: int, reading: Reading, offer: Offer, run_id: int | None
+    connection: Connection,
+    service_id: int,
+    reading: Reading,
+    parsed: ParsedService,
+    run_id: int | None,
 ) -> int:
     """Place a reading in a service's history, and return the id of the version that it is."""
     moment, versions = reading.captured_at, history(connection, service_id)
     before = next((each for each in reversed(versions) if each.captured_at <= moment), None)
     after = next((each for each in versions if each.captured_at > moment), None)
-    if before and (_same(connection, before, reading, offer) or _stands_in(before, reading)):
+    if before and (_same(connection, before, reading, parsed) or _stands_in(before, reading)):
         if moment >= before.last_captured_at:
-            values = {**_content(reading, offer), "last_captured_at": moment}
+            values = {**_content(reading, parsed), "last_captured_at": moment}
             update_by_id(connection, version, [{**values, "row_id": before.id}])
         return int(before.id)
     if before and before.last_captured_at > moment:
         after = _split(connection, before)
-    elif after and _same(connection, after, reading, offer):
+    elif after and _same(connection, after, reading, parsed):
         update_by_id(connection, version, [{"captured_at": moment, "row_id": after.id}])
         connection.execute(update(change).filter_by(version_id=after.id).values(detected_at=moment))
         return int(after.id)
-    version_id = add(connection, service_id, reading, offer)
+    version_id = add(connection, service_id, reading, parsed)
     if before and before.complete and reading.closure.complete:
-        found = _changes(restore(connection, before).offer(before.name), offer)
+        found = _changes(restore(connection, before).named(before.name), parsed)
         changes.add(connection, service_id, found, moment, run_id, version_id)
     if after and after.complete and reading.closure.complete:
         connection.execute(delete(change).where(change.c.version_id == after.id))
-        found = _changes(offer, restore(connection, after).offer(after.name))
+        found = _changes(parsed, restore(connection, after).named(after.name))
         changes.add(connection, service_id, found, after.captured_at, run_id, after.id)
     return version_id
 
@@ -63,29 +67,29 @@ def confirm(connection: Connection, version_ids: list[int], moment: datetime) ->
     update_by_id(connection, version, rows)
 
 
-def _changes(old: Offer, new: Offer) -> list[tuple[str, str, str]]:
+def _changes(old: ParsedService, new: ParsedService) -> list[tuple[str, str, str]]:
     return [
         (c.severity, c.path, storable(c.description)) for c in compare(old.service, new.service)
     ]
 
 
-def _content(reading: Reading, offer: Offer) -> Values:
+def _content(reading: Reading, parsed: ParsedService) -> Values:
     return {
-        "name": offer.name,
-        "contract": offer.contract,
-        "addresses": offer.addresses,
+        "name": parsed.name,
+        "contract": parsed.contract,
+        "addresses": parsed.addresses,
         "complete": reading.closure.complete,
         "headers": dict(reading.headers),
         "parts": reading.parts,
     }
 
 
-def _same(connection: Connection, stored: AnyRow, reading: Reading, offer: Offer) -> bool:
-    if (stored.contract, stored.addresses) == (offer.contract, offer.addresses):
+def _same(connection: Connection, stored: AnyRow, reading: Reading, parsed: ParsedService) -> bool:
+    if (stored.contract, stored.addresses) == (parsed.contract, parsed.addresses):
         return True
     # The stored hashes may be an earlier release's, so they only count when they agree.
-    old = restore(connection, stored).offer(stored.name)
-    return (old.contract, old.addresses) == (offer.contract, offer.addresses)
+    old = restore(connection, stored).named(stored.name)
+    return (old.contract, old.addresses) == (parsed.contract, parsed.addresses)
 
 
 def _stands_in(stored: AnyRow, reading: Reading) -> bool:

@@ -1,7 +1,7 @@
 """The private tables. Users query the views; a change here needs a migration."""
 
+from wsdlhunter.catalog.columns import metadata
 from wsdlhunter.catalog.schema.archives import archived, need, warc
-from wsdlhunter.catalog.schema.base import metadata
 from wsdlhunter.catalog.schema.documents import alias, blob, document, root, sighting
 from wsdlhunter.catalog.schema.runs import capture, cut, host, run, seed, url, worker
 from wsdlhunter.catalog.schema.services import change, endpoint, operation, probe, service, version

@@ -10,8 +10,16 @@ from sqlalchemy import (
     Text,
 )
 
-from wsdlhunter.catalog.columns import Id, Json, Moment
-from wsdlhunter.catalog.schema.base import key, metadata, partial_index, required, serial
+from wsdlhunter.catalog.columns import (
+    Id,
+    Json,
+    Moment,
+    key,
+    metadata,
+    partial_index,
+    required,
+    serial,
+)
 
 archived = Table(
     "wh_archived",

@@ -11,8 +11,7 @@ from sqlalchemy import (
     Text,
 )
 
-from wsdlhunter.catalog.columns import Id, Json, Moment
-from wsdlhunter.catalog.schema.base import key, metadata, required, serial
+from wsdlhunter.catalog.columns import Id, Json, Moment, key, metadata, required, serial
 
 blob = Table(
     "wh_blob",

@@ -10,8 +10,7 @@ from sqlalchemy import (
     Text,
 )
 
-from wsdlhunter.catalog.columns import Json, Moment
-from wsdlhunter.catalog.schema.base import key, metadata, required, serial
+from wsdlhunter.catalog.columns import Json, Moment, key, metadata, required, serial
 
 service = Table(
     "wh_service",

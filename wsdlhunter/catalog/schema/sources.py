@@ -11,8 +11,7 @@ from sqlalchemy import (
     Text,
 )
 
-from wsdlhunter.catalog.columns import Json, Moment
-from wsdlhunter.catalog.schema.base import key, metadata, partial_index, required, serial
+from wsdlhunter.catalog.columns import Json, Moment, key, metadata, partial_index, required, serial
 
 listing = Table(
     "wh_listing",

@@ -7,8 +7,7 @@ from typing import Annotated
 import typer
 
 from wsdlhunter.cli import output
-from wsdlhunter.cli.options import Db, Json
-from wsdlhunter.cli.source_options import SOURCE_HELP, Online
+from wsdlhunter.cli.options import SOURCE_HELP, Db, Json, Online
 from wsdlhunter.errors import UserError
 from wsdlhunter.files import write_files
 from wsdlhunter.text import counted

@@ -6,8 +6,7 @@ from typing import Annotated
 import typer
 
 from wsdlhunter.cli import output
-from wsdlhunter.cli.options import Db, Json, open_catalog
-from wsdlhunter.cli.times import SINCE_HELP, parse_since
+from wsdlhunter.cli.options import SINCE_HELP, Db, Json, open_catalog, parse_since
 
 app = typer.Typer()
 

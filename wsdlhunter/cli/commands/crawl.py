@@ -34,7 +34,7 @@ def crawl(
 
     Example: `wsdlhunter crawl https://intranet.example --pace full -a depth=4`
     """
-    from wsdlhunter.crawl.recorder import start_early
+    from wsdlhunter.frontier.writer_process import start_early
 
     start_early()
     from wsdlhunter.cli.crawling import run_spider

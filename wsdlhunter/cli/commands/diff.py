@@ -7,13 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from wsdlhunter.cli import output
-from wsdlhunter.cli.options import Db, Json
-from wsdlhunter.cli.source_options import SOURCE_HELP, Online
+from wsdlhunter.cli.options import SOURCE_HELP, Db, Json, Online
 from wsdlhunter.errors import UserError
 
 if TYPE_CHECKING:
     from wsdlhunter.cli.sources import Source
-    from wsdlhunter.wsdl.diff import Change
+    from wsdlhunter.wsdl.diff.services import Change
 
 app = typer.Typer()
 
@@ -40,7 +39,7 @@ def diff(
     Example: `wsdlhunter diff contracts/quotes/service.wsdl 'https://partner.example/Quotes?wsdl'`
     """
     from wsdlhunter.cli.sources import Sources, is_id, label, read_or_stop
-    from wsdlhunter.wsdl.diff import compare_descriptions
+    from wsdlhunter.wsdl.diff.services import compare_descriptions
 
     if new is None and not is_id(old):
         raise UserError("Give two sources, OLD and NEW, or the catalog id of one service.")

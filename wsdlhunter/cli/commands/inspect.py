@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from wsdlhunter.cli import output
-from wsdlhunter.cli.options import Db, Json
-from wsdlhunter.cli.source_options import SOURCE_HELP, Online
+from wsdlhunter.cli.options import SOURCE_HELP, Db, Json, Online
 from wsdlhunter.errors import UserError
 
 if TYPE_CHECKING:
@@ -64,7 +63,7 @@ def inspect(
 def _show_requests(name: str, source: "Source", wanted: str, as_json: bool) -> None:
     """Overloads each get a sample, and so does each service that has the operation."""
     from wsdlhunter.cli.sources import describe_missing
-    from wsdlhunter.wsdl.request import sample_request
+    from wsdlhunter.wsdl.samples.request import sample_request
 
     offered = [(service, op) for service in source.description.offers for op in service.operations]
     found = [pair for pair in offered if pair[1].name == wanted]

@@ -29,7 +29,7 @@ def list_profiles() -> None:
 
     Example: `wsdlhunter profile list`
     """
-    from wsdlhunter.extract.profile import builtin_profiles, load_profile
+    from wsdlhunter.extract.profiles.loading import builtin_profiles, load_profile
 
     rows = [(name, load_profile(name).description) for name in builtin_profiles()]
     output.table(("Profile", "Reads"), rows)
@@ -48,8 +48,8 @@ def check(
 
     Example: `wsdlhunter profile check my-registry.toml https://registry.example/providers`
     """
-    from wsdlhunter.extract.entry import entry_urls
-    from wsdlhunter.extract.profile import load_profile
+    from wsdlhunter.extract.profiles.apis import entry_urls
+    from wsdlhunter.extract.profiles.loading import load_profile
     from wsdlhunter.extract.registry import read_page
     from wsdlhunter.net.failures import FetchError
     from wsdlhunter.net.fetcher import fetcher
@@ -65,7 +65,7 @@ def check(
             fetched = web.get(url.replace(origin_of(url), origin_of(typed) or origin_of(url), 1))
     except FetchError as error:
         raise UserError(f"Could not fetch {url}: {error}. Check the address.") from None
-    answer = fetched.answer
+    answer = fetched.response
     content_type = answer.header(b"content-type")
     page = read_page(rules, fetched.url, answer.body, content_type, page_type=page_type)
     if page.error or not 200 <= answer.status < 300:

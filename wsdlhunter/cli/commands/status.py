@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from wsdlhunter.cli import output
-from wsdlhunter.cli.options import Db, Json, open_catalog
-from wsdlhunter.cli.times import SINCE_HELP, parse_since
+from wsdlhunter.cli.options import SINCE_HELP, Db, Json, open_catalog, parse_since
 from wsdlhunter.errors import UserError
 from wsdlhunter.urls import resolve, without_password
 

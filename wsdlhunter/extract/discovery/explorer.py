@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from wsdlhunter.extract.discovery import indexes, kinds, signs
-from wsdlhunter.extract.discovery.keeping import Keeper
+from wsdlhunter.extract.discovery import fingerprints, indexes, kinds
+from wsdlhunter.extract.discovery.fallbacks import setback, tries_for
 from wsdlhunter.extract.discovery.kinds import GUESS, PROBE
-from wsdlhunter.extract.discovery.leads import Ground, Leads
+from wsdlhunter.extract.discovery.leads import CrawlState, Leads
 from wsdlhunter.extract.discovery.mentions import mentions
-from wsdlhunter.extract.discovery.page import Page
-from wsdlhunter.extract.discovery.setbacks import setback, tries_for
+from wsdlhunter.extract.discovery.page import Page, PageKeeper
 from wsdlhunter.items import ENDPOINT, PAGE, WSDL, Link, Outcome, Output, Task, ZipFile
 from wsdlhunter.scope.addresses import (
     Role,
@@ -20,7 +19,7 @@ from wsdlhunter.scope.addresses import (
     place_of,
 )
 from wsdlhunter.scope.bulk import is_gzip, is_zip
-from wsdlhunter.wsdl.sniff import root_element
+from wsdlhunter.wsdl.xml.sniff import root_element
 
 # How servers turn down a GET where they expect a SOAP message.
 _WANTS_POST = (400, 405, 406, 411, 415, 500, 501)
@@ -38,8 +37,8 @@ class Answer:
 
 @dataclass(frozen=True, slots=True)
 class Explorer:
-    ground: Ground
-    keeper: Keeper
+    state: CrawlState
+    keeper: PageKeeper
 
     def explore(self, task: Task, answer: Answer) -> Iterator[Output]:
         if is_zip(answer.body) and not answer.failure:
@@ -48,7 +47,7 @@ class Explorer:
         if is_gzip(answer.body):
             answer = replace(answer, body=indexes.gunzip(answer.body) or b"?")
         root = (root_element(answer.body) or ("", ""))[1]
-        if not self.ground.targets.holds(task.url, task):
+        if not self.state.targets.holds(task.url, task):
             page = Page(task.url, answer.body, answer.content_type)
             yield from setback(task, self._verdict(task, answer, page) or _NOT_WSDL, on_site=False)
         elif indexes.is_index(root):
@@ -56,7 +55,7 @@ class Explorer:
         else:
             page = Page(task.url, answer.body, answer.content_type, answer.refresh)
             lists_only = kinds.LISTS_ONLY in task.context
-            name = None if lists_only else signs.endpoint_name(page, root == "Envelope")
+            name = None if lists_only else fingerprints.endpoint_name(page, root == "Envelope")
             if name is None:
                 yield from self._page(task, answer, page)
             else:
@@ -70,8 +69,8 @@ class Explorer:
 
     def _index(self, task: Task, answer: Answer, root: str) -> Iterator[Output]:
         is_sitemap = root.lower() in ("urlset", "sitemapindex")
-        leads = Leads(self.ground, task, task.url, generated=not is_sitemap)
-        find = self.ground.targets.finder(task.url)
+        leads = Leads(self.state, task, task.url, generated=not is_sitemap)
+        find = self.state.targets.finder(task.url)
         for entry in indexes.entries(answer.body, answer.content_type):
             if target := find(entry.address.strip()):
                 leads.add(target.known_as(entry.role) if entry.role else target)
@@ -82,13 +81,13 @@ class Explorer:
 
     def _endpoint(self, task: Task, page: Page, name: str) -> Iterator[Output]:
         """A fault or a help page. Its own links are to operations, but for those to its WSDL."""
-        self.ground.endpoints.note(task.url)
+        self.state.endpoints.note(task.url)
         endpoint = endpoint_of(task.url)
         if endpoint != task.url:
             yield Link(endpoint, ENDPOINT, kinds.LEAD_PRIORITY, 0, kinds.context_from(task))
             yield from setback(task, replace(_NOT_WSDL, failed=False), on_site=True)
             return
-        leads = Leads(self.ground, task, page.base, generated=True)
+        leads = Leads(self.state, task, page.base, generated=True)
         leads.add_anchors(page.anchors, only_services=True)
         leads.add_mentions(mentions(page), every_url=False)
         named = [each.url for each in leads.services if each.role == Role.WSDL]
@@ -102,17 +101,17 @@ class Explorer:
         yield Outcome(ENDPOINT, name or None) if own or not named else Outcome("help-page")
 
     def _page(self, task: Task, answer: Answer, page: Page) -> Iterator[Output]:
-        is_list = signs.is_service_list(page)
+        is_list = fingerprints.is_service_list(page)
         verdict = self._verdict(task, answer, page)
         is_start = kinds.START in task.context
-        if is_start and verdict and not self.ground.targets.scope.holds(task.url):
+        if is_start and verdict and not self.state.targets.scope.holds(task.url):
             # A sign-on or parking service is not the site that the user meant.
             yield from setback(task, verdict, on_site=False)
             return
         if is_start and (moved := self._moved_to(task, page)):
             yield Outcome("redirect", moved)
             yield Link(moved, PAGE, task.priority, 1, {kinds.START: True}, redirect=True)
-        leads = Leads(self.ground, task, page.base, generated=is_list)
+        leads = Leads(self.state, task, page.base, generated=is_list)
         # Error pages repeat the site's menu under addresses that do not exist.
         leads.add_anchors(page.anchors, 400 <= answer.status < 500 and not (is_start or is_list))
         leads.add_mentions(mentions(page), every_url=False)
@@ -126,7 +125,7 @@ class Explorer:
         if task.kind == ENDPOINT:
             yield tries_for(task, task.url)
         elif may_be_endpoint and not is_list and (cue or self._is_terse(page, leads)):
-            self.ground.suspects.note(task.url)
+            self.state.suspects.note(task.url)
             yield tries_for(task, task.url, sure=False)
 
         if leads.services and (is_list or answer.status == 500) and task.kind != WSDL:
@@ -138,10 +137,8 @@ class Explorer:
 
     def _moved_to(self, task: Task, page: Page) -> str | None:
         """The other site that a start page sends browsers to."""
-        target = (
-            self.ground.targets.finder(page.base)(page.refreshes[0]) if page.refreshes else None
-        )
-        if target is None or target.is_service or self.ground.targets.is_on_site(target, task):
+        target = self.state.targets.finder(page.base)(page.refreshes[0]) if page.refreshes else None
+        if target is None or target.is_service or self.state.targets.is_on_site(target, task):
             return None
         return target.url
 
@@ -150,9 +147,9 @@ class Explorer:
         if answer.failure:
             return answer.failure
         wants_wsdl = task.kind in (WSDL, GUESS)
-        if signs.is_login(page, redirected="redirects" in task.context):
+        if fingerprints.is_login(page, redirected="redirects" in task.context):
             return Outcome("login", "it asks for a sign-in", failed=wants_wsdl)
-        if (wants_wsdl or kinds.START in task.context) and (found := signs.stand_in(page)):
+        if (wants_wsdl or kinds.START in task.context) and (found := fingerprints.error_page(page)):
             return Outcome(*found, failed=wants_wsdl)
         return _NOT_WSDL if wants_wsdl else None
 

@@ -24,7 +24,7 @@ _BARE_AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos|#\w+);)")
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class IndexedAddress:
     address: str
     role: Role | None = None  # Where the document says what is there.
 
@@ -41,7 +41,7 @@ def is_index(root_name: str) -> bool:
     return root_name.lower() in _ROOTS
 
 
-def entries(body: bytes, content_type: str) -> Iterator[Entry]:
+def entries(body: bytes, content_type: str) -> Iterator[IndexedAddress]:
     """Namespaces are not checked, as hand-written files get them wrong."""
     text = decode(body, content_type)
     markup = _BARE_AMPERSAND.sub("&amp;", text[text.find("<") :]).encode("utf-8", "replace")
@@ -54,21 +54,21 @@ def entries(body: bytes, content_type: str) -> Iterator[Entry]:
             yield entry
 
 
-def _entry(node: Element) -> Entry | None:
+def _entry(node: Element) -> IndexedAddress | None:
     match _name(node):
         case "loc" if (parent := _name(node.getparent())) in ("url", "sitemap"):
-            return Entry(node.text or "", Role.INDEX if parent == "sitemap" else None)
+            return IndexedAddress(node.text or "", Role.INDEX if parent == "sitemap" else None)
         case "contractref":
-            return Entry(node.get("ref", ""), Role.WSDL)
+            return IndexedAddress(node.get("ref", ""), Role.WSDL)
         case "discoveryref":
-            return Entry(node.get("ref", ""), Role.INDEX)
+            return IndexedAddress(node.get("ref", ""), Role.INDEX)
         case "discoveryclientresult" if node.get("referenceType", "").endswith("ContractReference"):
-            return Entry(node.get("url", ""), Role.WSDL)
+            return IndexedAddress(node.get("url", ""), Role.WSDL)
         case "description":
             is_wsdl = "wsdl" in node.get("referencedNamespace", "").lower()
-            return Entry(node.get("location", ""), Role.WSDL if is_wsdl else None)
+            return IndexedAddress(node.get("location", ""), Role.WSDL if is_wsdl else None)
         case "link" if "uddi" not in node.get("referencedNamespace", ""):
-            return Entry(node.get("location", ""), Role.INDEX)
+            return IndexedAddress(node.get("location", ""), Role.INDEX)
     return None
 
 

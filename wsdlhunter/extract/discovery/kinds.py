@@ -18,7 +18,7 @@ LIKELY = "likely"  # Its URL or text says WSDL.
 LISTED = "listed"  # A list of services names it.
 LISTS_ONLY = "lists_only"  # A SOAP server may answer at any path, so a fault here proves nothing.
 TURNS = "turns"  # Next-page links followed to get here.
-STAND_INS = "stand_ins"  # Pages in a row that came in place of a WSDL and linked to another.
+SUBSTITUTES = "stand_ins"  # Pages in a row that came in place of a WSDL and linked to another.
 
 
 def context_from(task: Task, more: dict[str, Any] | None = None) -> dict[str, Any] | None:

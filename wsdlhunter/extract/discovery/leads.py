@@ -22,7 +22,7 @@ from wsdlhunter.scope.addresses import (
     with_query,
 )
 from wsdlhunter.scope.safety import Endpoints, acts_on_service, is_below, is_harmful
-from wsdlhunter.scope.variants import Variants, family_of, has_token, is_dated
+from wsdlhunter.scope.traps import Variants, family_of, has_token, is_dated
 from wsdlhunter.urls import origin_of
 
 _PAGE_PRIORITY = 300
@@ -31,11 +31,11 @@ _FRUITFUL_PAGE = 100
 _TURNS_PER_HOP = 500
 _DESCENDS = re.compile(r"(?:\./)?[^/.?#:][^/?#:]*/")
 _MOST_ECHOES = 2
-_MOST_STAND_INS = 3
+_MOST_SUBSTITUTES = 3
 
 
 @dataclass(frozen=True, slots=True)
-class Ground:
+class CrawlState:
     """What a process knows beyond the page at hand. None of it is needed to resume."""
 
     targets: Targets
@@ -51,7 +51,7 @@ class Ground:
 class Leads:
     """The links of one response."""
 
-    ground: Ground
+    state: CrawlState
     task: Task
     base: str
     generated: bool = False  # A SOAP stack wrote the page, with the host name that it knows.
@@ -61,7 +61,7 @@ class Leads:
 
     def add_anchors(self, anchors: Iterable[Anchor], only_services: bool = False) -> None:
         """This loop meets every link of every page, and nearly all of them have been seen."""
-        task, find, is_seen = self.task, self.ground.targets.finder(self.base), self.ground.is_seen
+        task, find, is_seen = self.task, self.state.targets.finder(self.base), self.state.is_seen
         for href, element in anchors:
             if (target := find(href)) is None:
                 continue
@@ -73,7 +73,7 @@ class Leads:
                 self._descending.append(link)
 
     def add_mentions(self, addresses: Iterable[str], every_url: bool) -> None:
-        find = self.ground.targets.finder(self.base)
+        find = self.state.targets.finder(self.base)
         for address in addresses:
             target = find(address)
             if target is None or target.url in self._links:
@@ -83,15 +83,15 @@ class Leads:
 
     def add(self, target: Target, element: Element | None = None, sure: bool = True) -> Link | None:
         if target.is_service:
-            if self.ground.has_credentials(target.url) and acts_on_service(target.url):
+            if self.state.has_credentials(target.url) and acts_on_service(target.url):
                 return None
             self.services.append(target)
             if target.role == Role.ENDPOINT or asks_for_wsdl(target.url):
-                self.ground.endpoints.note(target.url)
+                self.state.endpoints.note(target.url)
             link: Link | None = self._service(target, sure)
         else:
             link = self._page(target, element)
-        if link is None or self.ground.is_seen(link.url, self.task, link.hops):
+        if link is None or self.state.is_seen(link.url, self.task, link.hops):
             return None
         known = self._links.setdefault(link.url, link)
         if (link.priority, -link.hops) > (known.priority, -known.hops):
@@ -103,7 +103,7 @@ class Leads:
 
     def finish(self, page: Page | None = None) -> Iterator[Link | Cut]:
         """Best first, so that a cap on a page's links costs the least."""
-        yield from self._end_stand_ins()
+        yield from self._end_substitutes()
         if page:
             yield from self._end_echoes(page)
             yield from self._end_variants(page)
@@ -125,7 +125,7 @@ class Leads:
 
     def _service(self, target: Target, sure: bool) -> Link:
         task, url, more = self.task, target.url, dict[str, Any]()
-        on_site = self.ground.targets.is_on_site(target, task)
+        on_site = self.state.targets.is_on_site(target, task)
         # Pages that stand in for a WSDL can link to further ones without end.
         hops = int(
             task.kind in (WSDL, GUESS) or (task.kind, target.role) == (ENDPOINT, Role.ENDPOINT)
@@ -139,7 +139,7 @@ class Leads:
         elif whole := whole_of(url):
             url, more[kinds.ELSE] = whole, [url]
         if hops:
-            more[kinds.STAND_INS] = task.context.get(kinds.STAND_INS, 0) + 1
+            more[kinds.SUBSTITUTES] = task.context.get(kinds.SUBSTITUTES, 0) + 1
         if not on_site and (self.generated or is_internal(url)):
             more[kinds.ELSE] = [origin_of(task.url) + url[len(origin_of(url)) :]]
         if self.generated:
@@ -150,10 +150,10 @@ class Leads:
     def _page(self, target: Target, element: Element | None) -> Link | None:
         task, url, text = self.task, target.url, label_of(element)
         likely = target.role == Role.LIKELY or scores.names_wsdl(text)
-        if not self.ground.targets.is_on_site(target, task):
+        if not self.state.targets.is_on_site(target, task):
             wanted = likely or (target.role == Role.ZIP and "wsdl" in url.lower())
             return kinds.guess(task, url) if wanted and not is_reference(url) else None
-        if self.ground.has_credentials(url) and is_harmful(url, f"{text} {marks_of(element)}"):
+        if self.state.has_credentials(url) and is_harmful(url, f"{text} {marks_of(element)}"):
             return None
         if likely:
             hops = int(kinds.LIKELY in task.context or task.kind != PAGE)
@@ -182,8 +182,8 @@ class Leads:
                 return False
         return not is_dated(url)
 
-    def _end_stand_ins(self) -> Iterator[Cut]:
-        if self.task.context.get(kinds.STAND_INS, 0) >= _MOST_STAND_INS:
+    def _end_substitutes(self) -> Iterator[Cut]:
+        if self.task.context.get(kinds.SUBSTITUTES, 0) >= _MOST_SUBSTITUTES:
             for link in list(self._links.values()):
                 if link.kind != PAGE and link.hops:
                     del self._links[link.url]
@@ -204,7 +204,7 @@ class Leads:
     def _end_variants(self, page: Page) -> Iterator[Cut]:
         if not self._links:
             return
-        task, variants = self.task, self.ground.variants
+        task, variants = self.task, self.state.variants
         family, dated = family_of(task.url), is_dated(task.url)
         loop = (family, family_of(task.via or task.url))
 

@@ -1,12 +1,16 @@
-"""A response as discovery reads it: its links, and its text only when somebody asks."""
+"""A response as discovery reads it, and the pages that `keyword` and `index_pages` keep."""
 
 import re
+from dataclasses import dataclass
 from functools import cached_property
+from unicodedata import normalize
 from urllib.parse import quote
 
 from w3lib.encoding import html_body_declared_encoding, http_content_type_encoding
 
 from wsdlhunter.extract.html import Element, base_url, decode, parse_html, text_of, tidy
+from wsdlhunter.items import KeptPage
+from wsdlhunter.urls import resolve
 
 _LINKED = {"a": "href", "area": "href", "frame": "src", "iframe": "src", "link": "href"}
 _ASSETS = re.compile(r"stylesheet|icon|pre(?:load|connect|fetch)|manifest|pingback|edituri", re.I)
@@ -132,3 +136,30 @@ def label_of(element: Element | None) -> str:
         return text[:200]
     labels = (node.get(name) for node in element.iter() for name in ("alt", "title", "name"))
     return tidy(next(filter(None, labels), ""))[:200]
+
+
+_MOST_TEXT = 500_000
+
+
+@dataclass(frozen=True, slots=True)
+class PageKeeper:
+    keyword: str | None = None
+    every_page: bool = False
+
+    def keep(self, page: Page) -> KeptPage | None:
+        if not (self.keyword or self.every_page) or page.is_code:
+            return None
+        holds = self.keyword is not None and _folded(tidy(self.keyword)) in _folded(page.text)
+        if not (holds or (self.every_page and (page.text or page.anchors))):
+            return None
+        hrefs = {href for href, _ in page.anchors} if self.every_page else set()
+        links = {resolve(page.base, href) for href in hrefs} - {page.url}
+        text = page.text[:_MOST_TEXT]
+        return KeptPage(page.url, page.title, text, sorted(filter(None, links)), holds)
+
+
+def _folded(text: str) -> str:
+    if text.isascii():
+        return text.lower()
+    # Case folding leaves the dot of a Turkish İ behind.
+    return normalize("NFKC", text).casefold().replace("i\u0307", "i")

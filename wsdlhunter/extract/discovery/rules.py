@@ -2,14 +2,14 @@
 
 from wsdlhunter.extract.discovery import kinds
 from wsdlhunter.extract.discovery.kinds import GUESS
-from wsdlhunter.extract.discovery.leads import Ground
+from wsdlhunter.extract.discovery.leads import CrawlState
 from wsdlhunter.items import PAGE, WSDL, Link, Task
 from wsdlhunter.scope.addresses import Role, classify
 from wsdlhunter.scope.safety import Endpoints, is_harmful
 
 
-def rule_against(link: Link, task: Task, ground: Ground) -> str | None:
-    if ground.targets.scope.excludes(link.url):
+def rule_against(link: Link, task: Task, state: CrawlState) -> str | None:
+    if state.targets.scope.excludes(link.url):
         return "excluded"
     seeks_wsdl = link.kind in (WSDL, GUESS)
     if link.redirect:
@@ -18,14 +18,14 @@ def rule_against(link: Link, task: Task, ground: Ground) -> str | None:
             return "operation"
         if role == Role.BULK and not seeks_wsdl:
             return "bulk"
-        if role != Role.WSDL and ground.has_credentials(url) and is_harmful(url.partition("?")[0]):
+        if role != Role.WSDL and state.has_credentials(url) and is_harmful(url.partition("?")[0]):
             return "harmful"
         if kinds.START in task.context:
             return None
         seeks_wsdl |= role in (Role.WSDL, Role.LIKELY) or kinds.LIKELY in task.context
-    if not (seeks_wsdl or ground.targets.holds(link.url, task)):
+    if not (seeks_wsdl or state.targets.holds(link.url, task)):
         return "off-site"
-    return "operation" if is_call(link.url, link.kind, ground.endpoints) else None
+    return "operation" if is_call(link.url, link.kind, state.endpoints) else None
 
 
 def is_call(url: str, kind: str, endpoints: Endpoints) -> bool:

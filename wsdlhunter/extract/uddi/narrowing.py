@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from wsdlhunter.extract.uddi.calls import WILDCARD, Call
-from wsdlhunter.extract.uddi.replies import Entry
+from wsdlhunter.extract.uddi.replies import ListedEntity
 
 _NAMES_A_CALL = 5  # The most that v2 allows.
 _LONGEST_NAME = 255
@@ -41,7 +41,7 @@ class Doubt:
     prefix: str
 
 
-def narrow(call: Call, entries: list[Entry]) -> Iterator[Call | Doubt]:
+def narrow(call: Call, entries: list[ListedEntity]) -> Iterator[Call | Doubt]:
     """What to ask after a truncated reply."""
     prefix = call.prefixes[0]
     if len(call.prefixes) > 1:
@@ -84,7 +84,7 @@ def _plain(text: str) -> str:
     return "".join(unicodedata.normalize("NFD", each.lower())[0] for each in text)
 
 
-def _starts(prefix: str, entries: Iterable[Entry]) -> Iterator[list[str]]:
+def _starts(prefix: str, entries: Iterable[ListedEntity]) -> Iterator[list[str]]:
     """For each entry that fits, those of its names that do."""
     plain = _plain(prefix)
     for entry in entries:
@@ -92,7 +92,7 @@ def _starts(prefix: str, entries: Iterable[Entry]) -> Iterator[list[str]]:
             yield names
 
 
-def _spelling(prefix: str, entries: list[Entry]) -> str | None:
+def _spelling(prefix: str, entries: list[ListedEntity]) -> str | None:
     """One spelling for all prefixes that the registry takes as the same; None if no name fits."""
     spellings = [{name[: len(prefix)] for name in names} for names in _starts(prefix, entries)]
     if all(prefix in each for each in spellings):
@@ -100,7 +100,7 @@ def _spelling(prefix: str, entries: list[Entry]) -> str | None:
     return min(min(each) for each in spellings)
 
 
-def _following(prefix: str, entries: list[Entry]) -> set[str]:
+def _following(prefix: str, entries: list[ListedEntity]) -> set[str]:
     names = (name for names in _starts(prefix, entries) for name in names)
     return {name[len(prefix)] for name in names if len(name) > len(prefix)}
 
@@ -109,7 +109,7 @@ def _orders(names: list[str]) -> list[str]:
     return [order for order, key in _ORDERS.items() if names == sorted(names, key=key)]
 
 
-def _low_end(prefix: str, entries: list[Entry]) -> dict[str, object]:
+def _low_end(prefix: str, entries: list[ListedEntity]) -> dict[str, object]:
     names = [entry.name for entry in entries] or [""]
     below = [entry.key for entry in entries if _plain(entry.name) != _plain(names[-1])]
     seen = "".join(sorted(_following(prefix, entries)))
@@ -117,7 +117,7 @@ def _low_end(prefix: str, entries: list[Entry]) -> dict[str, object]:
     return {**ends, "seen": seen, "orders": _orders(names)}
 
 
-def _between(call: Call, entries: list[Entry]) -> Iterator[Call | Doubt]:
+def _between(call: Call, entries: list[ListedEntity]) -> Iterator[Call | Doubt]:
     prefix, low = call.prefixes[0], call.notes
     names = [entry.name for entry in reversed(entries)]
     # A registry that ignores the order asked for gives the same reply again.

@@ -17,7 +17,7 @@ _WHOLESALE = (*_PASSING, "e_authtoken", "e_unsupported", "e_unrecognizedversion"
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class ListedEntity:
     """A business or service in a list. Only the first of its names decides its place there."""
 
     key: str
@@ -31,7 +31,7 @@ class Entry:
 
 @dataclass(frozen=True, slots=True)
 class Found:
-    entries: list[Entry]
+    entries: list[ListedEntity]
     more: bool
 
 
@@ -70,7 +70,7 @@ def names_a_bad_key(refusal: Outcome) -> bool:
 
 def read_list(call: Call, reply: Element) -> Found:
     entries = [
-        Entry(key, texts(info, "name"), info)
+        ListedEntity(key, texts(info, "name"), info)
         for info in reply.iterfind(f"*/{call.entity}Info")
         if (key := attribute(info, f"{call.entity}Key"))
     ]

@@ -20,8 +20,8 @@ from wsdlhunter.extract.uddi.lookups import Lookups
 from wsdlhunter.extract.uddi.narrowing import Doubt, narrow, one_by_one, rest_of_sweep
 from wsdlhunter.extract.uddi.replies import (
     FAULT,
-    Entry,
     Found,
+    ListedEntity,
     attribute,
     is_too_large,
     may_split,
@@ -101,14 +101,14 @@ class Walk:
         else:
             yield refusal
 
-    def _narrowed(self, call: Call, entries: list[Entry]) -> Iterator[Step]:
+    def _narrowed(self, call: Call, entries: list[ListedEntity]) -> Iterator[Step]:
         for step in narrow(call, entries):
             yield step
             if isinstance(step, Doubt) and call.operation == FIND_BUSINESS:
                 # A business that its own name hides may still be found by a service's.
                 yield find_all(call.version, FIND_SERVICE)
 
-    def _details(self, call: Call, entries: list[Entry]) -> Iterator[Call]:
+    def _details(self, call: Call, entries: list[ListedEntity]) -> Iterator[Call]:
         if call.business:
             keys = [entry.key for entry in entries if self.is_new(f"service {entry.key}")]
             yield from _get(call, GET_SERVICE, dict.fromkeys(keys, call.business), BATCH)

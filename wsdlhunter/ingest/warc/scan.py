@@ -10,7 +10,6 @@ from pathlib import Path
 
 from warcio.limitreader import LimitReader
 
-from wsdlhunter.catalog.archives.entry import Entry
 from wsdlhunter.config import MIB, Config
 from wsdlhunter.extract.documents import (
     HEAD_BYTES,
@@ -24,13 +23,13 @@ from wsdlhunter.ingest.warc.digests import body_key, digest_key
 from wsdlhunter.ingest.warc.payloads import Payload
 from wsdlhunter.ingest.warc.records import Damage, read_headers, read_records
 from wsdlhunter.ingest.warc.source import Source
-from wsdlhunter.items import KEPT_HEADERS
+from wsdlhunter.items import KEPT_HEADERS, ArchivedRecord
 from wsdlhunter.scope.bulk import is_zip
 from wsdlhunter.text import charset_of, storable
 from wsdlhunter.urls import resolve, without_password
 from wsdlhunter.wsdl.document import Unreadable, parse
 from wsdlhunter.wsdl.limits import limits_of
-from wsdlhunter.wsdl.sniff import sniff
+from wsdlhunter.wsdl.xml.sniff import sniff
 
 _BATCH_ENTRIES, _BATCH_BYTES = 1000, 4 * MIB
 _STATUS = re.compile(rb"HTTP/[\d.]+ +(\d{3})", re.I)
@@ -41,7 +40,7 @@ _MEDIA = re.compile(r"(?:image|video|audio|font)/|text/css|\w+/(?:x-)?(?:javascr
 
 @dataclass(frozen=True, slots=True)
 class Batch:
-    entries: list[Entry]
+    entries: list[ArchivedRecord]
     finishes: Path | None = None  # The file, if these are its last entries.
 
 
@@ -54,7 +53,7 @@ class _Record:
 
 
 def scan(path: Path, config: Config) -> Iterator[Batch | Advance | Problem | Tally]:
-    entries: list[Entry] = []
+    entries: list[ArchivedRecord] = []
     records = held = told = 0
     try:
         with path.open("rb", buffering=0) as file:
@@ -67,7 +66,7 @@ def scan(path: Path, config: Config) -> Iterator[Batch | Advance | Problem | Tal
                     continue
                 records += 1
                 for found in _entries(record, config) if record else ():
-                    if isinstance(found, Entry):
+                    if isinstance(found, ArchivedRecord):
                         entries.append(found)
                         held += len(found.body)
                     else:
@@ -123,7 +122,7 @@ def _take(fields: dict[str, str], block: LimitReader, limit: int) -> _Record | N
     return _Record("body", fields, headers, body) if is_zip(body) or sniff(body) else None
 
 
-def _entries(record: _Record, config: Config) -> Iterator[Entry | str]:
+def _entries(record: _Record, config: Config) -> Iterator[ArchivedRecord | str]:
     """Yield what is to be kept of a record, and warnings."""
     fields, body = record.fields, record.body
     written = fields.get("warc-target-uri", "")
@@ -136,13 +135,13 @@ def _entries(record: _Record, config: Config) -> Iterator[Entry | str]:
     if record.kind == "redirect":
         target = resolve(url, record.headers["location"])
         if target and target != url:
-            yield Entry("redirect", url, moment, target=target)
+            yield ArchivedRecord("redirect", url, moment, target=target)
         return
     digest = digest_key(fields.get("warc-payload-digest"))
     if record.kind == "revisit":
         original = fields.get("warc-refers-to-target-uri")
         target = (original and _address(original)) or url
-        yield Entry("revisit", url, moment, digest=digest, target=target)
+        yield ArchivedRecord("revisit", url, moment, digest=digest, target=target)
     elif is_zip(body):
         if len(body) <= config.max_document_bytes and "warc-truncated" not in fields:
             yield from _unzip(body, url, moment, config)
@@ -161,18 +160,24 @@ def _entries(record: _Record, config: Config) -> Iterator[Entry | str]:
             yield f"passed over {url}: {error}"
         else:
             serves, digest = has_service(document), digest or body_key(body)
-            yield Entry(document.kind, url, moment, headers, body, document.sha256, serves, digest)
+            yield ArchivedRecord(
+                document.kind, url, moment, headers, body, document.sha256, serves, digest
+            )
 
 
-def _unzip(body: bytes, url: str, moment: datetime, config: Config) -> Iterator[Entry | str]:
+def _unzip(
+    body: bytes, url: str, moment: datetime, config: Config
+) -> Iterator[ArchivedRecord | str]:
     try:
         archive = Zip(BytesIO(body), url, config)
     except BadZip as error:
         yield f"passed over {url}: {error}"
         return
     for each in archive.members.values():
-        yield Entry(each.kind, each.url, moment, {}, each.body, each.sha256, each.serves)
-    yield from (Entry("redirect", at, moment, target=to) for at, to in archive.aliases.items())
+        yield ArchivedRecord(each.kind, each.url, moment, {}, each.body, each.sha256, each.serves)
+    yield from (
+        ArchivedRecord("redirect", at, moment, target=to) for at, to in archive.aliases.items()
+    )
     yield from (f"passed over {at}: {error}" for at, error in archive.problems.items())
 
 

@@ -6,17 +6,17 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from wsdlhunter.catalog.archives import archived, histories, survey
-from wsdlhunter.catalog.archives.histories import Verdict
-from wsdlhunter.catalog.archives.reader import ArchiveReader
 from wsdlhunter.catalog.database import Catalog
-from wsdlhunter.catalog.recording.imports import Imported, Importer
+from wsdlhunter.catalog.recording import archived
 from wsdlhunter.catalog.recording.readings import Reading
 from wsdlhunter.catalog.statements import AnyRow, batches
 from wsdlhunter.config import MIB, Config
-from wsdlhunter.ingest.batches import lack_of, slices
 from wsdlhunter.ingest.events import Advance, Event, Problem, Stage, Tally, failed
 from wsdlhunter.ingest.processes import cores, spread
+from wsdlhunter.ingest.recording import Imported, Importer, lack_of, slices
+from wsdlhunter.ingest.warc import histories, survey
+from wsdlhunter.ingest.warc.histories import Verdict
+from wsdlhunter.ingest.warc.reader import ArchiveReader
 from wsdlhunter.ingest.warc.scan import Batch, scan
 from wsdlhunter.urls import text_key
 from wsdlhunter.wsdl.document import Unreadable

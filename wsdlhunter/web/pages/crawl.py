@@ -49,7 +49,7 @@ def start(
 
 
 @router.get("/{id}")
-def progress(request: Request, shelf: Store, id: str) -> Response:
+def progress(request: Request, catalogs: Store, id: str) -> Response:
     crawl = _crawl(request, id)
     # In this order: a process that is seen to have ended has written all of its log.
     running = crawl.running
@@ -57,7 +57,7 @@ def progress(request: Request, shelf: Store, id: str) -> Response:
     if run_id and not (running or error):
         return RedirectResponse(f"/runs/{run_id}", 303)
     if run_id:
-        with (catalog := shelf.catalog()).reading() as connection:
+        with (catalog := catalogs.catalog()).reading() as connection:
             status = run_status(connection, catalog.clock(), run_id)
     values = {"crawl": crawl, "run": status, "error": error, "live": running}
     return render(request, "progress.html", 200, access=server_of(request).access, **values)

@@ -17,9 +17,9 @@ router = APIRouter()
 
 
 @router.get("/")
-def home(request: Request, shelf: Store) -> Response:
-    totals = shelf.totals(overview)
-    with (catalog := shelf.catalog()).reading() as connection:
+def home(request: Request, catalogs: Store) -> Response:
+    totals = catalogs.totals(overview)
+    with (catalog := catalogs.catalog()).reading() as connection:
         runs = recent_runs(connection, catalog.clock(), 3)
         changes = list_changes(connection, limit=4)
     if not (totals.services or totals.pages or runs):
@@ -29,21 +29,25 @@ def home(request: Request, shelf: Store) -> Response:
 
 @router.get("/providers")
 def providers(
-    request: Request, shelf: Store, q: Words = "", order: Order = "services", page: PageNumber = 1
+    request: Request,
+    catalogs: Store,
+    q: Words = "",
+    order: Order = "services",
+    page: PageNumber = 1,
 ) -> Response:
-    check_page(found := shelf.totals(Providers).find(q, order, *window(page, _ROWS)))
+    check_page(found := catalogs.totals(Providers).find(q, order, *window(page, _ROWS)))
     return render(request, "providers.html", found=found, q=q, order=order)
 
 
 @router.get("/changes")
 def changes(
     request: Request,
-    shelf: Store,
+    catalogs: Store,
     breaking: Flag = None,
     service: OptionalId = None,
     page: PageNumber = 1,
 ) -> Response:
-    with shelf.catalog().reading() as connection:
+    with catalogs.catalog().reading() as connection:
         if (name := service and service_name(connection, service)) is None and service:
             raise no_such("service", service)
         found = activity.changes(connection, None, bool(breaking), service, *window(page, _ROWS))

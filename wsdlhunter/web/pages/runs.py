@@ -16,8 +16,8 @@ router = APIRouter(prefix="/runs")
 
 
 @router.get("")
-def runs(request: Request, shelf: Store, page: PageNumber = 1) -> Response:
-    with (catalog := shelf.catalog()).reading() as connection:
+def runs(request: Request, catalogs: Store, page: PageNumber = 1) -> Response:
+    with (catalog := catalogs.catalog()).reading() as connection:
         check_page(found := activity.runs(connection, catalog.clock(), *window(page, _RUNS)))
     live = any(each.state == "running" for each in found.items)
     return render(request, "runs.html", found=found, live=live)
@@ -26,14 +26,14 @@ def runs(request: Request, shelf: Store, page: PageNumber = 1) -> Response:
 @router.get("/{id}")
 def run(
     request: Request,
-    shelf: Store,
+    catalogs: Store,
     id: Id,
     tab: Literal["services", "pages", "failures"] | None = None,
     reason: Words = "",
     page: PageNumber = 1,
 ) -> Response:
     span = window(page, _ROWS)
-    with (catalog := shelf.catalog()).reading() as connection:
+    with (catalog := catalogs.catalog()).reading() as connection:
         if not (status := run_status(connection, catalog.clock(), id)):
             raise no_such("run", id)
         tab = tab or ("pages" if "keyword" in status.arguments else "services")
@@ -43,7 +43,7 @@ def run(
         elif tab == "failures":
             found = activity.failed_urls(connection, id, reason, *span)
     if tab == "services":
-        found = shelf.services_of(status, *span)
+        found = catalogs.services_of(status, *span)
     check_page(found)
     live = status.state == "running"
     return render(request, "run.html", run=status, tab=tab, reason=reason, found=found, live=live)

@@ -18,7 +18,7 @@ router = APIRouter()
 @router.get("/search")
 def search(
     request: Request,
-    shelf: Store,
+    catalogs: Store,
     filters: Narrowed,
     q: Words = "",
     tab: Literal["services", "pages"] = "services",
@@ -26,7 +26,7 @@ def search(
     page: PageNumber = 1,
 ) -> Response:
     limit, offset = window(page, _HITS)
-    with shelf.catalog().reading() as connection:
+    with catalogs.catalog().reading() as connection:
         if tab == "pages":
             pages = search_pages(connection, q, limit, offset)
             check_page(kept := Paged(pages.total, limit, offset, pages.hits))

@@ -19,13 +19,13 @@ router = APIRouter(prefix="/services/{id}")
 @router.get("")
 def service(
     request: Request,
-    shelf: Store,
+    catalogs: Store,
     id: Id,
     operation: Words = "",
     page: PageNumber = 1,
     versions: PageNumber = 1,
 ) -> Response:
-    with shelf.catalog().reading() as connection:
+    with catalogs.catalog().reading() as connection:
         if not (detail := service_detail(connection, id)):
             raise no_such("service", id)
         contract = contract_of(connection, id)
@@ -44,8 +44,8 @@ def service(
 
 
 @router.get("/copies")
-def copies(request: Request, shelf: Store, id: Id, page: PageNumber = 1) -> Response:
-    with shelf.catalog().reading() as connection:
+def copies(request: Request, catalogs: Store, id: Id, page: PageNumber = 1) -> Response:
+    with catalogs.catalog().reading() as connection:
         if not (detail := service_detail(connection, id)):
             raise no_such("service", id)
         found = list_copies(connection, id, *window(page, _COPIES))
@@ -54,8 +54,8 @@ def copies(request: Request, shelf: Store, id: Id, page: PageNumber = 1) -> Resp
 
 
 @router.get("/documents/{sha256}")
-def document(request: Request, shelf: Store, id: Id, sha256: Digest) -> Response:
-    with shelf.catalog().reading() as connection:
+def document(request: Request, catalogs: Store, id: Id, sha256: Digest) -> Response:
+    with catalogs.catalog().reading() as connection:
         stored = stored_version(connection, id)
         if not (stored and (found := document_text(connection, stored, sha256))):
             raise no_such(f"document {sha256[:12]} of a service", id)

@@ -1,1 +1,0 @@
-"""Captures from WARC files, and how they become services."""

@@ -1,0 +1,107 @@
+"""Workers' heartbeats, and the return of what a dead worker held."""
+
+import os
+import socket
+from collections.abc import Collection
+from pathlib import Path
+
+from sqlalchemy import Connection, bindparam, delete, select, update
+
+from wsdlhunter.catalog.columns import now
+from wsdlhunter.catalog.frontier.queue import Frontier
+from wsdlhunter.catalog.schema import host, run, url, worker
+from wsdlhunter.catalog.statements import batches, upsert
+
+LEASE_SECONDS = 15.0
+# Two losses make a URL a suspect, so the third happened when it was fetched alone.
+FATAL_LOSSES = 3
+KILLER = {
+    "state": "error",
+    "reason": "crash",
+    "detail": "workers died three times while they held it; retry=1 tries it again",
+    "unsettled": None,
+}
+
+_ENROLLED = select(worker.c.id).where(worker.c.run_id == bindparam("run"))
+
+
+def machine() -> str:
+    """Names the space in which process ids mean something: containers can share a host name."""
+    try:
+        boot = Path("/proc/sys/kernel/random/boot_id").read_text().strip()
+        return f"{socket.gethostname()} {boot} {Path('/proc/self/ns/pid').readlink()}"
+    except OSError:
+        return socket.gethostname()
+
+
+def beat(connection: Connection, frontier: Frontier, clock: float) -> None:
+    row = {"id": frontier.worker_id, "run_id": frontier.run_id, "beat": clock}
+    upsert(connection, worker, [{**row, "machine": machine(), "pid": os.getpid()}], "id")
+    connection.execute(update(run).where(run.c.id == frontier.run_id).values(active_at=now()))
+
+
+def enrolled(connection: Connection, run_id: int) -> set[int]:
+    """Cheap enough to ask in every round, so that a newcomer gets its share at once."""
+    return set(connection.scalars(_ENROLLED, {"run": run_id}))
+
+
+def living(connection: Connection, run_id: int, clock: float) -> set[int]:
+    here = machine()
+    return {
+        row.id
+        for row in connection.execute(select(worker).where(worker.c.run_id == run_id))
+        if row.beat > clock - LEASE_SECONDS and (row.machine != here or _is_running(row.pid))
+    }
+
+
+def reap(connection: Connection, frontier: Frontier, clock: float) -> set[int]:
+    """Return dead workers' URLs to the frontier, and give the ids of the living."""
+    # Holders are read first: one that joins in between is then not among them.
+    mine = url.c.run_id == frontier.run_id
+    holders = set(connection.scalars(select(url.c.worker).where(mine, url.c.state == "processing")))
+    holders |= enrolled(connection, frontier.run_id)
+    alive = living(connection, frontier.run_id, clock) | {frontier.worker_id}
+    for dead in sorted(holders - alive):
+        held = update(url).where(mine, url.c.state == "processing", url.c.worker == dead)
+        connection.execute(held.values(lost=url.c.lost + 1))
+        connection.execute(held.where(url.c.lost >= FATAL_LOSSES).values(**KILLER, lost=0))
+        release(connection, frontier, dead, clock)
+        connection.execute(delete(worker).where(worker.c.id == dead))
+    return alive
+
+
+def release(
+    connection: Connection,
+    frontier: Frontier,
+    holder: int,
+    clock: float,
+    keep: Collection[int] = (),
+) -> None:
+    """Hand back the URLs that `holder` has leased, but for those in `keep`, and their hosts."""
+    held = (url.c.run_id == frontier.run_id, url.c.state == "processing", url.c.worker == holder)
+    rows = connection.execute(select(url.c.id, url.c.host).where(*held)).all()
+    for ids in batches(row.id for row in rows if row.id not in keep):
+        connection.execute(update(url).where(*held, url.c.id.in_(ids)).values(state="waiting"))
+    frontier.wake(connection, {row.host for row in rows if row.id not in keep})
+    hosts = update(host).where(host.c.run_id == frontier.run_id, host.c.holder == holder)
+    hosts = hosts.where(host.c.name.not_in({row.host for row in rows if row.id in keep}))
+    # Its last request may have gone out a moment ago.
+    connection.execute(hosts.where(host.c.due_at < clock + 1).values(due_at=clock + 1))
+    connection.execute(hosts.values(holder=None))
+
+
+def leave(connection: Connection, frontier: Frontier, clock: float) -> None:
+    release(connection, frontier, frontier.worker_id, clock)
+    connection.execute(delete(worker).where(worker.c.id == frontier.worker_id))
+
+
+def _is_running(pid: int) -> bool:
+    if os.name != "posix":
+        return True  # On Windows, signal 0 is Ctrl-C; the lease runs out instead.
+    try:
+        os.kill(pid, 0)
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+    except ProcessLookupError:
+        return False
+    except OSError:
+        return True

@@ -1,0 +1,206 @@
+"""Registries' entries, and the link from each to a service."""
+
+from collections.abc import Sequence
+from dataclasses import fields
+
+from sqlalchemy import Connection, bindparam, delete, select
+
+from wsdlhunter.catalog import reindex
+from wsdlhunter.catalog.frontier.queue import Frontier, QueuedLink
+from wsdlhunter.catalog.frontier.results import Result, result_of
+from wsdlhunter.catalog.recording import roots
+from wsdlhunter.catalog.recording.readings import MAX_NAME
+from wsdlhunter.catalog.schema import listing, probe, provider, service, url
+from wsdlhunter.catalog.statements import AnyRow, Values, batches, insert_one, update_by_id, upsert
+from wsdlhunter.items import WSDL, WSDL_PRIORITY, Found, Link, Listing, Origin, Provider
+from wsdlhunter.urls import host_of, location_key, text_key, url_key
+
+_FIELDS = [spec.name for spec in fields(Listing)]
+_PENDING = (listing.c.run_id == bindparam("run"), listing.c.awaits.is_not(None))
+_READY = (
+    select(*listing.c["id", "registry", "name", "url", "wsdl_url", "service_id", "awaits"])
+    .add_columns(listing.c.last_seen, listing.c.fallback_urls, url.c.root_id)
+    .outerjoin(url, (url.c.run_id == listing.c.run_id) & (url.c.key == listing.c.awaits))
+    .where(*_PENDING, url.c.unsettled.is_(None))
+    .where(url.c.id.is_(None) | url.c.state.concat("").in_(("done", "error")))
+)
+_ANY_READY = _READY.limit(1)
+_TAKE_READY = _READY.limit(400).with_for_update(of=listing, skip_locked=True)
+_AWAITING = select(listing.c.awaits, listing.c.service_id).where(
+    *_PENDING,
+    listing.c.awaits.in_(bindparam("keys", expanding=True)),
+    listing.c.service_id.is_not(None),
+)
+_SERVICES = select(*service.c["id", "root_id", "name", "kind", "gone_at"]).order_by(service.c.id)
+_OF_ROOTS = _SERVICES.where(service.c.root_id.in_(bindparam("roots", expanding=True)))
+
+
+def store(connection: Connection, run_id: int, found: list[Found[Listing]]) -> None:
+    rows = {}
+    for each in found:
+        item = each.item
+        rows[each.source, url_key(item.url)] = {name: getattr(item, name) for name in _FIELDS} | {
+            "registry": each.source,
+            "key": url_key(item.url),
+            "run_id": run_id,
+            "seed": each.visit.task.seed,
+            "awaits": url_key(item.wsdl_url) if item.wsdl_url else 0,
+            "last_seen": each.visit.fetched_at,
+        }
+    upsert(connection, listing, list(rows.values()), "registry", "key")
+    named = [
+        Found(Provider(each.item.provider, each.item.country), each.visit, each.source)
+        for each in found
+        if each.item.provider
+    ]
+    _store_providers(connection, named, overwrite=False)
+
+
+def store_providers(connection: Connection, run_id: int, found: list[Found[Provider]]) -> None:
+    _store_providers(connection, found, overwrite=True)
+
+
+def services_awaiting(
+    connection: Connection, run_id: int, keys: Sequence[int]
+) -> dict[int, list[int]]:
+    """By the key of a WSDL, the services that its listings have had so far."""
+    found: dict[int, list[int]] = {}
+    for batch in batches(keys):
+        for key, service_id in connection.execute(_AWAITING, {"run": run_id, "keys": batch}):
+            found.setdefault(key, []).append(service_id)
+    return found
+
+
+def any_ready(connection: Connection, run_id: int) -> bool:
+    return connection.execute(_ANY_READY, {"run": run_id}).first() is not None
+
+
+def any_pending(connection: Connection, run_id: int) -> bool:
+    query = select(listing.c.id).where(*_PENDING).limit(1)
+    return connection.execute(query, {"run": run_id}).first() is not None
+
+
+def link(connection: Connection, frontier: Frontier, origin: Origin) -> list[int]:
+    """Give a service to each listing whose WSDL now has an outcome, and return those services."""
+    rows = connection.execute(_TAKE_READY, {"run": frontier.run_id}).all()
+    offered = _services_of(connection, {row.root_id for row in rows} - {None})
+    linked, followed, leads = [], [], []
+    for row in rows:
+        root_id, error, zone, address = row.root_id, None, None, row.wsdl_url
+        if root_id is None or row.fallback_urls:
+            address, result = _best_address(connection, frontier.run_id, row)
+            if isinstance(result, QueuedLink):
+                leads.append(result)
+                followed.append({"row_id": row.id, "awaits": url_key(address)})
+                continue
+            if result and (result.pending or result.row.unsettled):
+                followed.append({"row_id": row.id, "awaits": result.row.key})
+                continue
+            root_id, zone = (result.row.root_id, result.row.zone) if result else (None, None)
+            if root_id is None:
+                error = result.failure("not-wsdl") if result else _unfetched(row)
+                root_id = roots.root_at(connection, row.wsdl_url) if row.wsdl_url else None
+        if root_id is not None and root_id not in offered:
+            offered |= _services_of(connection, {root_id})
+        choice = _choose(row, offered.get(root_id, []))
+        linked.append(
+            {"row_id": row.id, "awaits": None, "wsdl_url": address, "wsdl_error": error}
+            | {"service_id": choice or _placeholder(connection, row, origin, zone)}
+        )
+    update_by_id(connection, listing, followed)
+    update_by_id(connection, listing, linked)
+    frontier.wake(connection, frontier.add(connection, leads))
+    chosen = {each["row_id"]: each["service_id"] for each in linked}
+    left = {row.service_id for row in rows if chosen.get(row.id, row.service_id) != row.service_id}
+    _drop_unlisted(connection, left - {None})
+    reindex.services(connection, [*chosen.values(), *filter(None, left)])
+    return list(chosen.values())
+
+
+def _best_address(
+    connection: Connection, run_id: int, row: AnyRow
+) -> tuple[str, Result | QueuedLink | None]:
+    """A listing's first address that is not known to be dead, or else its very first."""
+    first = result_of(connection, run_id, url_key(row.wsdl_url)) if row.wsdl_url else None
+    if first and _is_dead(first):
+        for address in row.fallback_urls or ():
+            result = result_of(connection, run_id, url_key(address))
+            if result is None:
+                onward, dead = Link(address, WSDL, WSDL_PRIORITY, hops=0), first.row
+                return address, QueuedLink(onward, dead.depth, dead.seed, dead.zone, row.url)
+            if not _is_dead(result):
+                return address, result
+    return row.wsdl_url, first
+
+
+def _is_dead(result: Result) -> bool:
+    return not (result.pending or result.row.unsettled or result.row.root_id)
+
+
+def _unfetched(row: AnyRow) -> str:
+    return "bad-url" if row.wsdl_url else "no-address"
+
+
+def _services_of(connection: Connection, root_ids: set[int]) -> dict[int, list[AnyRow]]:
+    found: dict[int, list[AnyRow]] = {}
+    for row in connection.execute(_OF_ROOTS, {"roots": list(root_ids)}):
+        found.setdefault(row.root_id, []).append(row)
+    return found
+
+
+def _choose(row: AnyRow, offered: list[AnyRow]) -> int | None:
+    """The service of the listing's own name, else the first."""
+    if not offered:
+        return None
+    best = min(offered, key=lambda s: (bool(s.gone_at), s.name.casefold() != row.name.casefold()))
+    return int(best.id)
+
+
+def _placeholder(connection: Connection, row: AnyRow, origin: Origin, zone: str | None) -> int:
+    """The row of a listing that has no WSDL. One that has lost its WSDL keeps its service."""
+    values: Values = {
+        "location": location_key(row.wsdl_url) if row.wsdl_url else text_key("listing " + row.url),
+        "name": row.name[:MAX_NAME],
+    }
+    same = select(service.c.id, service.c.kind).filter_by(**values)
+    own = select(service.c.id, service.c.kind).where(service.c.id == row.service_id)
+    current = connection.execute(own).first() if row.service_id else None
+    if current is None or current.kind == "listing":
+        current = connection.execute(same).first() or current
+    if current and current.kind != "listing":
+        return int(current.id)
+    values |= {"wsdl_url": row.wsdl_url, "host": host_of(row.wsdl_url or "") or None}
+    values |= {"last_seen": row.last_seen, "origin": origin, "zone": zone}
+    if current is None:
+        fresh = {"kind": "listing", "complete": False, "first_seen": row.last_seen}
+        return insert_one(connection, service, values | fresh)
+    update_by_id(connection, service, [{**values, "row_id": current.id}])
+    return int(current.id)
+
+
+def _drop_unlisted(connection: Connection, ids: set[int]) -> None:
+    """Delete the placeholders that their listings have left for a real service."""
+    if not ids:
+        return
+    listed = select(listing.c.id).where(listing.c.service_id == service.c.id).exists()
+    unlisted = delete(service).where(service.c.id.in_(ids), service.c.kind == "listing", ~listed)
+    dropped = list(connection.scalars(unlisted.returning(service.c.id)))
+    connection.execute(delete(probe).where(probe.c.service_id.in_(dropped)))
+
+
+def _store_providers(connection: Connection, found: list[Found[Provider]], overwrite: bool) -> None:
+    rows: dict[tuple[str, str], Values] = {}
+    for each in found:
+        name = each.item.name[:MAX_NAME]
+        row = rows.setdefault((each.source, name), {"registry": each.source, "name": name})
+        row["country"] = each.item.country or row.get("country")
+        row["url"] = each.item.url or row.get("url")
+    # A provider's own page has the last word; a listing only fills in what is unknown.
+    upsert(
+        connection,
+        provider,
+        list(rows.values()),
+        "registry",
+        "name",
+        fill="new" if overwrite else "old",
+    )

@@ -1,0 +1,49 @@
+"""What every spider reads of a response: its headers, and where it redirects."""
+
+from collections.abc import Iterator
+
+from scrapy.http import Response
+
+from wsdlhunter.items import KEPT_HEADERS, Link, Outcome, Output, Task
+from wsdlhunter.text import storable
+from wsdlhunter.urls import resolve, url_key
+
+_SPELT = {name: name.title().encode() for name in KEPT_HEADERS}
+
+
+def header(response: Response, name: str) -> str:
+    return _last(response, _SPELT.get(name) or name.title().encode())
+
+
+def kept_headers(response: Response) -> dict[str, str]:
+    """With what is amiss with the connection, if anything is, under the key `tls`."""
+    kept = {
+        name: storable(value) for name, key in _SPELT.items() if (value := _last(response, key))
+    }
+    tls = response.request and response.request.meta.get("tls")
+    return kept | {"tls": tls} if tls else kept
+
+
+def _last(response: Response, key: bytes) -> str:
+    """Scrapy's own look-up respells the name and the default each time."""
+    values: list[bytes] | None = dict.get(response.headers, key)
+    return values[-1].decode(errors="surrogateescape") if values else ""
+
+
+# Sites bounce a client through a page that sets a cookie, so one return to a URL is no loop.
+_RETURNS = 1
+
+
+def follow_redirect(task: Task, location: str, most: int) -> Iterator[Output]:
+    target = resolve(task.url, location)
+    if target is None:
+        yield Outcome("bad-redirect", "it redirects to something other than http", failed=True)
+        return
+    chain = [*task.context.get("redirects", ()), task.key]
+    returns = chain.count(url_key(target))
+    if returns > _RETURNS or len(chain) > most:
+        yield Outcome("redirect-loop", "it loops, or passes REDIRECT_MAX_TIMES", failed=True)
+        return
+    yield Outcome("redirect", target)
+    context = {**task.context, "redirects": chain}
+    yield Link(target, task.kind, task.priority + 1, 0, context, redirect=True, again=returns > 0)

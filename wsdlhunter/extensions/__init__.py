@@ -1,0 +1,1 @@
+"""What a crawl tells the outside: progress, the closing summary, webhooks and feeds."""

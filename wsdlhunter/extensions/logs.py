@@ -1,0 +1,47 @@
+"""Keep visits out of the log and the item stats, which are about services."""
+
+import logging
+from typing import Any, Self
+
+from scrapy import Spider
+from scrapy.crawler import Crawler
+from scrapy.extensions.corestats import CoreStats
+from scrapy.logformatter import LogFormatter
+from scrapy.statscollectors import MemoryStatsCollector
+
+from wsdlhunter.pipelines.commit import Committed
+
+
+class QuietFormatter(LogFormatter):
+    """Skips building the line for each response and item, unless it would be shown."""
+
+    debugging = False
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        formatter = cls()
+        formatter.debugging = crawler.settings["LOG_LEVEL"] in ("DEBUG", "debug", logging.DEBUG)
+        return formatter
+
+    def crawled(self, *arguments: Any) -> Any:
+        return super().crawled(*arguments) if self.debugging else None
+
+    def scraped(self, *arguments: Any) -> Any:
+        return super().scraped(*arguments) if self.debugging else None
+
+    def dropped(self, item: Any, exception: BaseException, *arguments: Any) -> Any:
+        if isinstance(exception, Committed):
+            return None
+        return super().dropped(item, exception, *arguments)
+
+
+class PlainStats(MemoryStatsCollector):
+    """Without the base class's hook for a deprecated argument, which slows every attribute."""
+
+    __getattribute__ = object.__getattribute__
+
+
+class ServiceStats(CoreStats):
+    def item_dropped(self, item: Any, spider: Spider, exception: BaseException) -> None:
+        if not isinstance(exception, Committed):
+            super().item_dropped(item, spider, exception)

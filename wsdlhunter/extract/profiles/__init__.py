@@ -1,0 +1,1 @@
+"""Registry profiles: loading and checking them, and the parts that read a page by one."""

@@ -1,0 +1,1 @@
+"""Scrapy's scheduler, the queue and pace of each host, and the link to the writer."""

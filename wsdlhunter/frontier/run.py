@@ -1,0 +1,218 @@
+"""This process's part in a run: the tasks that it holds, and the traffic with the catalog."""
+
+import asyncio
+import logging
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+
+from scrapy.crawler import Crawler
+
+from wsdlhunter.errors import UserError
+from wsdlhunter.extensions.webhook import Webhook, failure_notice
+from wsdlhunter.frontier.hosts import HostQueues
+from wsdlhunter.frontier.pace import Pace, Timing
+from wsdlhunter.frontier.writer_process import WriterProcess
+from wsdlhunter.items import ServiceItem, Task, Visit, Zone
+from wsdlhunter.jobs import Delivery, Job, Joined, Receipt, Summary
+from wsdlhunter.scope.recent import Recent
+
+logger = logging.getLogger(__name__)
+
+# A signal, sent about once a second with `queues` (the run's URLs by state) and `workers`.
+PROGRESS = object()
+
+MAX_UNCOMMITTED = 200  # What a killed worker's successor may have to fetch again.
+MAX_HELD = 1024
+_BATCH = 64
+_BATCH_SECONDS = 0.05
+_IDLE_SECONDS = 0.15
+
+
+class Run:
+    def __init__(self, crawler: Crawler, job: Job, pace: Pace, writer: WriterProcess) -> None:
+        self.job, self.pace = job, pace
+        self._webhook = Webhook(job.config) if job.config.webhook else None
+        self.seen = SeenLinks()
+        self.joined: Joined | None = None
+        self.summary: Summary | None = None
+        self.failure: str | None = None
+        self.drained = False
+        self.stranded: Callable[[], None] = lambda: None
+        self.started: dict[int, Task] = {}
+        self.timings: dict[int, Timing] = {}
+        self._crawler, self._writer = crawler, writer
+        per_host = crawler.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
+        self._hosts = HostQueues(pace, per_host, self._wake_engine)
+        self._held: dict[int, str] = {}
+        self._visits: deque[Visit] = deque()
+        self._committing = 0
+        self._pause = _BATCH_SECONDS
+        self._stopping = False
+        self._urgent = asyncio.Event()
+        self._pump: asyncio.Task[None] | None = None
+        self._emitting: asyncio.Task[None] | None = None
+
+    async def open(self) -> None:
+        self.joined = await self._writer.call("open", self.job)
+        self._pump = asyncio.create_task(self._exchange_until_drained())
+
+    def take(self) -> Task | None:
+        if len(self.started) + len(self._visits) + self._committing >= MAX_UNCOMMITTED:
+            return None
+        if task := self._hosts.take():
+            self.started[task.id] = task
+            self.timings[task.id] = Timing()
+        return task
+
+    def put_back(self, task: Task) -> None:
+        """The task needs another request, which must wait for its host's next turn."""
+        del self.started[task.id]
+        self._hosts.release(task, self.timings.pop(task.id), done=False)
+
+    def deliver(self, visit: Visit) -> None:
+        if self.started.pop(visit.task.id, None) is None:
+            return
+        self._hosts.release(visit.task, self.timings.pop(visit.task.id))
+        del self._held[visit.task.id]
+        self._visits.append(visit)
+        if len(self._visits) >= _BATCH or self._starving():
+            self._urgent.set()
+
+    def fail(self, error: Exception) -> None:
+        """Stop, and leave the run to be resumed."""
+        if self.failure is None:
+            if not isinstance(error, UserError):
+                logger.error("A fault in wsdlhunter stopped the run.", exc_info=error)
+            cause = str(error) if isinstance(error, UserError) else "wsdlhunter met a fault."
+            self.failure = f"{cause} The same command then resumes the run; nothing is lost."
+        self._wake_engine()
+
+    async def flush(self) -> None:
+        """Commit the last visits, while the pipelines are still open for the services."""
+        self._stopping = True
+        self._urgent.set()
+        if self._pump:
+            await self._pump
+        if self.joined and not (self.failure or self.drained):
+            try:
+                self._emit(await self._writer.call("flush", self._delivery(room=0)))
+            except Exception as error:
+                self.fail(error)
+        if self._emitting:
+            await self._emitting
+
+    async def close(self, judge: Callable[[Summary], str | None]) -> None:
+        told = False
+        try:
+            if self.joined:
+                finished = self.drained and not self.failure
+                verdict = judge(await self._writer.call("summarise")) if finished else None
+                self.summary = await self._writer.call("close", finished, self.failure or verdict)
+                self.failure = self.failure or verdict
+                told = await self._deliver_notices()
+                await self._writer.call("disconnect")
+        except Exception as error:
+            self.fail(error)
+        finally:
+            self._writer.close()
+        if self._webhook and self.failure and not told:
+            await self._webhook.post(failure_notice(self.job, self.joined, self.failure))
+
+    async def _deliver_notices(self) -> bool:
+        """Post this run's notice, after any that failed before. False if there is none."""
+        if self._webhook is None:
+            return False
+        notices = await self._writer.call("undelivered")
+        for run_id, notice in notices.items():
+            if not await self._webhook.post(notice):
+                logger.warning("The notice is kept, and sent again after the next run.")
+                break
+            await self._writer.call("delivered", run_id)
+        return bool(notices)
+
+    async def _exchange_until_drained(self) -> None:
+        try:
+            while not (self._stopping or self.drained or self.failure):
+                self._urgent.clear()
+                self.stranded()
+                delivery = self._delivery(max(0, MAX_HELD - len(self._held)))
+                self._committing = len(delivery.visits)
+                receipt: Receipt = await self._writer.call("exchange", delivery)
+                self._committing = 0
+                if self._emitting:
+                    await self._emitting  # A slow pipeline holds the crawl back.
+                self._accept(receipt)
+                if not (receipt.drained or (receipt.busy and self._starving())):
+                    await self._rest(receipt.busy or bool(self.started or receipt.tasks))
+        except Exception as error:
+            self.fail(error)
+
+    def _delivery(self, room: int) -> Delivery:
+        visits = list(self._visits)
+        self._visits.clear()
+        return Delivery(visits, self._hosts.turns(), dict(self._held), room)
+
+    def _accept(self, receipt: Receipt) -> None:
+        if receipt.leases_lost:
+            self.seen.clear()  # Links were noted as seen that never reached the frontier.
+        self._hosts.workers = receipt.workers
+        for task in receipt.tasks:
+            # A lease that ran out may come back to the worker that is still on it.
+            if task.id not in self._held and all(task.id != v.task.id for v in self._visits):
+                self._held[task.id] = task.host
+                self._hosts.put(task)
+        self._emit(receipt.services)
+        self.drained = receipt.drained
+        if receipt.queues:
+            self._crawler.signals.send_catch_log(
+                PROGRESS, queues=receipt.queues, workers=receipt.workers
+            )
+        self._wake_engine()
+
+    async def _rest(self, busy: bool) -> None:
+        # Slow down by degrees, since a retry or another worker's links may be just about due.
+        self._pause = _BATCH_SECONDS if busy else min(_IDLE_SECONDS, self._pause * 1.1)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(self._pause):
+                await self._urgent.wait()
+
+    def _starving(self) -> bool:
+        return not (self.started or self._hosts)
+
+    def _emit(self, services: list[ServiceItem]) -> None:
+        scraper = self._crawler.engine.scraper
+
+        async def emit(earlier: asyncio.Task[None] | None) -> None:
+            if earlier:
+                await earlier
+            for item in services:
+                await scraper.start_itemproc_async(item, response=None)
+            # A closing scraper waits for its items, but only looks again when a response ends.
+            slot = scraper.slot
+            if slot and slot.closing and not slot.closing.called and slot.is_idle():
+                slot.closing.callback(self._crawler.spider)  # type: ignore[arg-type]
+
+        if services:
+            self._emitting = asyncio.create_task(emit(self._emitting))
+
+    def _wake_engine(self) -> None:
+        # Left to itself the engine looks again only every 5 s, and it has no public way to ask.
+        if slot := self._crawler.engine._slot:
+            slot.nextcall.schedule()
+
+
+class SeenLinks:
+    def __init__(self) -> None:
+        self._depths: Recent[int, int] = Recent(50_000)
+
+    def has(self, url: str, zone: Zone | None, depth: int) -> bool:
+        """Was it sent at this depth or nearer the start?"""
+        known = self._depths.get(hash((url, zone)))
+        return known is not None and known <= depth
+
+    def add(self, url: str, zone: Zone | None, depth: int) -> None:
+        self._depths.put(hash((url, zone)), depth)
+
+    def clear(self) -> None:
+        self._depths.clear()

@@ -1,0 +1,92 @@
+"""Scrapy's scheduler, backed by the frontier in the catalog."""
+
+import asyncio
+from collections import deque
+from typing import Self
+
+from scrapy import Request, Spider, signals
+from scrapy.core.scheduler import BaseScheduler
+from scrapy.crawler import Crawler
+from scrapy.exceptions import CloseSpider
+from scrapy.utils.defer import deferred_from_coro
+from twisted.internet.defer import Deferred
+
+from wsdlhunter.crawl.spider import HunterSpider, spider_of
+from wsdlhunter.errors import UserError
+from wsdlhunter.items import Outcome
+from wsdlhunter.spidermiddlewares.visit import make_visit
+
+
+class FrontierScheduler(BaseScheduler):
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._spider: HunterSpider = spider_of(crawler)
+        self._run = self._spider.run
+        self._run.stranded = self._end_stranded
+        self._stopping: asyncio.Task[None] | None = None
+        self._resumed: dict[int, Request] = {}
+        self._foreign: deque[Request] = deque()
+        crawler.signals.connect(self._idle, signals.spider_idle)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    def open(self, spider: Spider) -> Deferred[None]:
+        return deferred_from_coro(self._open())
+
+    def close(self, reason: str) -> Deferred[None]:
+        return deferred_from_coro(self._run.close(self._spider.judge))
+
+    def has_pending_requests(self) -> bool:
+        return not self._run.failure and (bool(self._foreign) or not self._run.drained)
+
+    def enqueue_request(self, request: Request) -> bool:
+        """Take a request that a middleware handed back, or one made by a user's own code."""
+        task = request.meta.get("task")
+        if task is not None and task.id in self._run.started:
+            self._resumed[task.id] = request
+            self._run.put_back(task)
+        else:
+            self._foreign.append(request)
+        return True
+
+    def next_request(self) -> Request | None:
+        if not (self._crawler.crawling or self._stopping):
+            # Scrapy ignores a stop that comes before its engine runs, as while the catalog opens.
+            self._stopping = asyncio.create_task(self._crawler.engine.stop_async())
+        if self._run.failure or self._stopping:
+            return None
+        if self._foreign:
+            return self._foreign.popleft()
+        while task := self._run.take():
+            try:
+                request = self._resumed.pop(task.id, None) or self._spider.request_for(task)
+            except ValueError:
+                outcome = Outcome("bad-url", "the URL is malformed", failed=True)
+                self._run.deliver(make_visit(self._spider, task, [outcome]))
+                continue
+            request.meta["timing"] = self._run.timings[task.id]
+            self._crawler.stats.inc_value("scheduler/dequeued")
+            return request
+        return None
+
+    async def _open(self) -> None:
+        try:
+            await self._run.open()
+        except UserError as error:
+            # Scrapy winds down cleanly only from a spider that it has finished opening.
+            self._run.failure = str(error)
+
+    def _end_stranded(self) -> None:
+        """Scrapy never acknowledges a request, so one that some component dropped is found here."""
+        engine = self._crawler.engine
+        if not engine.downloader.active and engine.scraper.slot and engine.scraper.slot.is_idle():
+            outcome = Outcome("dropped", "a middleware or pipeline dropped it", failed=True)
+            for task in list(self._run.started.values()):
+                self._run.seen.clear()
+                self._run.deliver(make_visit(self._spider, task, [outcome]))
+
+    def _idle(self) -> None:
+        if self._run.failure:
+            raise CloseSpider("failed")

@@ -1,0 +1,1 @@
+"""Write: a visit is cleaned, archived and committed. Services come back as items."""

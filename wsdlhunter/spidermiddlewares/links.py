@@ -1,0 +1,63 @@
+"""Filter: keep the links that are new, within the limits, and in the spider's scope."""
+
+from collections.abc import AsyncIterator
+from typing import Any, Self
+
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+
+from wsdlhunter.crawl.spider import spider_of
+from wsdlhunter.items import IMPORT, WSDL, Cut, Link, Outcome, Task
+from wsdlhunter.scope.traps import trap
+
+
+class LinkFilterMiddleware:
+    def __init__(self, crawler: Crawler) -> None:
+        self._spider, self._stats = spider_of(crawler), crawler.stats
+        self._max_length = crawler.settings.getint("URLLENGTH_LIMIT")
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    async def process_spider_output(
+        self, response: Response, result: AsyncIterator[Any]
+    ) -> AsyncIterator[Any]:
+        task: Task | None = response.meta.get("task")
+        kept = 0
+        async for output in result:
+            if task is None or not isinstance(output, Link):
+                yield output
+            elif self._is_seen(output, task):
+                continue
+            elif rule := self._spider.out_of_scope(output, task):
+                self._stats.inc_value(f"filter/{rule}")
+                if output.redirect:
+                    yield Outcome(rule, f"it redirects to {output.url}", failed=task.depth == 0)
+            elif limit := self._limit(output, task, self._most(response) - kept):
+                yield Cut(limit)
+                if output.redirect:
+                    yield Outcome("trap", f"it redirects to a URL beyond {limit}", failed=True)
+            else:
+                kept += 1
+                yield output
+
+    def _most(self, response: Response) -> int:
+        """A callback raises the cap for a document that is nothing but links."""
+        return max(self._spider.config.max_links, int(response.meta.get("max_links", 0)))
+
+    def _is_seen(self, link: Link, task: Task) -> bool:
+        # A listing or a redirect is only whole if its link is committed together with it.
+        if link.redirect or link.again or link.identity or link.kind == WSDL:
+            return False
+        return self._spider.run.seen.has(link.url, task.zone, task.depth + link.hops)
+
+    def _limit(self, link: Link, task: Task, room: int) -> str | None:
+        if link.kind in (WSDL, IMPORT):
+            return "URLLENGTH_LIMIT" if 0 < self._max_length < len(link.url) else None
+        if room <= 0:
+            return "WSDLHUNTER_MAX_LINKS"
+        deepest = self._spider.max_depth
+        if deepest is not None and task.depth + link.hops > deepest:
+            return "depth"
+        return trap(link.url, self._spider.config, self._max_length)

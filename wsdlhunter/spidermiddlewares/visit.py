@@ -1,0 +1,102 @@
+"""Fold all that a callback yields into one visit, which the catalog commits whole."""
+
+import logging
+from collections.abc import AsyncIterator, Iterable
+from dataclasses import replace
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Any, Self
+
+from scrapy import signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import CloseSpider
+from scrapy.http import Response
+from twisted.python.failure import Failure
+
+from wsdlhunter.errors import UserError
+from wsdlhunter.items import Capture, Cut, Link, Outcome, Output, Task, Visit
+from wsdlhunter.scope.guard import address_in, zone_of
+from wsdlhunter.urls import host_of, text_key, url_key
+
+if TYPE_CHECKING:
+    from wsdlhunter.crawl.spider import HunterSpider
+
+logger = logging.getLogger(__name__)
+
+
+def make_visit(
+    spider: "HunterSpider", task: Task, outputs: Iterable[Output], at: datetime | None = None
+) -> Visit:
+    visit = Visit(task, at or datetime.now(UTC))
+    for output in outputs:
+        match output:
+            case Link():
+                output.key = text_key(output.identity) if output.identity else url_key(output.url)
+                visit.links.append(output)
+            case Outcome():
+                visit.outcome = output
+            case Capture():
+                visit.capture = output
+            case Cut():
+                visit.cuts[output.limit] = visit.cuts.get(output.limit, 0) + 1
+            case _:
+                visit.findings.append(output)
+    if spider.will_retry(task, visit.outcome):
+        # What a failed attempt led to is left for the last one to say.
+        wait = spider.run.pace.retry_wait(task, spider.run.timings[task.id])
+        return Visit(task, visit.fetched_at, visit.outcome, retry_in=wait)
+    for link in visit.links:
+        if not link.identity:
+            spider.run.seen.add(link.url, task.zone, task.depth + link.hops)
+    return visit
+
+
+def _with_notes(outcome: Outcome, meta: dict[str, Any]) -> Outcome:
+    """Add what the client had to say of the host's credentials, or else of its TLS."""
+    if refusal := meta.get("refusal"):
+        return replace(outcome, detail=": ".join(filter(None, (outcome.detail, refusal))))
+    tls = meta.get("tls")
+    return replace(outcome, detail=tls) if tls and not outcome.detail else outcome
+
+
+class VisitMiddleware:
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._spider: Any = crawler.spider
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    async def process_spider_output(
+        self, response: Response, result: AsyncIterator[Any]
+    ) -> AsyncIterator[Any]:
+        task: Task | None = response.meta.get("task")
+        if task and task.zone is None:
+            # A cache or a middleware answered. Its links must not count as start URLs.
+            address = address_in(host_of(task.url))
+            task.zone = zone_of(address) if address else "public"
+        outputs: list[Output] = []
+        try:
+            async for output in result:
+                if task and isinstance(output, Output):
+                    outputs.append(output)
+                else:
+                    yield output  # A user's own item or request.
+        except Exception as error:
+            if task is None or isinstance(error, CloseSpider):
+                raise
+            # Half of a page's links must not pass for all of them.
+            outputs = [self._report(error, response)]
+        if task:
+            visit = make_visit(self._spider, task, outputs, response.meta.get("captured_at"))
+            visit.outcome = _with_notes(visit.outcome, response.meta)
+            yield visit
+
+    def _report(self, error: Exception, response: Response) -> Outcome:
+        trace = None if isinstance(error, UserError) else error
+        logger.error("Could not read %s: %s", response.url, error, exc_info=trace)
+        self._crawler.stats.inc_value("spider_exceptions/count")
+        self._crawler.signals.send_catch_log(
+            signals.spider_error, failure=Failure(error), response=response, spider=self._spider
+        )
+        return Outcome("spider-error", f"{type(error).__name__}: {error}", failed=True)

@@ -1,0 +1,1 @@
+"""The child process of a crawl, which commits visits, resolves imports and records services."""

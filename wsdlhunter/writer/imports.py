@@ -1,0 +1,161 @@
+"""Turn a run's finished downloads into services, once nothing that they need is pending."""
+
+import logging
+import time
+from collections.abc import Collection, Sequence
+from functools import partial
+from itertools import chain
+
+from sqlalchemy import Connection, bindparam, or_, select, update
+
+from wsdlhunter.catalog.database import Catalog
+from wsdlhunter.catalog.frontier import leases
+from wsdlhunter.catalog.frontier.queue import Frontier
+from wsdlhunter.catalog.frontier.results import redirects_to
+from wsdlhunter.catalog.recording import listings, roots
+from wsdlhunter.catalog.recording.bundles import Bundles
+from wsdlhunter.catalog.recording.readings import Reading
+from wsdlhunter.catalog.schema import url
+from wsdlhunter.catalog.statements import AnyRow, Values, update_by_id
+from wsdlhunter.jobs import Job
+from wsdlhunter.text import storable
+from wsdlhunter.writer.assembly import Assembler, Assembly
+from wsdlhunter.writer.findings import sources_of
+from wsdlhunter.wsdl.document import Unreadable
+from wsdlhunter.wsdl.limits import limits_of
+
+logger = logging.getLogger(__name__)
+
+BATCH = 200
+# Parsed closures are held until their commit, and other workers wait for that commit.
+_SLICE_SECONDS = 0.25
+
+_awaited = url.alias("awaited")
+_READY = (
+    select(url)
+    .where(url.c.run_id == bindparam("run"), url.c.unsettled.is_not(None))
+    .where(
+        or_(
+            url.c.worker == bindparam("me"), url.c.worker.not_in(bindparam("alive", expanding=True))
+        ),
+        ~select(_awaited.c.id)
+        .where(_awaited.c.run_id == url.c.run_id, _awaited.c.key == url.c.awaits)
+        .where(_awaited.c.state.concat("").in_(("waiting", "processing")))
+        .exists(),
+    )
+    .order_by(url.c.id)
+    .limit(BATCH)
+)
+_STILL_UNRESOLVED = (
+    select(url.c.id)
+    .where(url.c.id.in_(bindparam("ids", expanding=True)), url.c.unsettled.is_not(None))
+    .with_for_update(skip_locked=True)
+)
+
+
+class ImportResolver:
+    def __init__(self, catalog: Catalog, frontier: Frontier, job: Job, bundles: Bundles) -> None:
+        self._catalog, self._frontier, self._job, self._bundles = catalog, frontier, job, bundles
+        self._assembler = Assembler(frontier.run_id, limits_of(job.config))
+
+    def ready(self, connection: Connection, alive: Collection[int]) -> list[AnyRow]:
+        """Roots that this worker fetched, or a dead one did, and that wait for nothing."""
+        mine = {"run": self._frontier.run_id, "me": self._frontier.worker_id}
+        return list(connection.execute(_READY, {**mine, "alive": list(alive)}))
+
+    def resolve(self, rows: Sequence[AnyRow]) -> list[int]:
+        """Return the services that were seen."""
+        seen: list[int] = []
+        pending = [row for row in rows if row.worker == self._frontier.worker_id]
+        while pending:
+            assemblies = self._catalog.read(partial(self._assemble, rows=pending))
+            seen += self._catalog.write(partial(self._record, assemblies=assemblies))
+            del pending[: len(assemblies)]
+        for row in rows:
+            if row.worker != self._frontier.worker_id:
+                seen += self._adopt(row)
+        if self._catalog.read(partial(listings.any_ready, run_id=self._frontier.run_id)):
+            seen += self._catalog.write(
+                partial(listings.link, frontier=self._frontier, origin=self._job.origin)
+            )
+        return seen
+
+    def _adopt(self, row: AnyRow) -> list[int]:
+        """A dead worker's root may be what killed it, so it is counted and then read alone."""
+        values: Values = {"worker": self._frontier.worker_id, "lost": url.c.lost + 1}
+        if row.lost + 1 >= leases.FATAL_LOSSES:
+            values |= {**leases.KILLER, "lost": 0}
+        take = update(url).where(url.c.id == row.id, url.c.worker == row.worker).values(values)
+        taken = self._catalog.write(lambda connection: connection.execute(take).rowcount)
+        if not taken or "state" in values:
+            return []
+        assemblies = self._catalog.read(partial(self._assemble, rows=[row]))
+        return self._catalog.write(partial(self._record, assemblies=assemblies))
+
+    def _assemble(self, connection: Connection, rows: Sequence[AnyRow]) -> list[Assembly]:
+        """Do the slow work outside the write lock, for as many rows as fit a slice of time."""
+        assemblies, deadline = [], time.monotonic() + _SLICE_SECONDS
+        self._assembler.expect(connection, rows)
+        stored = roots.fingerprints(connection, [row.url for row in rows])
+        for row in rows:
+            assembly = self._assembler.assemble(connection, row)
+            if assembly.reading and assembly.reading.fingerprint not in stored:
+                try:
+                    assembly.reading.prepare(self._bundles.folder is not None)
+                except Exception as error:  # One odd document must not end a crawl.
+                    logger.exception("A fault in wsdlhunter stopped it from reading %s", row.url)
+                    assembly.reading = None
+                    assembly.unreadable[row.id] = Unreadable("internal-error", repr(error))
+            assemblies.append(assembly)
+            if time.monotonic() > deadline:
+                break
+        return assemblies
+
+    def _record(self, connection: Connection, assemblies: Sequence[Assembly]) -> list[int]:
+        frontier = self._frontier
+        ids = set(connection.scalars(_STILL_UNRESOLVED, {"ids": [a.row.id for a in assemblies]}))
+        assemblies = [each for each in assemblies if each.row.id in ids]
+        seen = self._record_roots(connection, [(a.row, a.reading) for a in assemblies if a.reading])
+        waiting = [each for each in assemblies if each.reading is None]
+        update_by_id(
+            connection, url, [{"row_id": a.row.id, "awaits": a.awaits, "lost": 0} for a in waiting]
+        )
+        unreadable = {id_: why for each in assemblies for id_, why in each.unreadable.items()}
+        update_by_id(connection, url, [_failure(*each) for each in sorted(unreadable.items())])
+        # In the same commit, so that each service is indexed once, with its listing.
+        seen += listings.link(connection, frontier, self._job.origin)
+        leads = (lead for each in waiting for lead in each.leads)
+        frontier.wake(connection, frontier.add(connection, leads))
+        return seen
+
+    def _record_roots(
+        self, connection: Connection, found: list[tuple[AnyRow, Reading]]
+    ) -> list[int]:
+        job, run_id = self._job, self._frontier.run_id
+        sources = sources_of(connection, run_id, {row.seed for row, _ in found})
+        aliases = redirects_to(connection, run_id, [row.key for row, _ in found])
+        listed = listings.services_awaiting(
+            connection, run_id, [*aliases, *chain(*aliases.values())]
+        )
+        seen, recorded_rows = [], []
+        for row, reading in found:
+            recorded = roots.record(
+                connection,
+                reading,
+                roots.Sighting(job.key, sources[row.seed], job.origin, row.zone, row.via, run_id),
+                self._bundles,
+                list(aliases[row.key].values()),
+                [id_ for key in (row.key, *aliases[row.key]) for id_ in listed.get(key, ())],
+            )
+            seen += recorded.service_ids
+            recorded_rows.append(
+                {"row_id": row.id, "root_id": recorded.root_id, "unsettled": None, "awaits": None}
+                | {"reason": "wsdl" if reading.closure.complete else "incomplete", "lost": 0}
+            )
+        update_by_id(connection, url, recorded_rows)
+        return seen
+
+
+def _failure(url_id: int, error: Unreadable) -> Values:
+    cause = {"reason": error.reason, "detail": storable(str(error))}
+    return {"row_id": url_id, "state": "error", "unsettled": None, **cause}

@@ -1,0 +1,197 @@
+"""One worker's side of a run: commit what was fetched, lease more, and record what is ready."""
+
+import secrets
+import time
+from collections.abc import Iterable
+from functools import partial
+
+from sqlalchemy import Connection
+
+from wsdlhunter.catalog.database import Catalog
+from wsdlhunter.catalog.frontier import captures, leases, retention, runs, summaries, visits
+from wsdlhunter.catalog.frontier.queue import Frontier, queue_counts
+from wsdlhunter.catalog.recording import absences, changes, endpoints, listings, notices
+from wsdlhunter.catalog.recording.bundles import Bundles
+from wsdlhunter.catalog.recording.notices import Notice
+from wsdlhunter.catalog.recording.service_items import service_items
+from wsdlhunter.catalog.search import authority
+from wsdlhunter.catalog.statements import AnyRow
+from wsdlhunter.items import ServiceItem, Task
+from wsdlhunter.jobs import Delivery, Job, Joined, Receipt, Summary
+from wsdlhunter.scope.availability import monitored_origins
+from wsdlhunter.writer import findings, imports, monitoring
+
+BEAT_SECONDS = 2.0
+
+
+class Worker:
+    def __init__(self, job: Job) -> None:
+        self._job = job
+        self._catalog = catalog = Catalog.open(job.config, create=job.origin != "monitor")
+        bundles = Bundles(job.config.files_folder)
+        bundles.sweep(catalog)
+        me = secrets.randbits(62)
+        self._frontier, resumed = catalog.write(partial(self._join, worker_id=me))
+        self._resolver = imports.ImportResolver(catalog, self._frontier, job, bundles)
+        files = str(bundles.folder) if bundles.folder else None
+        self.joined = Joined(self._frontier.run_id, resumed, catalog.name, files)
+        self._lifts_hubs = job.spider == "site" and catalog.read(visits.knows_hubs)
+        self._has_company = resumed  # Another process has worked on this run, or does.
+        self._alive = self._enrolled = {me}
+        self._alone = self._over = self._finished_it = False
+        self._beat_at = self._count_at = self._synced_at = 0.0
+        self._ready: list[AnyRow] = []
+        self._reported: set[int] = set()
+        self._services: list[ServiceItem] = []
+
+    def exchange(self, delivery: Delivery) -> Receipt:
+        """The quick half of a round. `resolve_imports` does the rest while the downloads go on."""
+        catalog, receipt = self._catalog, Receipt()
+        if self._lifts_hubs:
+            catalog.read(partial(visits.lift_hubs, visits=delivery.visits))
+        if delivery.visits or delivery.turns:
+            receipt.leases_lost = not catalog.write(partial(self._commit, delivery=delivery))
+        enrolled = catalog.read(partial(leases.enrolled, run_id=self._frontier.run_id))
+        if time.monotonic() > self._beat_at or enrolled != self._enrolled:
+            self._enrolled = enrolled
+            self._has_company |= len(enrolled) > 1
+            self._alive, self._over = catalog.write(self._take_stock)
+            self._beat_at = time.monotonic() + BEAT_SECONDS
+        self._ready = catalog.read(partial(self._resolver.ready, alive=self._alive))
+        # Back-pressure: nothing more is leased while recording is behind.
+        if len(self._ready) < imports.BATCH and not self._over:
+            receipt.tasks = self._claim(delivery)
+        receipt.busy = bool(self._ready or delivery.visits or self._services)
+        if not (receipt.busy or receipt.tasks or delivery.held):
+            receipt.drained = self._over or (catalog.read(self._is_drained) and self._conclude())
+        if (started := time.monotonic()) > self._count_at:
+            receipt.queues = catalog.read(partial(queue_counts, run_id=self._frontier.run_id))
+            self._count_at = started + max(1.0, 100 * (time.monotonic() - started))
+        receipt.workers, receipt.services = len(self._alive), self._take_services()
+        return receipt
+
+    def resolve_imports(self) -> None:
+        ready, self._ready = self._ready, []
+        self._report(self._resolver.resolve(ready))
+
+    def flush(self, delivery: Delivery) -> list[ServiceItem]:
+        """Commit the last visits of a worker that is stopping."""
+        services = self.exchange(delivery).services
+        self.resolve_imports()
+        return services + self._take_services()
+
+    def _take_services(self) -> list[ServiceItem]:
+        services, self._services = self._services, []
+        return services
+
+    def beat(self) -> None:
+        """Renew the leases from another thread while one long document is being read."""
+        self._catalog.write(lambda c: leases.beat(c, self._frontier, self._catalog.clock()))
+
+    def summarise(self) -> Summary:
+        return self._catalog.read(partial(summaries.summarise, run_id=self._frontier.run_id))
+
+    def close(self, drained: bool, failure: str | None) -> Summary:
+        """Leave the run, finishing it if it has `drained`."""
+        catalog, summary = self._catalog, self.summarise()
+
+        def leave(connection: Connection) -> bool:
+            leases.leave(connection, self._frontier, catalog.clock())
+            if not drained:
+                runs.pause(connection, summary, failure, catalog.clock())
+            elif runs.finish(connection, summary, failure):
+                self._wind_up(connection)
+                return True
+            return False
+
+        self._finished_it = catalog.write(leave)
+        if self._finished_it:
+            summary.changes = catalog.read(partial(changes.tally, run_id=summary.run_id))
+            keep_days = self._job.config.keep_days
+            catalog.write(partial(retention.prune, run_id=summary.run_id, keep_days=keep_days))
+        summary.outcome = catalog.read(partial(runs.outcome_of, run_id=summary.run_id))
+        return summary
+
+    def undelivered(self) -> dict[int, Notice]:
+        """Of a run's workers, only the one that finished it delivers."""
+        return self._catalog.read(notices.undelivered) if self._finished_it else {}
+
+    def delivered(self, run_id: int) -> None:
+        self._catalog.write(partial(notices.mark_delivered, run_id=run_id))
+
+    def disconnect(self) -> None:
+        """SQLite folds its log into the file, so that copying the file copies the catalog."""
+        self._catalog.close()
+
+    def _conclude(self) -> bool:
+        """The steps that need an empty frontier. False if they have put more in it."""
+        catalog, frontier, job = self._catalog, self._frontier, self._job
+        if job.origin == "crawl" and catalog.write(
+            lambda c: absences.revisit(c, frontier, job.key)
+        ):
+            return False
+        self._report(catalog.write(lambda c: endpoints.record(c, frontier.run_id, job.origin)))
+        return True
+
+    def _wind_up(self, connection: Connection) -> None:
+        run_id = self._frontier.run_id
+        if self._job.origin != "archive":  # There, 404 only means that nothing was captured.
+            absences.count_misses(connection, run_id)
+        if self._job.arguments.keys() & {"index_pages", "keyword"}:
+            for source in {seed.source for seed in self._job.seeds}:
+                authority.update(connection, source)
+        if self._job.config.webhook:
+            notices.compose(connection, run_id)
+
+    def _join(self, connection: Connection, worker_id: int) -> tuple[Frontier, bool]:
+        job = self._job
+        frontier, resumed = runs.join(connection, job, worker_id, self._catalog.clock())
+        if job.origin == "monitor" and not resumed:
+            monitoring.plant(connection, frontier, monitored_origins(job.arguments.get("include")))
+        return frontier, resumed
+
+    def _commit(self, connection: Connection, delivery: Delivery) -> bool:
+        job, frontier = self._job, self._frontier
+        store = partial(findings.record, connection, frontier.run_id, config=job.config)
+        return visits.commit(connection, frontier, delivery, job, self._catalog.clock(), store)
+
+    def _take_stock(self, connection: Connection) -> tuple[set[int], bool]:
+        catalog, alive = self._catalog, self._alive
+        leases.beat(connection, self._frontier, catalog.clock())
+        # After an outage every heartbeat is old; the others need time to renew theirs.
+        back_for = time.monotonic() - catalog.reconnected_at
+        if not catalog.reconnected_at or back_for > leases.LEASE_SECONDS:
+            alive = leases.reap(connection, self._frontier, catalog.clock())
+        return alive, runs.is_over(connection, self._frontier.run_id)
+
+    def _claim(self, delivery: Delivery) -> list[Task]:
+        catalog, frontier = self._catalog, self._frontier
+        if (self._alone and delivery.held) or not delivery.room:
+            return []
+
+        def claim(connection: Connection) -> tuple[list[Task], bool]:
+            clock = catalog.clock()
+            if catalog.reconnected_at > self._synced_at:
+                # A lease may have been committed just as the connection broke, and never arrived.
+                leases.release(connection, frontier, frontier.worker_id, clock, delivery.held)
+            tasks, alone = frontier.claim(connection, delivery, len(self._alive), clock)
+            if self._job.conditional:
+                captures.attach(connection, tasks)
+            if self._job.spider == "site" and self._has_company:
+                endpoints.attach(connection, frontier.run_id, tasks)
+            return tasks, alone
+
+        tasks, self._alone = catalog.write(claim)
+        self._synced_at = time.monotonic()
+        return tasks
+
+    def _is_drained(self, connection: Connection) -> bool:
+        frontier = self._frontier
+        return not (
+            frontier.has_work(connection) or listings.any_pending(connection, frontier.run_id)
+        )
+
+    def _report(self, service_ids: Iterable[int]) -> None:
+        if new := set(service_ids) - self._reported:
+            self._reported |= new
+            self._services += self._catalog.read(partial(service_items, service_ids=sorted(new)))

@@ -1,0 +1,1 @@
+"""From the trees of a closure to the services that they describe."""

@@ -1,0 +1,1 @@
+"""XML Schema, resolved into a graph of fields."""

@@ -1,0 +1,1 @@
+"""From bytes to a tree: recognise a document, and repair it."""
