@@ -21,6 +21,9 @@ class Job:
     conditional: bool = True
     fresh: bool = False
     retry: bool = False
+    whole_sites: bool = False  # A start URL stands for its site, not for one registry or document.
+    ranks_pages: bool = False
+    rechecks: frozenset[str] | None = None  # Start from the catalog's services of these origins.
 
 
 @dataclass(slots=True)

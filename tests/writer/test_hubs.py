@@ -12,7 +12,10 @@ def order_of_a_run(config):
     """Play the crawling process's part against the catalog, one URL at a time."""
     origin, order = "http://site.example", []
     seeds = [Seed(1, Link(origin + "/"), "site.example", "public")]
-    worker, visits = Worker(Job("site", 1, {"index_pages": "1"}, seeds, config)), []
+    worker, visits = (
+        Worker(Job("mine", 1, {}, seeds, config, whole_sites=True, ranks_pages=True)),
+        [],
+    )
     while True:
         turns = {visit.task.host: HostTurn(0, False) for visit in visits}
         receipt, visits = worker.exchange(Delivery(visits, turns, {}, 1)), []

@@ -23,7 +23,7 @@ HOME, QUOTES = "http://r.test/", "http://r.test/Quotes?wsdl"
 def job(hunter_on_each_database):
     config = Config(db=hunter_on_each_database.db, files="", webhook="http://hook.test/")
     seeds = [Seed(1, Link(HOME), "r.test")]
-    return Job("site", 1, {}, seeds, config, "crawl", full_pace=True, conditional=False)
+    return Job("site", 1, {}, seeds, config, full_pace=True, conditional=False, whole_sites=True)
 
 
 def visit(task, home, answer):

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, func, select
 
 from wsdlhunter.catalog.frontier import leases
 from wsdlhunter.catalog.frontier.queue import queue_counts
-from wsdlhunter.catalog.schema import listing, run, service, url
+from wsdlhunter.catalog.schema import listing, run, seed, service, url
 from wsdlhunter.catalog.statements import AnyRow
 from wsdlhunter.urls import url_key
 
@@ -77,9 +77,9 @@ def trace(connection: Connection, address: str) -> list[Step]:
     """The way from a start URL to `address` and on through its redirects, in its latest run."""
     runs = select(run.c.id).order_by(run.c.id.desc())
     latest = select(url).where(url.c.run_id.in_(runs), url.c.key == url_key(address))
-    # The monitor follows no link, so its runs only count when no other has the address.
-    monitored = url.c.run_id.in_(select(run.c.id).where(run.c.spider == "monitor"))
-    last = connection.execute(latest.order_by(monitored, url.c.run_id.desc())).first()
+    # A run with no start URL rechecks the catalog and follows no link, so it counts last.
+    rechecked = ~select(seed.c.number).where(seed.c.run_id == url.c.run_id).exists()
+    last = connection.execute(latest.order_by(rechecked, url.c.run_id.desc())).first()
     if last is None:
         return []
     rows, seen = [last], {last.key}

@@ -35,7 +35,11 @@ class HunterSpider(Spider):
 
     accepts: ClassVar[tuple[str, ...]] = ()
     reads_archives: ClassVar[bool] = False  # Opts in to `as_of`: all its requests are plain GETs.
+    # A start URL stands for its whole site: it is `found` if the site has a service anywhere.
+    crawls_whole_sites: ClassVar[bool] = False
 
+    ranks_pages = False  # Run link analysis over the pages that it keeps.
+    rechecks: frozenset[str] | None = None  # Start from the catalog's services of these origins.
     origin: Origin = "crawl"
     mirror: Mirror | None = None
     default_pace = "polite"
@@ -196,6 +200,9 @@ class HunterSpider(Spider):
             conditional=self.conditional,
             fresh=fresh,
             retry=retry,
+            whole_sites=self.crawls_whole_sites,
+            ranks_pages=self.ranks_pages,
+            rechecks=self.rechecks,
         )
 
 

@@ -27,7 +27,7 @@ class MonitorSpider(HunterSpider):
         self.origin = "monitor"
         self._tally: Counter[tuple[str, bool]] = Counter()
         self._servers = ExitStack()
-        included = monitored_origins(self.arguments.text("include"))
+        included = self.rechecks = frozenset(monitored_origins(self.arguments.text("include")))
         self.identity["include"] = sorted(included)
         if "sample" in included:
             from wsdlhunter.sample.server import serve

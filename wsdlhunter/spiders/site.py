@@ -48,6 +48,7 @@ _PUT_OFF = Outcome("put-off", "what is above it may be an endpoint", transient=T
 class SiteSpider(HunterSpider):
     name = "site"
     reads_archives = True
+    crawls_whole_sites = True
     accepts = ("url", "seeds", "scope", "exclude", "depth", "keyword", "index_pages", "probe")
 
     @classmethod
@@ -78,6 +79,7 @@ class SiteSpider(HunterSpider):
             self.client.has_credentials,
         )
         keeper = PageKeeper(text("keyword"), self.arguments.flag("index_pages"))
+        self.ranks_pages = bool(text("keyword") or text("index_pages"))
         self._explorer = Explorer(self._state, keeper)
 
     def request_for(self, task: Task) -> Request:

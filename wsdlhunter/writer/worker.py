@@ -18,7 +18,6 @@ from wsdlhunter.catalog.search import authority
 from wsdlhunter.catalog.statements import AnyRow
 from wsdlhunter.items import ServiceItem, Task
 from wsdlhunter.jobs import Delivery, Job, Joined, Receipt, Summary
-from wsdlhunter.scope.availability import monitored_origins
 from wsdlhunter.writer import findings, imports, monitoring
 
 BEAT_SECONDS = 2.0
@@ -27,7 +26,7 @@ BEAT_SECONDS = 2.0
 class Worker:
     def __init__(self, job: Job) -> None:
         self._job = job
-        self._catalog = catalog = Catalog.open(job.config, create=job.origin != "monitor")
+        self._catalog = catalog = Catalog.open(job.config, create=job.rechecks is None)
         bundles = Bundles(job.config.files_folder)
         bundles.sweep(catalog)
         me = secrets.randbits(62)
@@ -35,7 +34,7 @@ class Worker:
         self._resolver = imports.ImportResolver(catalog, self._frontier, job, bundles)
         files = str(bundles.folder) if bundles.folder else None
         self.joined = Joined(self._frontier.run_id, resumed, catalog.name, files)
-        self._lifts_hubs = job.spider == "site" and catalog.read(visits.knows_hubs)
+        self._lifts_hubs = job.whole_sites and catalog.read(visits.knows_hubs)
         self._has_company = resumed  # Another process has worked on this run, or does.
         self._alive = self._enrolled = {me}
         self._alone = self._over = self._finished_it = False
@@ -89,7 +88,9 @@ class Worker:
         self._catalog.write(lambda c: leases.beat(c, self._frontier, self._catalog.clock()))
 
     def summarise(self) -> Summary:
-        return self._catalog.read(partial(summaries.summarise, run_id=self._frontier.run_id))
+        return self._catalog.read(
+            lambda c: summaries.summarise(c, self._frontier.run_id, self._job.whole_sites)
+        )
 
     def close(self, drained: bool, failure: str | None) -> Summary:
         """Leave the run, finishing it if it has `drained`."""
@@ -137,7 +138,7 @@ class Worker:
         run_id = self._frontier.run_id
         if self._job.origin != "archive":  # There, 404 only means that nothing was captured.
             absences.count_misses(connection, run_id)
-        if self._job.arguments.keys() & {"index_pages", "keyword"}:
+        if self._job.ranks_pages:
             for source in {seed.source for seed in self._job.seeds}:
                 authority.update(connection, source)
         if self._job.config.webhook:
@@ -146,8 +147,8 @@ class Worker:
     def _join(self, connection: Connection, worker_id: int) -> tuple[Frontier, bool]:
         job = self._job
         frontier, resumed = runs.join(connection, job, worker_id, self._catalog.clock())
-        if job.origin == "monitor" and not resumed:
-            monitoring.plant(connection, frontier, monitored_origins(job.arguments.get("include")))
+        if job.rechecks is not None and not resumed:
+            monitoring.plant(connection, frontier, job.rechecks)
         return frontier, resumed
 
     def _commit(self, connection: Connection, delivery: Delivery) -> bool:
@@ -177,7 +178,7 @@ class Worker:
             tasks, alone = frontier.claim(connection, delivery, len(self._alive), clock)
             if self._job.conditional:
                 captures.attach(connection, tasks)
-            if self._job.spider == "site" and self._has_company:
+            if self._job.whole_sites and self._has_company:
                 endpoints.attach(connection, frontier.run_id, tasks)
             return tasks, alone
 

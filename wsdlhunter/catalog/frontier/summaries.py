@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Select, bindparam, func, null, select, union,
 from wsdlhunter.catalog.frontier.queue import FINISHED, queue_counts
 from wsdlhunter.catalog.frontier.results import Result, result_of
 from wsdlhunter.catalog.recording import pages
-from wsdlhunter.catalog.schema import change, cut, listing, run, seed, service, url
+from wsdlhunter.catalog.schema import change, cut, listing, seed, service, url
 from wsdlhunter.catalog.statements import AnyRow
 from wsdlhunter.catalog.status import failures_of
 from wsdlhunter.items import ENDPOINT, IMPORT, WSDL
@@ -38,7 +38,7 @@ _OUTAGES = (
 _Obstacle = tuple[str, str, str]
 
 
-def summarise(connection: Connection, run_id: int) -> Summary:
+def summarise(connection: Connection, run_id: int, whole_sites: bool) -> Summary:
     mine, listed = url.c.run_id == run_id, listing.c.run_id == run_id
     found = services_by_seed(run_id).subquery()
 
@@ -61,7 +61,7 @@ def summarise(connection: Connection, run_id: int) -> Summary:
         failures=failures_of(connection, run_id),
         cuts=tally(cut.c.name, func.sum(cut.c.links), cut.c.run_id == run_id),
         changes=tally(change.c.severity, func.count(), change.c.run_id == run_id),
-        seeds=_seeds(connection, run_id),
+        seeds=_seeds(connection, run_id, whole_sites),
         endpoints=count(select(func.count()).where(*_bare_endpoints(run_id))),
         hit_count=hit_count,
         hits=hits,
@@ -95,10 +95,9 @@ def services_by_seed(run_id: int) -> Any:
     )
 
 
-def _seeds(connection: Connection, run_id: int) -> list[SeedResult]:
+def _seeds(connection: Connection, run_id: int, whole_sites: bool) -> list[SeedResult]:
     query = select(seed).where(seed.c.run_id == run_id).order_by(seed.c.number)
     rows = connection.execute(query).all()
-    whole_sites = connection.scalar(select(run.c.spider).where(run.c.id == run_id)) == "site"
     # A URL is credited to the first start URL that reaches it, so those of a site are pooled.
     pools = {row.number: row.source if whole_sites else row.key for row in rows}
     own: dict[int, set[int]] = defaultdict(set)
