@@ -44,6 +44,15 @@ class Link:
 
 
 @dataclass(slots=True)
+class SeedFacts:
+    """What a row of a seeds sheet says besides its address."""
+
+    owner: str | None = None
+    environment: str | None = None
+    facts: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(slots=True)
 class Seed:
     """A start URL. `source` names the registry or site that its finds are credited to."""
 
@@ -51,6 +60,49 @@ class Seed:
     link: Link
     source: str
     zone: Zone | None = None  # Unknown until its host has been looked up.
+    facts: SeedFacts | None = None
+
+
+@dataclass(slots=True)
+class Usage:
+    """A SOAP address in one file, from one caller. Only a log has callers, counts and times."""
+
+    address: str
+    caller: str | None = None
+    requests: int | None = None
+    last_used: datetime | None = None
+    line: int | None = None
+
+
+@dataclass(slots=True)
+class UsageFile:
+    """An access log, or a configuration or source file that names a SOAP address."""
+
+    path: str
+    is_log: bool = False
+    usages: list[Usage] = field(default_factory=list)
+    unproven: list[Usage] = field(default_factory=list)  # POSTs that show no sign of SOAP.
+    site: str | None = None  # What the user gave for lines that name no host.
+    hosts: list[str] = field(default_factory=list)
+    requests: int = 0
+    unreadable: int = 0
+    first_unreadable: int | None = None
+    first_request: datetime | None = None
+    last_request: datetime | None = None
+    # Digests of ever longer beginnings, by which a log is known when it has grown or moved.
+    marks: list[str] = field(default_factory=list)
+
+    def continues(self, marks: list[str]) -> bool:
+        shared = min(len(marks), len(self.marks))
+        return shared > 0 and marks[:shared] == self.marks[:shared]
+
+
+@dataclass(slots=True)
+class UsageFiles:
+    """What was read from the file or folder at `path`."""
+
+    path: str
+    files: list[UsageFile]
 
 
 @dataclass(slots=True)

@@ -3,6 +3,7 @@ from openpyxl import Workbook
 
 from wsdlhunter.errors import UserError
 from wsdlhunter.extract.seeds.start_urls import load_seeds
+from wsdlhunter.items import SeedFacts
 
 BOTH = ["https://erp.corp.example/", "http://hr.corp.example:8080/ws?a=1,2"]
 ERP, HR = "erp.corp.example", BOTH[1]
@@ -100,3 +101,41 @@ def test_headings_notes_and_ranges_are_not_taken_for_hosts(tmp_path, text, hosts
     file = load_seeds(str(path))
     assert [row.url for row in file.rows] == [f"https://{host}/" for host in hosts.split()]
     assert [each.row for each in file.skipped] == skipped
+
+
+@pytest.mark.parametrize(
+    ("text", "hosts", "skipped"),
+    [
+        ("erp01\ncrm02\ndns\nbilling.example", "erp01 crm02 dns billing.example", []),
+        ("erp\ncrm\nserver\nbilling.example", "erp crm server billing.example", []),
+        ("dns\nerp01\ncrm02", "dns erp01 crm02", []),
+        ("server\nerp01\ncrm02", "erp01 crm02", [1]),
+        ("Hosts\nerp01\nDNS\nb.example", "erp01 dns b.example", []),
+        ("erp01\ncrm02\nHost\nb.example", "erp01 crm02 b.example", [3]),
+        ("ERP\nHost\nb.example", "b.example", [1]),
+        ("erp01\nName,Host\nBilling,b.example", "erp01 b.example", []),
+        ("erp01,Sales\ndns,Network\nb.example,Sales", "erp01 dns b.example", []),
+        ("Host,Owner\nerp01,Sales\nHost,Owner\nb.example,HR", "erp01 b.example", []),
+    ],
+)
+def test_a_row_that_looks_like_a_heading_hides_no_host(load, text, hosts, skipped):
+    file = load(text)
+    assert [row.url for row in file.rows] == [f"https://{host}/" for host in hosts.split()]
+    assert [each.row for each in file.skipped] == skipped
+
+
+@pytest.mark.parametrize(
+    "headings",
+    [
+        "System;Host;Team;Business owner;Env;Password",
+        "System;Endpunkt;Team;Owner;Umgebung;Kennwort",
+        "System;Name;Team;ServiceOwner;environment;apiKey",
+    ],
+)
+def test_the_other_columns_are_kept_but_for_secrets(load, headings):
+    file = load(f"{headings}\nERP;{ERP};Blue;Finance;prod;hunter2\nHR;{HR};;;;\nOld;;;;;hunter2")
+    assert [row.facts for row in file.rows] == [
+        SeedFacts("Finance", "prod", {"System": "ERP", "Team": "Blue"}),
+        SeedFacts(None, None, {"System": "HR"}),
+    ]
+    assert "hunter2" not in repr(file)

@@ -9,15 +9,27 @@ from hashlib import sha256
 from ipaddress import ip_address
 
 from wsdlhunter.errors import UserError
+from wsdlhunter.extract.listings.labels import Label, label_of, spaced, words_of
 from wsdlhunter.extract.seeds.rows import Row, Sheet, read_sheets
-from wsdlhunter.urls import host_of, resolve, without_password
+from wsdlhunter.items import SeedFacts
+from wsdlhunter.text import storable
+from wsdlhunter.urls import host_of, resolve, without_password, without_passwords
 
 _ADDRESS_HEADING = re.compile(
     r"\b(?:ur[li]|host(?:name)?|servers?(?:name)?|serveur|servidor|address(?:es)?|adresse"
     r"|(?:web)?site|domain|fqdn|endpoint|wsdl|seed|link|ip|dns)s?\b|网址|地址|主机|域名",
     re.I,
 )
+_PLAIN_HEADING = re.compile(r"(?i:ur[li]s?|host(?:name)?s?|address(?:es)?|fqdn|ip|seeds)")
+_ADDRESS_LABELS = frozenset({Label.WSDL, Label.ENDPOINT, Label.LINK})
 _OTHER_HEADING = re.compile(r"mail|owner|contact|admin|doc|wiki|ticket|type|\bos\b|street", re.I)
+_SECRET_HEADING = re.compile(
+    r"pass(?:w|e\b|\b|phrase)|\bpwd?\b|secret|token|credential|\b(?:api)?key\b|kennwort"
+    r"|contrase|senha|密码|口令",
+    re.I,
+)
+# As hosts are written, and titles are not.
+_SHORT_NAME = re.compile(r"[a-z][a-z-]+|[A-Za-z][A-Za-z-]*\d[\w-]*")
 _NO_HOST = re.compile(
     r"n/?a|tb[acd]|todo|none|null|nan|unknown|total|retired|yes|no|[\d.]+\.0/\d\d?", re.I
 )
@@ -42,6 +54,7 @@ class SeedRow:
     url: str  # On https, if it is bare.
     bare: bool  # No scheme was given.
     raw: str = field(repr=False)  # As written, with any password.
+    facts: SeedFacts | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,7 +97,8 @@ def load_seeds(path: str) -> SeedFile:
 
 
 def _read(sheet: Sheet) -> Iterator[SeedRow | SkippedRow]:
-    headings, rows = _split_headings(sheet.rows)
+    above, headings, rows = _split_headings(sheet.rows)
+    yield from _read_above(above, len(headings) == 1, sheet.name)
     table = [[_addresses(cell) for cell in cells] for _, cells in rows]
     columns = _address_columns(headings, table)
     forms = Counter(a.form for row in table for n in columns for c in row[n : n + 1] for a in c)
@@ -94,32 +108,95 @@ def _read(sheet: Sheet) -> Iterator[SeedRow | SkippedRow]:
     port = next((n for n, heading in enumerate(headings) if heading.lower() == "port"), None)
     for (number, cells), row in zip(rows, table, strict=True):
         found = [each for n in columns for cell in row[n : n + 1] for each in cell]
-        if not words_are_hosts:
+        if cells == headings or (len(cells) == 1 and _PLAIN_HEADING.fullmatch(cells[0])):
+            found = []
+        elif not words_are_hosts:
             found = [a for a in found if a.form > _Form.WORD or re.search(r"\d|intranet", a.raw)]
         if not found and not headings:
             found = [each for cell in row for each in cell if each.form == _Form.URL]
         if not found and cells != headings:
-            text = " ".join(without_password(word) for cell in cells for word in cell.split())
-            yield SkippedRow(number, text[:60], sheet.name)
+            yield _skipped(number, cells, headings, sheet.name)
         surest = max((each.form for each in found), default=None)
+        used = {
+            n for n, cell in enumerate(row) if n in columns and surest in (a.form for a in cell)
+        }
+        facts = _facts(headings, cells, {port, *used})
         for each in {each.url: each for each in found if each.form == surest}.values():
             url = _with_port(each, "".join(cells[port : port + 1]) if port is not None else "")
-            yield SeedRow(number, url, each.form != _Form.URL, each.raw)
+            yield SeedRow(number, url, each.form != _Form.URL, each.raw, facts)
 
 
-def _split_headings(rows: list[Row]) -> tuple[list[str], list[Row]]:
-    """Titles may speak of hosts too, so the headings are the last such row above the addresses."""
-    at, is_plain = None, False
+def _read_above(
+    rows: list[Row], is_list: bool, sheet: str | None
+) -> Iterator[SeedRow | SkippedRow]:
+    """Titles and headings are passed over, but not what may be a host."""
+    for number, cells in rows:
+        words = [cell for cell in cells if cell]
+        host = _address(words[0]) if len(words) == 1 else None
+        if host and re.search(r"\d", host.raw):
+            yield SeedRow(number, host.url, True, host.raw)
+        elif not host or _PLAIN_HEADING.fullmatch(host.raw):
+            continue
+        elif host.raw.islower() or (is_list and not _is_heading_row(cells)):
+            yield _skipped(number, cells, [], sheet)
+
+
+def _skipped(number: int, cells: list[str], headings: list[str], sheet: str | None) -> SkippedRow:
+    secret = {n for n, heading in enumerate(headings) if _SECRET_HEADING.search(spaced(heading))}
+    words = (word for n, cell in enumerate(cells) if n not in secret for word in cell.split())
+    return SkippedRow(number, " ".join(map(without_password, words))[:60], sheet)
+
+
+def _facts(headings: list[str], cells: list[str], used: set[int | None]) -> SeedFacts | None:
+    """The cells that have a heading and are not the address."""
+    if not headings:
+        return None
+    facts = {
+        storable(heading): storable(without_passwords(cell))
+        for n, (heading, cell) in enumerate(zip(headings, cells, strict=False))
+        if heading and cell and n not in used and not _SECRET_HEADING.search(spaced(heading))
+    }
+
+    def take(label: Label) -> str | None:
+        names = [name for name in facts if _label(name) == label]
+        # `Owner` says it better than `Team` or `Vendor`.
+        best = min(names, key=lambda name: "owner" not in words_of(spaced(name)), default=None)
+        return facts.pop(best) if best else None
+
+    return SeedFacts(take(Label.PROVIDER), take(Label.ENVIRONMENT), facts)
+
+
+def _label(heading: str, loosely: bool = True) -> Label | None:
+    return label_of(spaced(heading), loosely=loosely)
+
+
+def _split_headings(rows: list[Row]) -> tuple[list[Row], list[str], list[Row]]:
+    """The rows down to the headings, the headings, and the rows below them.
+
+    Titles may speak of hosts too, so the headings are the last such row above the first host.
+    """
+    at, is_plain, host_row = None, False, list[str]()
     for index, (_, cells) in enumerate(rows[:20]):
         if any(each.form > _Form.WORD for cell in cells for each in _addresses(cell)):
             break
         # Below a plain `Host`, a `Web server` is the name of a system.
         plain = any(_ADDRESS_HEADING.fullmatch(cell.replace(" ", "")) for cell in cells)
-        if any(map(_heads_addresses, cells)) and (
+        if not _is_heading_row(cells):
+            if any(map(_SHORT_NAME.fullmatch, cells)) and not _is_wider(host_row, cells):
+                host_row = cells
+        elif _is_wider(cells, host_row) and (
             plain or not is_plain or _is_wider(cells, rows[at or 0][1])
         ):
             at, is_plain = index, plain
-    return ([], rows) if at is None else (rows[at][1], rows[at + 1 :])
+    return ([], [], rows) if at is None else (rows[: at + 1], rows[at][1], rows[at + 1 :])
+
+
+def _is_heading_row(cells: list[str]) -> bool:
+    if cells == ["dns"]:  # Many a network has a host of that name.
+        return False
+    known = {_label(cell, loosely=False) for cell in cells}
+    has_labels = len(known - {None}) > 1 and bool(known & {Label.PROVIDER, Label.ENVIRONMENT})
+    return has_labels or bool(known & _ADDRESS_LABELS) or any(map(_heads_addresses, cells))
 
 
 def _is_wider(cells: list[str], other: list[str]) -> bool:
