@@ -8,14 +8,12 @@ from tests.support.archives import importing, zipped
 from tests.support.documents import schema, wsdl
 from wsdlhunter.config import Config
 from wsdlhunter.extract.zips import BadZip, Zip
-from wsdlhunter.ingest.local import LocalFiles
-from wsdlhunter.wsdl.closure import gather
-from wsdlhunter.wsdl.limits import Limits
+from wsdlhunter.ingest.local import find_file, read_file
+from wsdlhunter.wsdl.loading import ClosureBuilder
 
 
 def closure_of(path):
-    files = LocalFiles(Limits())
-    return gather(files.read(path), files.load)
+    return ClosureBuilder().build(read_file(path), find_file, web=False)
 
 
 def opened(body, **settings):
@@ -205,7 +203,7 @@ def test_names_in_a_code_page_are_found(codec):
 
     archive = opened(body)
 
-    assert gather(archive.read(*archive.roots), archive.load).complete
+    assert ClosureBuilder().build(archive.read(*archive.roots), archive.find, web=False).complete
 
 
 def test_a_locked_or_damaged_member_spares_the_others():

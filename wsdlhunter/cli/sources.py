@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, Any, Self
 
 from wsdlhunter.cli.options import config_for, open_catalog
 from wsdlhunter.errors import UserError
-from wsdlhunter.ingest.local import LocalFiles, locate
+from wsdlhunter.ingest.local import find_file, locate, read_file
 from wsdlhunter.urls import start_url, without_password
-from wsdlhunter.wsdl.closure import Closure, Missing, gather
-from wsdlhunter.wsdl.document import Document, Reference, Unreadable
+from wsdlhunter.wsdl.closure import Closure, is_local
+from wsdlhunter.wsdl.document import Unreadable
 from wsdlhunter.wsdl.limits import limits_of
+from wsdlhunter.wsdl.loading import ClosureBuilder, Original
 from wsdlhunter.wsdl.model import Description, Service
 from wsdlhunter.wsdl.reading.describe import describe
 
@@ -52,8 +53,7 @@ class Sources(ExitStack):
         super().__init__()
         self._db, self._online = db, online
         self._config = config_for(db)
-        self._limits = limits_of(self._config)
-        self._files = LocalFiles(self._limits, self._config.max_document_bytes)
+        self._builder = ClosureBuilder(limits_of(self._config))
 
     def __enter__(self) -> Self:
         return self
@@ -70,22 +70,22 @@ class Sources(ExitStack):
                 root, headers = self._downloads.read(source.strip())
             else:
                 root = self._read_file(source)
+            kind = self._builder.parse(root).kind
         except Unreadable as error:
             raise UserError(error.message) from None
-        if root.kind != "wsdl":
+        if kind != "wsdl":
             raise UserError("a schema, not a WSDL; give the WSDL that imports it")
+        web = remote or self._online
 
-        def load(reference: Reference) -> Document | Missing:
-            if reference.location.lower().startswith("file:") or not (remote or self._online):
-                return self._files.load(reference)
-            return self._downloads.load(reference, root)
+        def find(location: str) -> Original | str:
+            if web and not is_local(location):
+                return self._downloads.find(location)
+            return find_file(location, self._config.max_document_bytes)
 
-        closure = gather(root, load, self._limits)
+        closure = self._builder.build(root, find, web)
         description = describe(closure, headers)
-        if remote:
-            problems = (*self._downloads.notes, *description.problems)
-            description = replace(description, problems=problems)
-        return Source(closure, description)
+        problems = (*closure.notes, *description.problems)
+        return Source(closure, replace(description, problems=problems))
 
     def last_versions(self, source: str) -> list[Source]:
         """A service's last two versions, passing over those that lack an import if it can."""
@@ -93,10 +93,10 @@ class Sources(ExitStack):
         complete = [version for version in versions if version.complete]
         return [self._restore(each) for each in (complete if len(complete) > 1 else versions)[-2:]]
 
-    def _read_file(self, source: str) -> Document:
+    def _read_file(self, source: str) -> Original:
         try:
             path = locate(source) if source.lower().startswith("file:") else None
-            return self._files.read(path or Path(source))
+            return read_file(path or Path(source), self._config.max_document_bytes)
         except FileNotFoundError:
             raise UserError(
                 "no such file; give a file, a URL that starts with http:// or https://, "
@@ -136,7 +136,7 @@ class Sources(ExitStack):
         from wsdlhunter.cli.downloads import Downloads
         from wsdlhunter.net.fetcher import fetcher
 
-        return Downloads(self.enter_context(fetcher(self._config)), self._limits)
+        return Downloads(self.enter_context(fetcher(self._config)), self._builder)
 
 
 def is_id(source: str) -> bool:

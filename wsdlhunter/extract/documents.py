@@ -5,8 +5,7 @@ import unicodedata
 from collections.abc import Callable, Container, Iterable, Mapping
 from urllib.parse import unquote
 
-from wsdlhunter.wsdl.closure import Missing
-from wsdlhunter.wsdl.document import Document, Reference, Unreadable
+from wsdlhunter.wsdl.document import Document, Unreadable
 from wsdlhunter.wsdl.xml.sniff import root_element, sniff
 
 HEAD_BYTES = 4096
@@ -65,10 +64,6 @@ def spellings(location: str) -> list[str]:
         forms.append(path)
     decoded = [unquote(form, errors="surrogateescape") for form in forms]
     return list(dict.fromkeys(decoded + forms))
-
-
-def not_fetched(reference: Reference) -> Missing:
-    return Missing(reference.location, "well-known" if reference.well_known else "not-fetched")
 
 
 def has_service(document: Document) -> bool:

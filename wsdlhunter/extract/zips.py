@@ -22,16 +22,15 @@ from wsdlhunter.extract.documents import (
     folded,
     has_service,
     is_litter,
-    not_fetched,
     read_whole,
     roots_among,
     spellings,
 )
 from wsdlhunter.scope.bulk import is_zip
 from wsdlhunter.urls import IN_ZIP
-from wsdlhunter.wsdl.closure import Missing
-from wsdlhunter.wsdl.document import Document, Reference, Unreadable, parse
+from wsdlhunter.wsdl.document import Unreadable, parse
 from wsdlhunter.wsdl.limits import limits_of
+from wsdlhunter.wsdl.loading import Original
 from wsdlhunter.wsdl.xml.sniff import sniff
 
 _MAX_NESTING = 3  # A zip of an EAR of a WAR of a JAR.
@@ -78,16 +77,14 @@ class Zip:
             raise BadZip("bad-zip", f"the zip file is damaged or cut short ({error})") from None
         self.roots = self._survey()
 
-    def read(self, url: str) -> Document:
-        return parse(self.members[url].body, url, None, self._limits)
+    def read(self, url: str) -> Original:
+        member = self.members[url]
+        return Original(url, member.sha256, lambda: member.body)
 
-    def load(self, reference: Reference) -> Document | Missing:
-        if url := self._locate(reference.location):
-            problem = self.problems.get(url)
-            return Missing(reference.location, problem.reason) if problem else self.read(url)
-        if reference.well_known:
-            return not_fetched(reference)
-        return Missing(reference.location, "not in the zip file")
+    def find(self, location: str) -> Original | str:
+        if url := self._locate(location):
+            return self.problems[url].reason if url in self.problems else self.read(url)
+        return "not in the zip file"
 
     def _locate(self, location: str) -> str | None:
         if not location.startswith(self._prefix):

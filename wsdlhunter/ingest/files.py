@@ -3,66 +3,39 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
-from hashlib import sha256
-from pathlib import Path
+from functools import partial
 from urllib.parse import unquote
 
 from wsdlhunter.catalog.recording.readings import Reading
-from wsdlhunter.catalog.recording.recent import Recent
 from wsdlhunter.catalog.recording.roots import Sighting
-from wsdlhunter.extract.documents import claims_to_be_wsdl, has_service, not_fetched, roots_among
+from wsdlhunter.extract.documents import claims_to_be_wsdl, has_service, roots_among
 from wsdlhunter.extract.zips import Zip
 from wsdlhunter.ingest.events import Advance, Event, Problem, Stage, Tally, failed
-from wsdlhunter.ingest.local import LocalFiles, locate
+from wsdlhunter.ingest.local import find_file, locate, read_file
 from wsdlhunter.ingest.recording import Importer, Root, lack_of, slices
 from wsdlhunter.ingest.walk import File
 from wsdlhunter.urls import IN_ZIP, location_key, text_key
-from wsdlhunter.wsdl.closure import Closure, Missing, gather
-from wsdlhunter.wsdl.document import Document, Reference, Unreadable, parse
-from wsdlhunter.wsdl.limits import Limits, limits_of
+from wsdlhunter.wsdl.document import Document, Unreadable
+from wsdlhunter.wsdl.limits import limits_of
+from wsdlhunter.wsdl.loading import NOT_FETCHED, ClosureBuilder, Find, Original
 from wsdlhunter.wsdl.xml.sniff import sniff
-
-
-class _Kept(LocalFiles):
-    """Keeps the very bytes that were parsed, since a file may change before they are stored."""
-
-    def __init__(self, limits: Limits, max_bytes: int) -> None:
-        super().__init__(limits, max_bytes)
-        self.bodies: dict[str, bytes] = {}
-        self._recent = Recent()
-
-    def read(self, path: Path) -> Document:
-        body, url = self._body(path), path.as_uri()
-        digest = sha256(body).hexdigest()
-        self.bodies[digest] = body
-        return self._recent.get((url, digest), lambda: parse(body, url, None, self._limits))
-
-    def load_wsdl(self, reference: Reference) -> Document | Missing:
-        """Schemas do not decide which WSDLs are roots, and are not worth parsing for that."""
-        try:
-            if (path := locate(reference.location)) and sniff(self._body(path)) == "wsdl":
-                return self.read(path)
-        except (Unreadable, OSError):
-            pass  # Reported when the root is read.
-        return not_fetched(reference)
 
 
 class FileImport:
     def __init__(self, importer: Importer) -> None:
         self._importer, self._config = importer, importer.catalog.config
-        self._limits = limits_of(self._config)
-        self._disk = _Kept(self._limits, self._config.max_document_bytes)
+        self._builder = ClosureBuilder(limits_of(self._config))
+        self._max_bytes = self._config.max_document_bytes
         self._files: dict[str, File] = {}
         self._wsdls: dict[str, tuple[bool, set[str]]] = {}
-        self._parts: dict[
-            int, int
-        ] = {}  # WSDLs that are no roots, as `Importer.absorb` takes them.
+        # WSDLs that are no roots, as `Importer.absorb` takes them.
+        self._parts: dict[int, int] = {}
 
     def survey(self, file: File) -> Event:
         """Note what a file imports. Which files are roots is known when all have been seen."""
-        self._disk.bodies = {}
         try:
-            document = self._disk.read(file.path)
+            original = read_file(file.path, self._max_bytes)
+            document = self._builder.parse(original)
         except Unreadable as error:
             expected = file.path == file.given or claims_to_be_wsdl(file.path.name)
             harmless = error.reason == "not-wsdl" and not expected
@@ -71,7 +44,7 @@ class FileImport:
             return failed(file.path, error)
         if document.kind != "wsdl":
             return Tally("schemas")
-        reached = gather(document, self._disk.load_wsdl, self._limits).documents
+        reached = self._builder.build(original, self._find_wsdl, web=False).documents
         name = os.path.realpath(file.path)
         self._files[name] = file
         self._wsdls[name] = has_service(document), {_real_path(each) for each in reached[1:]}
@@ -95,12 +68,14 @@ class FileImport:
                     yield failed(file.path, error)
                 yield Advance()
 
+    def _find_wsdl(self, location: str) -> Original | str:
+        """Schemas do not decide which WSDLs are roots, and are not worth parsing for that."""
+        found = find_file(location, self._max_bytes)
+        return NOT_FETCHED if isinstance(found, str) or sniff(found.read()) != "wsdl" else found
+
     def _read_file(self, file: File) -> Iterator[Root | Event]:
-        bodies = self._disk.bodies = {}
-        closure = gather(self._disk.read(file.path), self._disk.load, self._limits)
-        # An import may name any file, and only documents belong in the catalog.
-        kept = {each.sha256: bodies[each.sha256] for each in closure.documents}
-        yield from self._root(closure, kept, file, str(file.path))
+        find = partial(find_file, max_bytes=self._max_bytes)
+        return self._root(read_file(file.path, self._max_bytes), find, file, str(file.path))
 
     def _read_zip(self, file: File) -> Iterator[Root | Event]:
         with file.path.open("rb") as stream:
@@ -117,13 +92,20 @@ class FileImport:
         yield from (failed(label(url), error) for url, error in archive.problems.items())
         self._parts |= {location_key(url): _job(file) for url in wsdls.difference(archive.roots)}
         for url in archive.roots:
-            closure = gather(archive.read(url), archive.load, self._limits)
-            bodies = {each.sha256: members[each.url].body for each in closure.documents}
-            yield from self._root(closure, bodies, file, label(url))
+            yield from self._root(archive.read(url), archive.find, file, label(url))
 
-    def _root(
-        self, closure: Closure, bodies: dict[str, bytes], file: File, label: str
-    ) -> Iterator[Root | Problem]:
+    def _root(self, root: Original, find: Find, file: File, label: str) -> Iterator[Root | Problem]:
+        # The very bytes that were parsed are stored, since a file may change in the meantime.
+        originals = {root.sha256: root}
+
+        def find_and_keep(location: str) -> Original | str:
+            if isinstance(found := find(location), Original):
+                originals[found.sha256] = found
+            return found
+
+        closure = self._builder.build(root, find_and_keep, web=False)
+        # An import may name any file, and only documents belong in the catalog.
+        bodies = {each.sha256: originals[each.sha256].read() for each in closure.documents}
         # Not the file's own time, which copying and version control do not keep.
         reading = Reading(closure, datetime.now(UTC))
         try:

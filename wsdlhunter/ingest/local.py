@@ -8,42 +8,35 @@ from wsdlhunter.config import Config
 from wsdlhunter.extract.documents import (
     HEAD_BYTES,
     folded,
-    not_fetched,
     read_whole,
     spellings,
 )
-from wsdlhunter.wsdl.closure import Missing
-from wsdlhunter.wsdl.document import Document, Reference, Unreadable, parse
-from wsdlhunter.wsdl.limits import DEFAULT_LIMITS, Limits
+from wsdlhunter.wsdl.closure import is_local
+from wsdlhunter.wsdl.document import Unreadable
+from wsdlhunter.wsdl.loading import NOT_FETCHED, Original
 
 _MAX_BYTES = Config().max_document_bytes
 # Any other host would be a Windows share, which is on the network.
 _ON_THIS_MACHINE = re.compile(r"file:(?://(?:localhost)?)?/(?!/)(.*)", re.I | re.S)
 
 
-class LocalFiles:
-    def __init__(self, limits: Limits = DEFAULT_LIMITS, max_bytes: int = _MAX_BYTES) -> None:
-        self._limits, self._max_bytes = limits, max_bytes
+def read_file(path: Path, max_bytes: int = _MAX_BYTES) -> Original:
+    """Raise `Unreadable` or `OSError`. The document's URL is the file's."""
+    path = absolute(path)
+    with path.open("rb") as file:
+        return Original.of(path.as_uri(), read_whole(file.read(HEAD_BYTES), file.read, max_bytes))
 
-    def read(self, path: Path) -> Document:
-        """Raise `Unreadable` or `OSError`. The document's URL is the file's."""
-        path = absolute(path)
-        return parse(self._body(path), path.as_uri(), None, self._limits)
 
-    def load(self, reference: Reference) -> Document | Missing:
-        if not reference.location.lower().startswith("file:"):
-            return not_fetched(reference)
-        try:
-            path = locate(reference.location)
-            return self.read(path) if path else Missing(reference.location, "no such file")
-        except Unreadable as error:
-            return Missing(reference.location, error.reason)
-        except OSError as error:
-            return Missing(reference.location, (error.strerror or "unreadable").lower())
-
-    def _body(self, path: Path) -> bytes:
-        with path.open("rb") as file:
-            return read_whole(file.read(HEAD_BYTES), file.read, self._max_bytes)
+def find_file(location: str, max_bytes: int = _MAX_BYTES) -> Original | str:
+    if not is_local(location):
+        return NOT_FETCHED
+    try:
+        path = locate(location)
+        return read_file(path, max_bytes) if path else "no such file"
+    except Unreadable as error:
+        return error.reason
+    except OSError as error:
+        return (error.strerror or "unreadable").lower()
 
 
 def absolute(path: Path) -> Path:

@@ -2,23 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import partial
 
 from sqlalchemy import Connection
 
 from wsdlhunter.catalog.frontier.queue import QueuedLink
 from wsdlhunter.catalog.frontier.results import result_of
 from wsdlhunter.catalog.recording import blobs
-from wsdlhunter.catalog.recording.readings import Reading
-from wsdlhunter.catalog.recording.recent import Recent
+from wsdlhunter.catalog.recording.readings import Reading, stored
 from wsdlhunter.catalog.statements import AnyRow
 from wsdlhunter.items import IMPORT, IMPORT_PRIORITY, Link
-from wsdlhunter.text import charset_of
 from wsdlhunter.urls import IN_ZIP, host_of, url_key, variant_rank
-from wsdlhunter.wsdl.closure import gather
-from wsdlhunter.wsdl.document import Document, Unreadable, parse
+from wsdlhunter.wsdl.document import Unreadable
 from wsdlhunter.wsdl.limits import Limits
-from wsdlhunter.wsdl.loading import PENDING, load_import
+from wsdlhunter.wsdl.loading import PENDING, ClosureBuilder, Original
 
 
 @dataclass(slots=True)
@@ -28,14 +24,11 @@ class Assembly:
     awaits: int | None = None
     leads: list[QueuedLink] = field(default_factory=list)
     unreadable: dict[int, Unreadable] = field(default_factory=dict)  # By the id of the URL.
-    charsets: dict[str, str | None] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
 
 
 class Assembler:
     def __init__(self, run_id: int, limits: Limits) -> None:
-        self._run_id, self._limits = run_id, limits
-        self._recent = Recent()
+        self._run_id, self._builder = run_id, ClosureBuilder(limits)
         self._at_hand: dict[str, bytes] = {}
 
     def expect(self, connection: Connection, rows: Sequence[AnyRow]) -> None:
@@ -43,15 +36,26 @@ class Assembler:
 
     def assemble(self, connection: Connection, row: AnyRow) -> Assembly:
         assembly = Assembly(row, awaits=self._better_variant(connection, row))
-        if assembly.awaits is None and (root := self._read(connection, row, assembly)):
-            fetch = partial(self._fetch, connection, assembly)
-            load = partial(load_import, root_url=row.url, fetch=fetch, notes=assembly.notes)
-            closure = gather(root, load, self._limits)
-            if assembly.awaits is None:
-                notes = tuple(filter(None, [*assembly.notes, row.headers.get("tls")]))
-                assembly.reading = Reading(
-                    closure, row.fetched_at, row.headers, assembly.charsets, notes
-                )
+        if assembly.awaits is not None:
+            return assembly
+        ids: dict[str, int] = {}
+
+        def original(found: AnyRow) -> Original:
+            ids[found.url] = found.id
+            return stored(connection, found, self._at_hand.get(found.sha256))
+
+        def find(address: str) -> Original | str:
+            found = self._fetched(connection, assembly, address)
+            return found if isinstance(found, str) else original(found)
+
+        try:
+            closure = self._builder.build(original(row), find, web=True)
+        except Unreadable as error:
+            assembly.unreadable[row.id] = error
+            return assembly
+        assembly.unreadable = {ids[url]: error for url, error in closure.unreadable.items()}
+        if assembly.awaits is None:
+            assembly.reading = Reading(closure, row.fetched_at, row.headers)
         return assembly
 
     def _better_variant(self, connection: Connection, row: AnyRow) -> int | None:
@@ -64,8 +68,8 @@ class Assembler:
                 return int(other.row.awaits or other.row.key)
         return None
 
-    def _fetch(self, connection: Connection, assembly: Assembly, address: str) -> Document | str:
-        """The document at `address`, or why there is none. A new address joins the frontier."""
+    def _fetched(self, connection: Connection, assembly: Assembly, address: str) -> AnyRow | str:
+        """The row of `address`, or why there is none. A new address joins the frontier."""
         key, root = url_key(address), assembly.row
         result = result_of(connection, self._run_id, key)
         zipped = IN_ZIP in root.url and not root.headers
@@ -81,20 +85,4 @@ class Assembler:
             return PENDING
         if result.row.sha256 is None or result.row.state == "error":
             return result.failure("not-xml")
-        return (
-            self._read(connection, result.row, assembly)
-            or assembly.unreadable[result.row.id].reason
-        )
-
-    def _read(self, connection: Connection, row: AnyRow, assembly: Assembly) -> Document | None:
-        charset = assembly.charsets[row.url] = charset_of(row.headers.get("content-type", ""))
-
-        def read() -> Document:
-            body = blobs.load(connection, row.sha256, self._at_hand.get(row.sha256))
-            return parse(body or b"", row.url, charset, self._limits)
-
-        try:
-            return self._recent.get((row.sha256, row.url), read)
-        except Unreadable as error:
-            assembly.unreadable[row.id] = error
-            return None
+        return result.row

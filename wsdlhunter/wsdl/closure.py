@@ -2,9 +2,9 @@
 
 from collections import deque
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from wsdlhunter.wsdl.document import Document, Reference
+from wsdlhunter.wsdl.document import Document, Reference, Unreadable
 from wsdlhunter.wsdl.limits import DEFAULT_LIMITS, Limits
 
 
@@ -25,6 +25,10 @@ class Closure:
     waived: tuple[Missing, ...] = ()
     """Copies of well-known schemas that could not be had, and are not needed."""
     limits: Limits = DEFAULT_LIMITS
+    notes: tuple[str, ...] = ()
+    """Repairs that were made while fetching."""
+    unreadable: Mapping[str, Unreadable] = field(default_factory=dict)
+    """By URL, what was fetched for an import and could not be parsed."""
 
     @property
     def complete(self) -> bool:
@@ -50,7 +54,7 @@ def gather(
             location = reference.location
             if not reference.well_known:
                 needed.add(location)
-            if _is_local(location) and not _is_local(document.url):
+            if is_local(location) and not is_local(document.url):
                 reason = "a document from the network may not import a local file"
                 refused[location] = Missing(location, reason)
                 continue
@@ -86,7 +90,7 @@ def gather(
     )
 
 
-def _is_local(url: str) -> bool:
+def is_local(url: str) -> bool:
     return url[:5].lower() == "file:"
 
 

@@ -35,6 +35,8 @@ class Document:
     """Every namespace that a prefix is bound to anywhere in the document."""
     text: bytes = field(repr=False)
     """The root element as its author laid it out, or empty if a copy must be made from the tree."""
+    charset: str | None = None
+    """That of the HTTP header, which is needed to read the bytes again."""
 
 
 def parse(
@@ -78,6 +80,7 @@ def parse(
         tree=tree,
         prefixes=_prefixes(xml),
         text=xml if as_written else b"",
+        charset=charset,
     )
 
 

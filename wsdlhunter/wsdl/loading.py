@@ -1,29 +1,98 @@
-"""Load an import from the web, also one that names its server's back-end host or path."""
+"""Build the closure of a WSDL. Crawls, files, zips, archives and commands only supply the bytes."""
 
 from collections.abc import Callable
+from dataclasses import dataclass, replace
+from hashlib import sha256
+from operator import attrgetter
+from typing import Self
 from urllib.parse import urlsplit
 
+from cachetools import LRUCache, cached
+
+from wsdlhunter.config import MIB
+from wsdlhunter.errors import Unreadable
 from wsdlhunter.urls import IN_ZIP, canonical, origin_of, resolve
-from wsdlhunter.wsdl.closure import Missing
-from wsdlhunter.wsdl.document import Document, Reference
+from wsdlhunter.wsdl.closure import Closure, Missing, gather, is_local
+from wsdlhunter.wsdl.document import Document, Reference, parse
+from wsdlhunter.wsdl.limits import DEFAULT_LIMITS, Limits
 
 PENDING = "pending"
+NOT_FETCHED = "not-fetched"
 
 # At the root's own site these say that the address may be right, and the moment wrong.
 _PASSING = ("timeout", "refused", "connection", "cut-off", "http-429", "http-503", "robots")
+_CACHED_BYTES = 4 * MIB  # Of source; the parsed trees are about ten times that.
 
 
-def load_import(
+@dataclass(frozen=True, slots=True)
+class Original:
+    """A document's bytes. They are only read if the document has not been parsed lately."""
+
+    url: str
+    sha256: str
+    read: Callable[[], bytes]
+    charset: str | None = None  # From HTTP.
+
+    @classmethod
+    def of(cls, url: str, body: bytes, charset: str | None = None) -> Self:
+        return cls(url, sha256(body).hexdigest(), lambda: body, charset)
+
+
+# Gives the bytes at an address, or the reason why there are none, or PENDING.
+Find = Callable[[str], Original | str]
+
+
+class ClosureBuilder:
+    def __init__(self, limits: Limits = DEFAULT_LIMITS) -> None:
+        self._limits = limits
+        # Many roots import the same schemas.
+        documents: LRUCache[object, Document] = LRUCache(_CACHED_BYTES, attrgetter("size"))
+        self.parse = cached(documents, attrgetter("url", "sha256", "charset"))(self._parse)
+
+    def build(self, root: Original, find: Find, web: bool) -> Closure:
+        """Raise `Unreadable` if the root is.
+
+        With `web`, `find` can answer for http addresses, and is asked for an import's public
+        address where the WSDL names a back end. It gets any other location as it stands.
+        """
+        notes: list[str] = []
+        unreadable: dict[str, Unreadable] = {}
+
+        def fetch(address: str) -> Document | str:
+            if isinstance(found := find(address), str):
+                return found
+            try:
+                return self.parse(found)
+            except Unreadable as error:
+                unreadable[found.url] = error
+                return error.reason
+
+        def load(reference: Reference) -> Document | Missing:
+            if web and not is_local(reference.location):
+                found = _download(reference, root.url, fetch, notes)
+            else:
+                found = fetch(reference.location)
+            if isinstance(found, Document):
+                return found
+            known = found == NOT_FETCHED and reference.well_known
+            return Missing(reference.location, "well-known" if known else found)
+
+        closure = gather(self.parse(root), load, self._limits)
+        return replace(closure, notes=tuple(notes), unreadable=unreadable)
+
+    def _parse(self, original: Original) -> Document:
+        return parse(original.read(), original.url, original.charset, self._limits)
+
+
+def _download(
     reference: Reference, root_url: str, fetch: Callable[[str], Document | str], notes: list[str]
-) -> Document | Missing:
-    """`fetch` gives the document at a URL, or why not, or PENDING. A repair is added to `notes`."""
+) -> Document | str:
     if reference.needs_no_download:
-        return Missing(reference.location, "well-known")
+        return NOT_FETCHED
     if (address := resolve("", reference.location)) is None:
-        return Missing(reference.location, "bad-url")
-    if isinstance(found := fetch(address), Document):
-        return found
-    if _may_be_back_end(reference, found, root_url):
+        return "bad-url"
+    found = fetch(address)
+    if isinstance(found, str) and _may_be_back_end(reference, found, root_url):
         for guess in public_addresses(address, root_url):
             if (other := fetch(guess)) == PENDING:
                 break
@@ -34,7 +103,7 @@ def load_import(
             ):
                 notes.append(f"the import {address} could not be had, and was read at {guess}")
                 return other
-    return Missing(reference.location, found)
+    return found
 
 
 def _may_be_back_end(reference: Reference, failure: str, root_url: str) -> bool:

@@ -10,12 +10,15 @@ from sqlalchemy import Connection
 
 from wsdlhunter import __version__
 from wsdlhunter.catalog.recording import blobs
+from wsdlhunter.catalog.statements import AnyRow
+from wsdlhunter.text import charset_of
 from wsdlhunter.urls import location_key, text_key
 from wsdlhunter.wsdl.bundle import bundle
 from wsdlhunter.wsdl.closure import Closure, Missing, gather
 from wsdlhunter.wsdl.contract import contract_hash, field_names
 from wsdlhunter.wsdl.document import Document, Reference, parse
 from wsdlhunter.wsdl.limits import Limits
+from wsdlhunter.wsdl.loading import Original
 from wsdlhunter.wsdl.model import Description, Service
 from wsdlhunter.wsdl.reading.describe import describe
 
@@ -38,12 +41,15 @@ class Reading:
     closure: Closure
     captured_at: datetime
     headers: Mapping[str, str] = field(default_factory=dict)  # Of the root's response.
-    charsets: Mapping[str, str | None] = field(default_factory=dict)  # From HTTP, by URL.
-    notes: tuple[str, ...] = ()  # Repairs made while fetching.
 
     @property
     def url(self) -> str:
         return self.closure.root.url
+
+    @property
+    def notes(self) -> list[str]:
+        """What was amiss in fetching it."""
+        return [*self.closure.notes, *filter(None, [self.headers.get("tls")])]
 
     @cached_property
     def location(self) -> int:
@@ -70,7 +76,7 @@ class Reading:
         found = [(self.url, self.closure.root), *self.closure.resolved.items()]
         parts: list[dict[str, Any]] = [
             {"location": location, "url": document.url, "sha256": document.sha256}
-            | {"charset": self.charsets.get(document.url)}
+            | {"charset": document.charset}
             for location, document in found
         ]
         return parts + [{"location": m.location, "reason": m.reason} for m in self.closure.missing]
@@ -88,6 +94,14 @@ class Reading:
         return next((parsed for parsed in self.services if parsed.name == name), self.services[0])
 
 
+def stored(connection: Connection, row: AnyRow, packed: bytes | None = None) -> Original:
+    """The bytes of a row that has a `url`, a `sha256` and the `headers` of a response."""
+    charset = charset_of(row.headers.get("content-type", ""))
+    return Original(
+        row.url, row.sha256, lambda: blobs.load(connection, row.sha256, packed) or b"", charset
+    )
+
+
 def restore(connection: Connection, version: Any) -> Reading:
     """Assemble a stored version again from its original bytes."""
     parts = {part["location"]: part for part in version.parts}
@@ -103,8 +117,7 @@ def restore(connection: Connection, version: Any) -> Reading:
         return read(part) if "sha256" in part else Missing(reference.location, part["reason"])
 
     closure = gather(read(version.parts[0]), load, limits)
-    charsets = {part["url"]: part["charset"] for part in version.parts if "url" in part}
-    return Reading(closure, version.captured_at, version.headers, charsets)
+    return Reading(closure, version.captured_at, version.headers)
 
 
 def _parse_service(service: Service, url: str) -> ParsedService:

@@ -2,21 +2,15 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from functools import partial
 
 from sqlalchemy import Connection, bindparam, func, select
 
-from wsdlhunter.catalog.recording import blobs
-from wsdlhunter.catalog.recording.readings import Reading
-from wsdlhunter.catalog.recording.recent import Recent
+from wsdlhunter.catalog.recording.readings import Reading, stored
 from wsdlhunter.catalog.schema import archived
 from wsdlhunter.catalog.statements import AnyRow
-from wsdlhunter.text import charset_of
 from wsdlhunter.urls import location_key, url_key
-from wsdlhunter.wsdl.closure import gather
-from wsdlhunter.wsdl.document import Document, Unreadable, parse
 from wsdlhunter.wsdl.limits import Limits
-from wsdlhunter.wsdl.loading import load_import
+from wsdlhunter.wsdl.loading import ClosureBuilder, Original
 
 _MAX_REDIRECTS = 20
 _CANDIDATES = 3  # On each side. The nearest may be a redirect to a login page.
@@ -40,35 +34,20 @@ class Assembled:
 
 class ArchiveReader:
     def __init__(self, limits: Limits) -> None:
-        self._limits, self._recent = limits, Recent()
+        self._builder = ClosureBuilder(limits)
 
     def assemble(self, connection: Connection, row: AnyRow) -> Assembled:
         """Raises `Unreadable` only if a limit has been lowered since the file was read."""
         looked_up: set[int] = set()
-        charsets: dict[str, str | None] = {}
-        notes: list[str] = []
 
-        def read(entry: AnyRow) -> Document:
-            charset = charsets[entry.url] = charset_of(entry.headers.get("content-type", ""))
-
-            def parsed() -> Document:
-                body = blobs.load(connection, entry.sha256) or b""
-                return parse(body, entry.url, charset, self._limits)
-
-            return self._recent.get((entry.sha256, entry.url, charset), parsed)
-
-        def find(address: str) -> Document | str:
+        def find(address: str) -> Original | str:
             passed: set[int] = set()
             entry = _nearest(connection, url_key(address), row.captured_at, passed)
             looked_up.update(passed)
-            try:
-                return read(entry) if entry else "not-archived"
-            except Unreadable as error:
-                return error.reason
+            return stored(connection, entry) if entry else "not-archived"
 
-        load = partial(load_import, root_url=row.url, fetch=find, notes=notes)
-        closure = gather(read(row), load, self._limits)
-        reading = Reading(closure, row.captured_at, row.headers, charsets, tuple(notes))
+        closure = self._builder.build(stored(connection, row), find, web=True)
+        reading = Reading(closure, row.captured_at, row.headers)
         reading.location = row.location
         return Assembled(reading, looked_up)
 
