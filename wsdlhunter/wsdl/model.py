@@ -5,9 +5,10 @@ because freezing makes them three times as slow to create.
 """
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from wsdlhunter.wsdl.closure import Missing
+from wsdlhunter.wsdl.policy import ADDRESSING_NAMESPACES, NO_POLICY, Policy, all_of
 from wsdlhunter.wsdl.schema.fields import Field
 from wsdlhunter.wsdl.xml.namespaces import QName
 
@@ -36,6 +37,8 @@ class Message:
     action: str = ""
     """WS-Addressing's, where one is stated."""
     documentation: str = ""
+    known: bool = True
+    """False if it is not defined, as when an import is missing: its fields are then unknown."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +63,8 @@ class Payload:
     """Outside SOAP: media types, or `url-encoded` or `url-replacement`."""
     action: str = ""
     """WS-Addressing's, where one is stated."""
+    policy: Policy = NO_POLICY
+    """All that applies to the message, except what its endpoint adds."""
 
 
 @dataclass(slots=True)
@@ -77,6 +82,8 @@ class BoundOperation:
     input: Payload | None
     output: Payload | None
     security: tuple[str, ...] = ()
+    transport: str = ""
+    """What carries SOAP: `http`, or else the transport's URI."""
 
 
 @dataclass(slots=True)
@@ -102,10 +109,13 @@ class Binding:
     protocol: str
     transport: str = ""
     security: tuple[str, ...] = ()
+    policy: Policy = NO_POLICY
 
 
 @dataclass(frozen=True, slots=True)
 class Endpoint:
+    """One address of a port. A port with several gives several endpoints of one name."""
+
     name: str
     address: str
     protocol: str
@@ -113,6 +123,8 @@ class Endpoint:
     flag: Flag | None = None
     binding: QName | None = None
     security: tuple[str, ...] = ()
+    policy: Policy = NO_POLICY
+    """That of the port and its service, without its binding's."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -126,6 +138,8 @@ class Service:
     """What its policies mention, as sorted slugs such as `https` and `username-token`."""
     namespace: str = ""
     """The target namespace of the WSDL that declares it."""
+    known: bool = True
+    """False if a binding or port type of it is not defined, so it may have more operations."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -154,3 +168,41 @@ class Description:
     @property
     def endpoints(self) -> tuple[Endpoint, ...]:
         return tuple(endpoint for service in self.services for endpoint in service.endpoints)
+
+
+class Addressing(NamedTuple):
+    namespace: str
+    """That of the headers."""
+    required: bool
+
+
+def policy_of(payload: Payload, endpoint: Endpoint | None) -> Policy:
+    return all_of((payload.policy, endpoint.policy)) if endpoint else payload.policy
+
+
+def addressing_of(payload: Payload, endpoint: Endpoint | None) -> Addressing | None:
+    """Say whether a binding or policy asks for WS-Addressing, in the newest version it takes."""
+    policy = policy_of(payload, endpoint)
+    for assertion, namespace in ADDRESSING_NAMESPACES.items():
+        if any(assertion in alternative for alternative in policy):
+            required = all(ADDRESSING_NAMESPACES.keys() & alternative for alternative in policy)
+            return Addressing(namespace, required)
+    return None
+
+
+def action_of(operation: Operation, bound: BoundOperation, request: bool = True) -> str:
+    """The `wsa:Action` of an input or output, stated or not (WS-Addressing Metadata, 4.4)."""
+    message = operation.input if request else operation.output
+    if message and message.action:
+        return message.action
+    if request and bound.action:
+        return bound.action
+    suffixes = {
+        "request-response": ("Response", "Request"),
+        "solicit-response": ("Solicit", "Response"),
+    }
+    usual = operation.name + suffixes.get(operation.pattern, ("", ""))[request]
+    namespace, interface = operation.interface
+    delimiter = ":" if namespace.startswith("urn:") else "/"
+    name = (message and message.name) or usual
+    return delimiter.join((namespace.removesuffix("/"), interface, name))

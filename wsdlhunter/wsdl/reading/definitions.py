@@ -32,11 +32,14 @@ class Definitions:
     interfaces: dict[QName, list[InterfaceOperation]] = field(default_factory=dict)
     bindings: dict[QName, Binding] = field(default_factory=dict)
     services: list[DeclaredService] = field(default_factory=list)
+    undefined: set[QName] = field(default_factory=set)
+    """The interfaces that are only referred to."""
 
     def update(self, other: "Definitions") -> None:
         self.interfaces |= other.interfaces
         self.bindings |= other.bindings
         self.services += other.services
+        self.undefined |= other.undefined
 
 
 def assemble(
@@ -52,6 +55,7 @@ def assemble(
         bindings = {e.binding for e in service.endpoints if e.binding in definitions.bindings}
         named = _interfaces(definitions, service)
         interfaces = dict.fromkeys(name for name in named if name)
+        known = bool(service.interface) or all(e.binding in bindings for e in service.endpoints)
         if not interfaces:
             # Its ports lead nowhere. What no other service offers is most likely its own.
             interfaces = dict.fromkeys(unclaimed or definitions.interfaces)
@@ -78,6 +82,7 @@ def assemble(
                 endpoints=service.endpoints,
                 security=tuple(sorted(security)),
                 namespace=service.namespace,
+                known=known and definitions.undefined.isdisjoint(named),
             )
         )
     return tuple(services), everything

@@ -38,8 +38,9 @@ def describe(closure: Closure, headers: Mapping[str, str] | None = None) -> Desc
     documentation = prose(root.tree.iterchildren("{*}documentation"))
     bindings = tuple(definitions.bindings.values())
     security = tuple(sorted({slug for binding in bindings for slug in binding.security}))
+    known = not definitions.undefined and bool(operations or closure.complete)
     interface = Service(
-        "interface", name, documentation, operations, (), security, root.target_namespace
+        "interface", name, documentation, operations, (), security, root.target_namespace, known
     )
     return Description(
         wsdl_version=_version(root),

@@ -1,5 +1,7 @@
 """Read the messages, port types, bindings and services of WSDL 1.1."""
 
+from functools import partial
+
 from wsdlhunter.wsdl.document import Document
 from wsdlhunter.wsdl.model import (
     Binding,
@@ -8,8 +10,18 @@ from wsdlhunter.wsdl.model import (
     Message,
     Operation,
 )
+from wsdlhunter.wsdl.policy import NO_POLICY, Policy, all_of
 from wsdlhunter.wsdl.reading.addresses import clean_address, flag_address
-from wsdlhunter.wsdl.reading.components import Source, declare, name_of, pattern_of, slug_of
+from wsdlhunter.wsdl.reading.components import (
+    Source,
+    apply_policies,
+    declare,
+    members,
+    name_of,
+    pattern_of,
+    slug_of,
+    transport_of,
+)
 from wsdlhunter.wsdl.reading.context import Context, Table, prose
 from wsdlhunter.wsdl.reading.definitions import DeclaredService, Definitions, InterfaceOperation
 from wsdlhunter.wsdl.reading.payloads import PayloadReader
@@ -33,6 +45,7 @@ _PROTOCOLS = {
     HTTP.rstrip("/"): "http",
 }
 _EMPTY = Message("", (), ())
+_UNKNOWN = Message("", (), (), known=False)
 
 
 def documentation(node: Element) -> str:
@@ -47,6 +60,8 @@ class Wsdl11Reader:
         self._bindings: Table[Source] = Table("binding", context)
         self._read_messages: dict[QName, Message] = {}
         self._by_name: dict[QName, dict[str, list[InterfaceOperation]]] = {}
+        self._parts: dict[tuple[str, QName], list[Source]] = {}
+        self._abstract_policies: dict[tuple[QName, str], tuple[Policy, Policy]] = {}
         self._found = Definitions()
 
     def read(self, documents: list[Document]) -> Definitions:
@@ -60,12 +75,17 @@ class Wsdl11Reader:
             for node in document.tree[:]:
                 kind = _WSDL.get(node.tag, "")
                 if table := tables.get(kind):
-                    declare(table, node, document)
+                    name = declare(table, node, document)
+                    if kind != "message":
+                        self._parts.setdefault((kind, name), []).append((node, document))
                 elif kind == "service":
                     services.append((node, document))
-        for name, (node, document) in self._port_types.entries.items():
-            for child in _children(node, "operation"):
+        for name in self._port_types.entries:
+            for child, document in members(self._parts["portType", name], "operation"):
                 self._enter(self._operation(child, document, name))
+                if self._policies.in_use:
+                    policies = self._policies.of_messages(child, document)
+                    self._abstract_policies[name, name_of(child)] = policies
             self._found.interfaces.setdefault(name, [])
         for name, source in self._bindings.entries.items():
             self._found.bindings[name] = self._binding(name, *source)
@@ -83,7 +103,7 @@ class Wsdl11Reader:
         """Return the named message, without the name and action that an operation gives it."""
         name = self._messages.find(self._context.qname(text, node, document)) if text else None
         if not name:
-            return _EMPTY
+            return _UNKNOWN if text else _EMPTY
         if not (message := self._read_messages.get(name)):
             declaration, home = self._messages.entries[name]
             parts, fields = [], []
@@ -92,7 +112,7 @@ class Wsdl11Reader:
                     parts.append(part := child.get("name", "").strip())
                     fields.append(self._part(part, child, home))
             message = self._read_messages[name] = Message("", tuple(parts), tuple(fields))
-        return message if self._context.afford(len(message.parts)) else _EMPTY
+        return message if self._context.afford(len(message.parts)) else _UNKNOWN
 
     def _part(self, name: str, node: Element, document: Document) -> Field:
         if text := node.get("element"):
@@ -119,7 +139,9 @@ class Wsdl11Reader:
                         action = value.strip()
                 text = documentation(child) if len(child) else ""
                 if name or action or text:
-                    message = Message(name, message.parts, message.fields, action, text)
+                    message = Message(
+                        name, message.parts, message.fields, action, text, message.known
+                    )
                 if kind == "fault":
                     faults.append(message)
                 else:
@@ -142,15 +164,32 @@ class Wsdl11Reader:
             protocol = _protocol(child)
             if protocol == "http" and (verb := child.get("verb")):
                 protocol = f"http-{slug_of(verb)}"
-            style, transport = child.get("style", "").strip(), child.get("transport", "").strip()
-        security = self._policies.security(node, document)
-        binding = Binding(name, interface or written, protocol, transport, security)
+            style, transport = child.get("style", "").strip(), child.get("transport", "")
+        soap = protocol.startswith("soap")
+        # Another part is of the same binding only if it binds the same port type in the same way.
+        parts = [
+            part for part in self._parts["binding", name] if _outline(part[0]) == _outline(node)
+        ]
+        subjects = [(node, document), *self._parts.get(("portType", interface or written), ())]
+        policy = all_of(self._policies.attached(*subject) for subject in subjects)
+        binding = Binding(
+            name,
+            interface or written,
+            protocol,
+            transport_of(transport) if soap else "",
+            self._policies.security(policy),
+            policy,
+        )
+        if not interface:
+            self._found.undefined.add(written)
         self._found.interfaces.setdefault(interface or written, [])
         by_name = self._by_name.setdefault(interface or written, {})
         counts: dict[str, int] = {}
-        soap = protocol.startswith("soap")
-        payloads = PayloadReader(self._context, soap, lambda node: self._header(document, node))
-        for child in _children(node, "operation"):
+        readers = {
+            home: PayloadReader(self._context, soap, partial(self._header, home))
+            for _, home in parts
+        }
+        for child, home in members(parts, "operation"):
             called = child.get("name", "").strip()
             if candidates := by_name.get(called):
                 entry = candidates[0]
@@ -165,10 +204,13 @@ class Wsdl11Reader:
                 continue
             else:
                 entry = self._enter(_known_only_from_binding(child, written))
-            bound = _bind(entry.operation, child, binding, style, payloads)
-            if self._policies.in_use:
-                own = self._policies.security(child, document, deep=True)
-                bound.security = tuple(sorted({*security, *own}))
+            bound = _bind(entry.operation, child, binding, style, readers[home])
+            if self._policies.in_use or policy != NO_POLICY:
+                abstract = self._abstract_policies.get((interface or written, called), ())
+                own = self._policies.of_messages(child, home)
+                sent, received = (all_of((policy, own[n], *abstract[n : n + 1])) for n in (0, 1))
+                apply_policies(bound, sent, received)
+                bound.security = self._policies.security(sent, received)
             entry.bindings.append(bound)
         return binding
 
@@ -200,29 +242,35 @@ class Wsdl11Reader:
         return None
 
     def _service(self, node: Element, document: Document) -> DeclaredService:
-        endpoints = tuple([self._endpoint(port, document) for port in _children(node, "port")])
-        security = self._policies.security(node, document)
+        policy = self._policies.attached(node, document)
+        ports = _children(node, "port")
+        endpoints = tuple([e for port in ports for e in self._endpoints(port, document, policy)])
+        security = self._policies.security(policy)
         return DeclaredService(
             name_of(node), document.target_namespace, documentation(node), endpoints, security
         )
 
-    def _endpoint(self, node: Element, document: Document) -> Endpoint:
+    def _endpoints(self, node: Element, document: Document, outer: Policy) -> list[Endpoint]:
+        """WSDL allows a port one address (2.6), but some list a second host or protocol."""
         written = self._context.qname(node.get("binding", ""), node, document)
         name = self._bindings.find(written)
         binding = self._found.bindings[name] if name else None
-        address, protocol = "", "unknown"
+        policy = all_of((outer, self._policies.attached(node, document)))
+        security = self._policies.security(policy, binding.policy if binding else NO_POLICY)
+        addresses: dict[str, str] = {}
         for child in node.iterchildren("{*}address"):
-            address, protocol = clean_address(child.get("location", "")), _protocol(child)
-            break
-        security = set(self._policies.security(node, document))
-        if binding:
-            security.update(binding.security)
-            if binding.protocol != "unknown":
+            addresses.setdefault(clean_address(child.get("location", "")), _protocol(child))
+        if len(addresses) > 1:
+            addresses.pop("", None)
+        endpoints = []
+        for address, protocol in addresses.items() or [("", "unknown")]:
+            if binding and binding.protocol != "unknown":
                 protocol = binding.protocol
-        flag = flag_address(address)
-        return Endpoint(
-            name_of(node), address, protocol, flag, name or written, tuple(sorted(security))
-        )
+            flag = flag_address(address)
+            endpoints.append(
+                Endpoint(name_of(node), address, protocol, flag, name or written, security, policy)
+            )
+        return endpoints
 
 
 def _bind(
@@ -258,11 +306,17 @@ def _bind(
         payloads.read(sent, operation.input, request),
         payloads.read(received, operation.output, response),
         binding.security,
+        binding.transport,
     )
 
 
 def _children(node: Element, kind: str) -> list[Element]:
     return [child for child in node[:] if _WSDL.get(child.tag) == kind]
+
+
+def _outline(binding: Element) -> tuple[str, list[tuple[str, str]]]:
+    ways = [(_protocol(c), c.get("style", "document")) for c in binding.iterchildren("{*}binding")]
+    return binding.get("type", "").rpartition(":")[2], ways
 
 
 def _protocol(extension: Element) -> str:
@@ -279,7 +333,7 @@ def _known_only_from_binding(node: Element, interface: QName) -> Operation:
         documentation(node),
         interface,
         pattern_of(kinds),
-        _EMPTY if "input" in kinds else None,
-        _EMPTY if "output" in kinds else None,
+        _UNKNOWN if "input" in kinds else None,
+        _UNKNOWN if "output" in kinds else None,
         declared=False,
     )

@@ -7,14 +7,25 @@ from dataclasses import replace
 
 from wsdlhunter.wsdl.document import Document
 from wsdlhunter.wsdl.model import Binding, BoundOperation, Endpoint, Message, Operation, Payload
+from wsdlhunter.wsdl.policy import NO_POLICY, Policy, all_of, requiring
 from wsdlhunter.wsdl.reading.addresses import clean_address, flag_address
-from wsdlhunter.wsdl.reading.components import Source, declare, name_of, pattern_of, slug_of
+from wsdlhunter.wsdl.reading.components import (
+    Source,
+    apply_policies,
+    declare,
+    members,
+    name_of,
+    pattern_of,
+    slug_of,
+    transport_of,
+)
 from wsdlhunter.wsdl.reading.context import Context, Table, prose
 from wsdlhunter.wsdl.reading.definitions import DeclaredService, Definitions, InterfaceOperation
 from wsdlhunter.wsdl.reading.policy import Policies
 from wsdlhunter.wsdl.schema.fields import Field
 from wsdlhunter.wsdl.schema.simple_types import ANY
 from wsdlhunter.wsdl.schema.typegraph import TypeGraph
+from wsdlhunter.wsdl.schema.wildcards import Wildcard
 from wsdlhunter.wsdl.xml.namespaces import WSDL20_ALL, QName, tags
 from wsdlhunter.wsdl.xml.repair import Element
 
@@ -24,7 +35,7 @@ _WSDL = tags(
     *("operation", "input", "output", "fault", "infault", "outfault"),
 )
 _TRUE = ("true", "1")
-_ANYTHING = Field("*", "##any", ANY)
+_ANYTHING = Field("*", "##any", ANY, wildcard=Wildcard())
 
 
 class Wsdl20Reader:
@@ -39,9 +50,11 @@ class Wsdl20Reader:
 
     def read(self, documents: list[Document]) -> Definitions:
         services: list[Source] = []
+        parts: dict[QName, list[Source]] = {}
         for document in documents:
             for node in _children(document.tree, "interface"):
-                declare(self._interfaces, node, document)
+                name = declare(self._interfaces, node, document)
+                parts.setdefault(name, []).append((node, document))
                 for fault in _children(node, "fault"):
                     name = QName(document.target_namespace, name_of(fault))
                     self._faults.entries.setdefault(name, (fault, document))
@@ -49,8 +62,8 @@ class Wsdl20Reader:
                 declare(self._bindings, node, document)
             services += [(node, document) for node in _children(document.tree, "service")]
         own = {
-            name: [self._operation(child, document, name) for child in _children(node, "operation")]
-            for name, (node, document) in self._interfaces.entries.items()
+            name: [self._operation(*source, name) for source in members(sources, "operation")]
+            for name, sources in parts.items()
         }
         for name in own:
             operations = (each for base in self._lineage(name, own) for each in own[base])
@@ -69,7 +82,9 @@ class Wsdl20Reader:
             node, document = self._interfaces.entries[each]
             for text in node.get("extends", "").split():
                 base = self._interfaces.find(self._context.qname(text, node, document))
-                if base == name:
+                if not base:
+                    self._found.undefined.add(name)
+                elif base == name:
                     self._context.report(f"the interface {name} extends itself")
                 if not self._context.afford(1 + len(own[base]) if base else 1):
                     return names
@@ -87,7 +102,7 @@ class Wsdl20Reader:
                 messages.setdefault(kind, self._message("", child, document))
             elif kind in ("infault", "outfault"):
                 written = self._context.qname(child.get("ref", ""), child, document)
-                fault = Message(written.local, (), ())
+                fault = Message(written.local, (), (), known=False)
                 if name := self._faults.find(written):
                     fault = self._message(name.local, *self._faults.entries[name])
                 faults.append(replace(fault, action=_attributes(child).get("Action", "")))
@@ -117,6 +132,8 @@ class Wsdl20Reader:
             return None
         written = self._context.qname(text, node, document)
         name = self._interfaces.find(written) or written
+        if name not in self._interfaces.entries:
+            self._found.undefined.add(name)
         self._found.interfaces.setdefault(name, [])
         return name
 
@@ -125,11 +142,10 @@ class Wsdl20Reader:
         protocol = slug_of(get("type", ""))
         if protocol == "soap":
             protocol = "soap11" if get("version") == "1.1" else "soap12"
-        interface, security = (
-            self._interface(node, document),
-            self._policies.security(node, document),
-        )
-        binding = Binding(name, interface, protocol, get("protocol", ""), security)
+        interface, policy = self._interface(node, document), self._policies.attached(node, document)
+        transport = transport_of(get("protocol", "")) if protocol.startswith("soap") else ""
+        security = self._policies.security(policy)
+        binding = Binding(name, interface, protocol, transport, security, policy)
         self._found.bindings[name] = binding
         if interface:
             self._found.bindings[name] = replace(binding, protocol=self._apply(binding, interface))
@@ -150,7 +166,7 @@ class Wsdl20Reader:
                 problem = f"has an operation {called} that its interface lacks"
                 self._context.report(f"the binding {binding.name.local} {problem}")
             else:
-                empty, notes = Message("", (), ()), _documentation(listed[called])
+                empty, notes = Message("", (), (), known=False), _documentation(listed[called])
                 operation = Operation(called, notes, interface, "request-response", empty, empty)
                 entries.append(InterfaceOperation(replace(operation, declared=False), []))
         protocols, defaults = set(), _attributes(node)
@@ -192,8 +208,9 @@ class Wsdl20Reader:
                 action=message.action,
             )
 
-        own = () if node is None else self._policies.security(node, document, deep=True)
-        return BoundOperation(
+        own = (NO_POLICY,) * 2 if node is None else self._policies.of_messages(node, document)
+        policies = [all_of((binding.policy, each)) for each in own]
+        bound = BoundOperation(
             binding.name,
             protocol,
             "document" if soap else "",
@@ -201,8 +218,11 @@ class Wsdl20Reader:
             get("location", ""),
             payload(operation.input, "input", sent),
             payload(operation.output, "output", received),
-            tuple(sorted({*binding.security, *own})),
+            self._policies.security(*policies),
+            binding.transport,
         )
+        apply_policies(bound, *policies)
+        return bound
 
     def _header(self, node: Element, document: Document) -> Field:
         """A SOAP header names an element; an HTTP one has a name and a type."""
@@ -216,17 +236,23 @@ class Wsdl20Reader:
 
     def _service(self, node: Element, document: Document) -> DeclaredService:
         interface = self._interface(node, document)
-        endpoints = [self._endpoint(e, document, interface) for e in _children(node, "endpoint")]
-        security = self._policies.security(node, document)
+        policy = self._policies.attached(node, document)
+        endpoints = [
+            self._endpoint(e, document, interface, policy) for e in _children(node, "endpoint")
+        ]
+        security = self._policies.security(policy)
         notes = _documentation(node)
         return DeclaredService(
             name_of(node), document.target_namespace, notes, tuple(endpoints), security, interface
         )
 
-    def _endpoint(self, node: Element, document: Document, interface: QName | None) -> Endpoint:
+    def _endpoint(
+        self, node: Element, document: Document, interface: QName | None, outer: Policy
+    ) -> Endpoint:
         written = self._context.qname(node.get("binding", ""), node, document)
         name, protocol = self._bindings.find(written), "unknown"
-        security = set(self._policies.security(node, document))
+        policy = all_of((outer, self._policies.attached(node, document)))
+        security = set(self._policies.security(policy))
         if name:
             binding = self._found.bindings[name]
             security.update(binding.security)
@@ -237,11 +263,12 @@ class Wsdl20Reader:
             )
         if scheme := _attributes(node).get("authenticationScheme"):
             security.add(f"http-{slug_of(scheme)}")
+            policy = all_of((policy, requiring(f"{slug_of(scheme).title()}Authentication")))
         drafted = (child.get("location", "") for child in node.iterchildren("{*}address"))
         address = clean_address(node.get("address") or next(drafted, ""))
         flag = flag_address(address)
         return Endpoint(
-            name_of(node), address, protocol, flag, name or written, tuple(sorted(security))
+            name_of(node), address, protocol, flag, name or written, tuple(sorted(security)), policy
         )
 
 

@@ -1,11 +1,14 @@
 """Read a type's attributes, through attribute groups and references."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from typing import Literal
 
 from wsdlhunter.wsdl.reading.context import Context
 from wsdlhunter.wsdl.schema.declarations import XS, Declaration, Descent, Schema, Schemas
 from wsdlhunter.wsdl.schema.fields import Field, Type
 from wsdlhunter.wsdl.schema.simple_types import ANY, ANY_SIMPLE
+from wsdlhunter.wsdl.schema.wildcards import read_wildcard
 from wsdlhunter.wsdl.xml.namespaces import XML, QName
 from wsdlhunter.wsdl.xml.repair import Element
 
@@ -13,6 +16,33 @@ Attributes = dict[tuple[str, str], Field]
 """By namespace and name. A prohibited one has a `max_occurs` of 0."""
 
 ATTRIBUTE_KINDS = frozenset({"attribute", "attributeGroup", "anyAttribute"})
+WILDCARD = ("", "*")
+
+
+def wildcard_field(
+    node: Element, schema: Schema, kind: Literal["element", "attribute"], low: int, high: int | None
+) -> Field:
+    written, wildcard = node.get("namespace", "##any"), read_wildcard(node, schema.namespace)
+    return Field("*", written, ANY, kind, low, high, wildcard=wildcard)
+
+
+def inherit(own: Attributes, base: Type, extends: bool) -> Attributes:
+    """An extension adds its base's wildcard to its own, and a restriction drops it."""
+    attributes: Attributes = {}
+    for field in base.attributes:
+        if not field.wildcard:
+            attributes[field.namespace, field.name] = field
+        elif extends and (mine := own.setdefault(WILDCARD, field)).wildcard:
+            own[WILDCARD] = replace(mine, wildcard=mine.wildcard.union(field.wildcard))
+    return attributes | own
+
+
+def _add_wildcard(into: Attributes, field: Field, own: bool) -> None:
+    """Only what all the wildcards of a type and its groups admit is allowed."""
+    earlier = into.get(WILDCARD, field)
+    first, second = (field, earlier) if own else (earlier, field)
+    if first.wildcard and second.wildcard:
+        into[WILDCARD] = replace(first, wildcard=first.wildcard.intersection(second.wildcard))
 
 
 class AttributeReader:
@@ -32,7 +62,7 @@ class AttributeReader:
             field = self._attribute(node, schema)
             into[field.namespace, field.name] = field
         elif kind == "anyAttribute":
-            into["", "*"] = Field("*", node.get("namespace", "##any"), ANY, "attribute", 0, None)
+            _add_wildcard(into, wildcard_field(node, schema, "attribute", 0, None), own=True)
         else:
             name = self._schemas.qname(node.get("ref", ""), node, schema)
             if not (found := self._schemas.find(self._schemas.attribute_groups, name, schema)):
@@ -40,7 +70,9 @@ class AttributeReader:
             if found not in self._groups:
                 self._groups[found] = self._descent.into(found, self._attribute_group, *found)
             if (group := self._groups[found]) and self._context.afford(len(group)):
-                into.update(group)
+                into.update({key: each for key, each in group.items() if key != WILDCARD})
+                if WILDCARD in group:
+                    _add_wildcard(into, group[WILDCARD], own=False)
 
     def _attribute_group(self, node: Element, schema: Schema) -> Attributes:
         attributes: Attributes = {}

@@ -3,27 +3,30 @@
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TypeVar, TypeVarTuple
 
 from wsdlhunter.wsdl.document import Document
 from wsdlhunter.wsdl.reading.context import Context, Table
 from wsdlhunter.wsdl.schema.fields import Type
+from wsdlhunter.wsdl.schema.identities import IDENTITY_KINDS, Identity, read_identity
 from wsdlhunter.wsdl.xml.namespaces import WSDL11, WSDL20_ALL, XSD_ALL, QName, new_tuple, tags
 from wsdlhunter.wsdl.xml.repair import Element
 
 FACETS = (
     *("length", "minLength", "maxLength", "pattern", "totalDigits", "fractionDigits"),
-    *("minInclusive", "maxInclusive", "minExclusive", "maxExclusive"),
+    *("minInclusive", "maxInclusive", "minExclusive", "maxExclusive", "whiteSpace"),
 )
 XS = tags(
     XSD_ALL,
     *("schema", "import", "include", "redefine", "override", "annotation", "documentation"),
     *("element", "attribute", "group", "attributeGroup", "any", "anyAttribute"),
     *("complexType", "simpleType", "complexContent", "simpleContent", "extension", "restriction"),
-    *("sequence", "choice", "all", "list", "union", "enumeration", *FACETS),
+    *("sequence", "choice", "all", "list", "union", "enumeration", *FACETS, *IDENTITY_KINDS),
 )
 _CONTENTS = tuple(map(str, tags(XSD_ALL, "complexContent", "simpleContent")))
+_KEYS = tuple(map(str, tags(XSD_ALL, "unique", "key")))
+_BLOCKABLE = frozenset({"extension", "restriction", "substitution"})
 _TYPES_SECTION = tags((WSDL11, *WSDL20_ALL, ""), "types")
 
 
@@ -37,6 +40,7 @@ class Schema:
     """It has no target namespace, and takes that of the schema that includes it."""
     qualified_elements: bool
     qualified_attributes: bool
+    blocks: frozenset[str]
     redefines: QName | None = None
     types: dict[str, Type] = field(default_factory=dict)
     """By the text that names them, where that means one thing throughout the document."""
@@ -105,6 +109,32 @@ class Schemas:
                 for head in heads.split():
                     found.setdefault(self.qname(head, node, schema), []).append(name)
         return found
+
+    def identities(self, node: Element, schema: Schema) -> tuple[Identity, ...]:
+        """Read the constraints of an element."""
+        found = []
+        for child in node[:]:
+            if (kind := XS.get(child.tag, "")) in IDENTITY_KINDS:
+                key = None
+                if text := child.get("refer"):
+                    key = self._keys.get(self.qname(text, child, schema).local)
+                refers = key and self._identity(key[0], XS[key[0].tag], key[1], None)
+                found.append(self._identity(child, kind, schema.document, refers))
+        return tuple(found)
+
+    def _identity(
+        self, node: Element, kind: str, document: Document, refers: Identity | None
+    ) -> Identity:
+        self._context.afford(len(node))
+        return read_identity(node, kind, partial(self._context.qname, document=document), refers)
+
+    @cached_property
+    def _keys(self) -> dict[str, tuple[Element, Document]]:
+        return {
+            key.get("name", "").strip(): (key, document)
+            for document in self._context.closure.documents
+            for key in document.tree.iter(_KEYS)
+        }
 
     def _index(self) -> None:
         closure = self._context.closure
@@ -192,7 +222,12 @@ def _schema(node: Element, document: Document, lent: str) -> Schema:
         chameleon=bool(lent),
         qualified_elements=node.get("elementFormDefault") == "qualified",
         qualified_attributes=node.get("attributeFormDefault") == "qualified",
+        blocks=blocked(node.get("blockDefault", "")),
     )
+
+
+def blocked(text: str) -> frozenset[str]:
+    return _BLOCKABLE if "#all" in text else _BLOCKABLE.intersection(text.split())
 
 
 Ts = TypeVarTuple("Ts")

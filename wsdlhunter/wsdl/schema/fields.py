@@ -13,6 +13,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from wsdlhunter.wsdl.reading.context import prose
+from wsdlhunter.wsdl.schema.identities import Identity
+from wsdlhunter.wsdl.schema.wildcards import Wildcard
 from wsdlhunter.wsdl.xml.namespaces import QName
 from wsdlhunter.wsdl.xml.repair import Element
 
@@ -40,7 +42,8 @@ class Type(_Annotated):
     """The schema type of the text, by its 2001 name, or `list` or `union`. Empty without text."""
     enumeration: tuple[str, ...] = ()
     facets: tuple[tuple[str, str], ...] = ()
-    """Other restrictions, such as `("maxLength", "3")`, sorted."""
+    """Other restrictions, such as `("maxLength", "3")`, sorted by name. There is a `pattern` for
+    each derivation step that has any, the base's first, and a value must match them all."""
     members: tuple[Type, ...] = ()
     """The item type of a list, or the member types of a union."""
     content: Group | None = None
@@ -51,6 +54,14 @@ class Type(_Annotated):
     derived: tuple[Type, ...] = ()
     """Direct subtypes, which a message may send in this one's place by `xsi:type`."""
     declaration: Element | None = None
+    extends: bool = False
+    """It derives from its base by extension."""
+    blocks: frozenset[str] = frozenset()
+    """The kinds of subtype, `extension` or `restriction`, that may not take its place."""
+
+    @property
+    def patterns(self) -> tuple[str, ...]:
+        return tuple(value for name, value in self.facets if name == "pattern")
 
     @property
     def fields(self) -> tuple[Field, ...]:
@@ -66,7 +77,7 @@ class Field(_Annotated):
     name: str
     """`*` for a wildcard."""
     namespace: str
-    """Empty if the field is unqualified. For a wildcard, the namespaces that it allows."""
+    """Empty if the field is unqualified. For a wildcard, its namespaces as they are written."""
     type: Type
     kind: Literal["element", "attribute", "part"] = "element"
     """A `part` is a message part that is declared by type, and so has no element of its own."""
@@ -80,6 +91,10 @@ class Field(_Annotated):
     abstract: bool = False
     substitutes: tuple[Field, ...] = ()
     """Elements of its substitution group."""
+    wildcard: Wildcard | None = None
+    constraints: tuple[Identity, ...] = ()
+    blocks: frozenset[str] = frozenset()
+    """As for a type, and `substitution` for the members of its substitution group."""
 
     def occurring(self, min_occurs: int, max_occurs: int | None) -> Field:
         if min_occurs == self.min_occurs and max_occurs == self.max_occurs:
@@ -98,6 +113,9 @@ class Field(_Annotated):
             self.declaration,
             self.abstract,
             self.substitutes,
+            self.wildcard,
+            self.constraints,
+            self.blocks,
         )
 
 

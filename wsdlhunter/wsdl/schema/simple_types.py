@@ -1,5 +1,7 @@
 """Simple types: XML Schema's own, SOAP encoding's, and restrictions of them."""
 
+from operator import itemgetter
+
 from wsdlhunter.wsdl.schema.declarations import FACETS, XS
 from wsdlhunter.wsdl.schema.fields import Field, Group, Type
 from wsdlhunter.wsdl.xml.namespaces import (
@@ -83,16 +85,16 @@ def is_opaque(type_: Type) -> bool:
     return type_.kind == "unresolved"
 
 
-def restrict_text(target: Type, body: Element) -> None:
-    """Give the type its base's enumeration and facets, overridden by those in `body`."""
-    base = target.base or ANY_SIMPLE
+def restrict_text(target: Type, base: Type, body: Element) -> None:
+    """Give the type its base's enumeration and facets, narrowed by those in `body`."""
     values: dict[str, list[str]] = {}
     enumeration = []
     for child in body[:]:
         if (kind := XS.get(child.tag)) == "enumeration":
             enumeration.append(child.get("value", ""))
         elif kind and kind in FACETS:
-            values.setdefault(kind, []).append(child.get("value", ""))
+            text = child.get("value", "")
+            values.setdefault(kind, []).append(text if kind == "pattern" else text.strip())
     target.builtin = target.builtin or base.builtin or ANY_SIMPLE.builtin
     target.members = target.members or base.members
     target.enumeration = tuple(enumeration) or base.enumeration
@@ -100,4 +102,5 @@ def restrict_text(target: Type, body: Element) -> None:
     if values:
         # Patterns of one step are alternatives.
         own = {kind: "|".join(sorted(texts)) for kind, texts in values.items()}
-        target.facets = tuple(sorted((dict(base.facets) | own).items()))
+        kept = [(kind, text) for kind, text in base.facets if kind == "pattern" or kind not in own]
+        target.facets = tuple(sorted(dict.fromkeys([*kept, *own.items()]), key=itemgetter(0)))

@@ -9,12 +9,27 @@ from collections import deque
 from dataclasses import replace
 
 from wsdlhunter.wsdl.reading.context import Context
-from wsdlhunter.wsdl.schema.attributes import ATTRIBUTE_KINDS, AttributeReader, Attributes
-from wsdlhunter.wsdl.schema.declarations import MAX_DEPTH, XS, Declaration, Descent, Schema, Schemas
+from wsdlhunter.wsdl.schema.attributes import (
+    ATTRIBUTE_KINDS,
+    AttributeReader,
+    Attributes,
+    inherit,
+    wildcard_field,
+)
+from wsdlhunter.wsdl.schema.declarations import (
+    MAX_DEPTH,
+    XS,
+    Declaration,
+    Descent,
+    Schema,
+    Schemas,
+    blocked,
+)
 from wsdlhunter.wsdl.schema.fields import Field, Group, Type
 from wsdlhunter.wsdl.schema.particles import make_group, number
 from wsdlhunter.wsdl.schema.simple_types import (
     ANY,
+    ANY_SIMPLE,
     BY_NAME,
     PRIMITIVES,
     array_content,
@@ -57,7 +72,7 @@ class TypeGraph:
     def element(self, name: QName) -> Field:
         """Return a top-level element, with its substitution group."""
         members = self._schemas.substitutes
-        if name not in members:
+        if name not in members or "substitution" in self._global_element(name).blocks:
             return self._global_element(name)
         if field := self._heads.get(name):
             return field
@@ -113,7 +128,7 @@ class TypeGraph:
         if not (declaration := self._unfilled.get(target)):
             return True
         node, schema = declaration
-        children, target.declaration = node[:], node
+        children, target.declaration, target.blocks = node[:], node, schema.blocks
         if len(children) == 2 and XS.get(children[0].tag) == "annotation":
             del children[0]
         # Most types are a bare sequence, which needs none of what `_fill` looks for.
@@ -129,6 +144,8 @@ class TypeGraph:
     def _fill(self, target: Type, node: Element, schema: Schema) -> None:
         get = dict(node.items()).get
         target.abstract, target.mixed = get("abstract") in _TRUE, get("mixed") in _TRUE
+        if (text := get("block")) is not None:
+            target.blocks = blocked(text)
         body, extends = node, get("derivedBy") == "extension"  # As 1999's draft put it.
         for child in node[:]:
             kind = XS.get(child.tag)
@@ -149,11 +166,16 @@ class TypeGraph:
         elif target.kind == "simple" and body is not node:
             base = next(iter(self._inline_types(body, schema)), None)
         if base and base is not ANY and self._complete(base):
-            target.base = base
+            target.base, target.extends = base, extends
         if target.kind == "complex":
             self._fill_structure(target, body, schema, extends)
-        if target.kind == "simple" or (target.base and target.base.builtin):
-            restrict_text(target, body)
+        text_base = target.base
+        if target.kind == "complex" and body is not node:
+            # Simple content may narrow its text with a type of its own, before any facets.
+            inline = filter(self._complete, self._inline_types(body, schema))
+            text_base = next(inline, text_base)
+        if target.kind == "simple" or (text_base and text_base.builtin):
+            restrict_text(target, text_base or ANY_SIMPLE, body)
             if not self._context.afford(len(target.enumeration) + len(target.members)):
                 target.enumeration = target.members = ()
         del self._unfilled[target]
@@ -166,9 +188,6 @@ class TypeGraph:
         base = target.base or ANY
         particles: list[Field | Group | None] = [base.content] if extends else []
         attributes: Attributes = {}
-        for field in base.attributes:
-            if extends or field.name != "*":
-                attributes[field.namespace, field.name] = field
         item = None
         for child in body[:]:
             kind = XS.get(child.tag)
@@ -190,6 +209,8 @@ class TypeGraph:
                 if item
                 else target.content or self._join("sequence", [base.content], 1, 1)
             )
+        if base.attributes:
+            attributes = inherit(attributes, base, extends)
         if attributes and self._context.afford(len(attributes)):
             target.attributes = tuple([a for a in attributes.values() if a.max_occurs])
 
@@ -218,7 +239,7 @@ class TypeGraph:
         get = dict(node.items()).get
         low, high = number(get("minOccurs", "1")) or 0, number(get("maxOccurs", "1"))
         if kind == "any":
-            return Field("*", get("namespace", "##any"), ANY, "element", low, high)
+            return wildcard_field(node, schema, "element", low, high)
         if kind != "group":
             return self._descent.into((node, schema), self._group, node, schema, kind, low, high)
         name = self._schemas.qname(get("ref", ""), node, schema)
@@ -261,6 +282,7 @@ class TypeGraph:
         """`qualified` is the default for a local element, and None for a top-level one."""
         field = Field("", "" if qualified is False else schema.namespace, ANY)
         text = reference = None
+        field.blocks = schema.blocks
         # This is the reader's inner loop. Most elements have only the first few attributes.
         for key, value in node.items():
             if key == "name":
@@ -275,6 +297,8 @@ class TypeGraph:
                 field.nillable = value in _TRUE
             elif key in ("default", "fixed"):
                 setattr(field, key, value)
+            elif key == "block":
+                field.blocks = blocked(value)
             elif qualified is None:
                 field.abstract |= key == "abstract" and value in _TRUE
             elif key == "form":
@@ -288,8 +312,11 @@ class TypeGraph:
             field.type = schema.types.get(text) or self._written_type(text, node, schema)
             if len(node):
                 field.declaration = node
+                field.constraints = self._schemas.identities(node, schema)
         else:
             field.type, field.declaration = self._inner_type(node, schema) or ANY, node
+            if len(node) > (field.type is not ANY):
+                field.constraints = self._schemas.identities(node, schema)
         return field
 
     def _written_type(self, text: str, node: Element, schema: Schema) -> Type:
