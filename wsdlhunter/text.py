@@ -1,11 +1,48 @@
-"""Keep crawled text plain wherever it goes: a database, a terminal, a spreadsheet."""
+"""Turn bytes into text, and keep that text plain in a database, a terminal or a spreadsheet."""
 
+import logging
 import re
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from bs4.dammit import UnicodeDammit
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 # C0 and C1 controls drive terminals; the bidirectional ones reorder what is shown.
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.I)
+# ISO-2022-JP would pass for UTF-8. Latin-1 fits any bytes, and servers claim it by default.
+_RANKS = {"iso2022_jp": -1, "cp1252": 1}
+# A few accents in a short text fit these as well as they fit Windows-1252, which is far likelier.
+_UNLIKELY = [
+    *(f"cp{number}" for number in (*range(424, 866), 869, 875, 1006, 1026, 1125)),
+    *(f"Mac{name}" for name in ("Roman", "Greek", "Iceland", "Latin2", "Turkish")),
+    "hp-roman8",
+    "utf-16",  # Only ever a false label here: the real thing is told by its mark or byte order.
+]
+
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # It warns of every damaged page.
+
+
+def decode(data: bytes, charset: str | None = None) -> str:
+    """Read any bytes as text, without a byte-order mark or NULs. `charset` is HTTP's label."""
+    return (_decoded(data, charset).unicode_markup or "").replace("\0", "")
+
+
+def encoding_of(data: bytes, charset: str | None = None) -> str:
+    """The codec that `decode` uses. It leaves a byte-order mark in the text."""
+    return _decoded(data, charset).original_encoding or "utf-8"
+
+
+def _decoded(data: bytes, charset: str | None) -> "UnicodeDammit":
+    # Slow to import, and many commands read no bytes.
+    from bs4.dammit import UnicodeDammit
+    from w3lib.encoding import html_body_declared_encoding, resolve_encoding
+
+    # w3lib widens a label as browsers do: GB2312 to GB18030, Latin-1 to Windows-1252.
+    labels = ("utf-8", html_body_declared_encoding(data), resolve_encoding(charset or ""))
+    order = sorted(filter(None, labels), key=lambda label: _RANKS.get(label, 0))
+    return UnicodeDammit(data, user_encodings=order, exclude_encodings=_UNLIKELY)
 
 
 def charset_of(content_type: str) -> str | None:

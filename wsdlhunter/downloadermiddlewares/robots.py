@@ -1,10 +1,10 @@
 """Obey robots.txt and its Crawl-delay. Fetching the file takes one of the host's turns."""
 
 import asyncio
-from collections import OrderedDict
 from dataclasses import dataclass
 from typing import Self
 
+from cachetools import LRUCache
 from protego import Protego
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -17,6 +17,7 @@ from wsdlhunter.frontier.pace import Timing
 from wsdlhunter.items import PAGE, Task
 from wsdlhunter.net.archive import Archive
 from wsdlhunter.net.failures import FetchError, failure
+from wsdlhunter.text import decode
 from wsdlhunter.urls import origin_of, resolve
 
 _KEEP_SITES = 20_000
@@ -40,7 +41,7 @@ class RobotsMiddleware:
         self._timeout = min(20.0, crawler.settings.getfloat("DOWNLOAD_TIMEOUT") or 20.0)
         mirror = self._spider.mirror
         self._archive = mirror if isinstance(mirror, Archive) else None
-        self._sites: OrderedDict[str, asyncio.Task[_Rules]] = OrderedDict()
+        self._sites: LRUCache[str, asyncio.Task[_Rules]] = LRUCache(_KEEP_SITES)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -72,9 +73,6 @@ class RobotsMiddleware:
     async def _rules(self, origin: str, task: Task, timing: Timing) -> _Rules:
         if origin not in self._sites:
             self._sites[origin] = asyncio.create_task(self._load(origin, task, timing))
-            if len(self._sites) > _KEEP_SITES:
-                self._sites.popitem(last=False)
-        self._sites.move_to_end(origin)
         try:
             return await self._sites[origin]
         except FetchError:
@@ -96,7 +94,7 @@ class RobotsMiddleware:
         # Many SOAP servers answer 500 to any path, so that is taken as having no robots.txt.
         if response is None or not 200 <= response.status < 300:
             return _Rules()
-        parser = Protego.parse(response.body.decode("utf-8-sig", "replace"))
+        parser = Protego.parse(decode(response.body))
         delay = parser.crawl_delay(self._agent) or 0.0
         return _Rules(
             parser, min(delay, self._spider.config.max_crawl_delay), tuple(parser.sitemaps)

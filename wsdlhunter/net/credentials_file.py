@@ -13,6 +13,7 @@ from wsdlhunter.errors import UserError
 from wsdlhunter.net import ntlm
 from wsdlhunter.net.credentials import Certificate, Login
 from wsdlhunter.scope.guard import place_named
+from wsdlhunter.text import decode
 
 SETTING = "WSDLHUNTER_CREDENTIALS"
 
@@ -52,19 +53,11 @@ def _read(path: Path) -> str:
             f"{SETTING} names {name} that cannot be read: {error.strerror}. "
             "Give the path of a TOML file, or the TOML itself."
         ) from None
-    if data.startswith((b"\xff\xfe\0\0", b"\0\0\xfe\xff")):
-        return data.decode("utf-32", "replace")
-    if b"\0" in data[:8]:
-        big_endian = data.startswith((b"\xfe\xff", b"\0"))
-        return data.decode("utf-16-be" if big_endian else "utf-16-le", "replace")
-    try:
-        return data.decode()
-    except UnicodeDecodeError:
-        return data.removeprefix(b"\xef\xbb\xbf").decode("cp1252", "replace")
+    return decode(data, "cp1252")  # A password is too short to guess its charset from.
 
 
 def _parse(origin: str, text: str) -> dict[str, Any]:
-    text = re.sub(r"\r+\n?", "\n", text).lstrip("\ufeff").rstrip("\x1a\0")
+    text = re.sub(r"\r+\n?", "\n", text).lstrip("\ufeff").rstrip("\x1a")
     text = _PASTED_SPACES.sub(lambda start: start[0].replace("\u00a0", " "), text)
     try:
         return tomllib.loads(_BARE_TITLE.sub(r'["\1"\2]', text))

@@ -2,13 +2,16 @@
 
 import hashlib
 import re
+from codecs import BOM_UTF8
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from w3lib.encoding import resolve_encoding
+
 from wsdlhunter.errors import Unreadable
+from wsdlhunter.text import decode, encoding_of
 from wsdlhunter.wsdl.limits import DEFAULT_LIMITS, Limits
 from wsdlhunter.wsdl.references import Reference, find_references
-from wsdlhunter.wsdl.xml.charsets import to_utf8
 from wsdlhunter.wsdl.xml.entities import expand_entities
 from wsdlhunter.wsdl.xml.prolog import scan
 from wsdlhunter.wsdl.xml.repair import Element, parse_xml
@@ -16,6 +19,7 @@ from wsdlhunter.wsdl.xml.sniff import Kind, kind_of, root_name
 
 __all__ = ["Document", "Reference", "Unreadable", "parse"]
 
+_DECLARED = re.compile(rb"""\s*<\?xml\s[^>]{0,100}?encoding\s*=\s*["']\s*([\w.:-]{1,40})""")
 _XMLNS = re.compile(rb"""xmlns(?::([^\s=<>:]{1,200}+))?\s*+=\s*+("[^"<]*+"|'[^'<]*+')""")
 
 
@@ -46,8 +50,8 @@ def parse(
 
     `url` is the base of relative imports, and `charset` is that of the HTTP header.
     """
-    problems: list[str] = []
-    xml = to_utf8(body, charset, problems)
+    xml = decode(body, charset).encode(errors="replace")
+    problems = _mislabelling(body, xml, charset)
     if not (prolog := scan(xml)):
         raise Unreadable("not-wsdl", "not a WSDL: it is not XML" if body else "the file is empty")
     namespace, local = root_name(prolog)
@@ -82,6 +86,18 @@ def parse(
         text=xml if as_written else b"",
         charset=charset,
     )
+
+
+def _mislabelling(body: bytes, xml: bytes, charset: str | None) -> list[str]:
+    """Stricter tools stumble over these, so they are worth a note."""
+    if body.startswith(BOM_UTF8):
+        return ["starts with a byte-order mark"]
+    label = match[1].decode() if (match := _DECLARED.match(xml)) else charset or "utf-8"
+    used = "utf-8" if body == xml else encoding_of(body, charset)
+    declared = resolve_encoding(label) or ""
+    if declared[:6] == used[:6] or (body.isascii() and not declared.startswith("utf-16")):
+        return []
+    return [f"declares {label if match else 'no charset'}, but was read as {used}"]
 
 
 def _prefixes(xml: bytes) -> dict[str, tuple[str, ...]]:

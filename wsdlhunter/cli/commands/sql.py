@@ -2,7 +2,6 @@
 
 import re
 import sys
-from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
 from datetime import datetime
 from itertools import islice
@@ -15,8 +14,7 @@ from wsdlhunter.cli import output
 from wsdlhunter.cli.formats import as_text
 from wsdlhunter.cli.options import Db, Json, open_catalog
 from wsdlhunter.cli.saving import Destination
-from wsdlhunter.errors import UserError
-from wsdlhunter.text import counted
+from wsdlhunter.text import counted, decode
 
 app = typer.Typer()
 
@@ -65,11 +63,7 @@ def sql(
 
 
 def _read_query() -> str:
-    data = sys.stdin.buffer.read()
-    try:
-        text = data.decode("utf-16" if data[:2] in (BOM_UTF16_LE, BOM_UTF16_BE) else "utf-8-sig")
-    except UnicodeDecodeError:
-        raise UserError("The query is neither UTF-8 nor UTF-16. Save it as UTF-8.") from None
+    text = decode(sys.stdin.buffer.read())
     return re.sub(r"\r\n?", "\n", text)  # SQLite ends a comment only at a line feed.
 
 

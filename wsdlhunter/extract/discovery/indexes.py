@@ -7,8 +7,9 @@ from dataclasses import dataclass
 
 from lxml import etree
 
-from wsdlhunter.extract.html import Element, decode
+from wsdlhunter.extract.html import Element
 from wsdlhunter.scope.addresses import Role
+from wsdlhunter.text import charset_of, decode
 
 # What the sitemap protocol allows in one file.
 SITEMAP_URLS = 50_000
@@ -43,7 +44,7 @@ def is_index(root_name: str) -> bool:
 
 def entries(body: bytes, content_type: str) -> Iterator[IndexedAddress]:
     """Namespaces are not checked, as hand-written files get them wrong."""
-    text = decode(body, content_type)
+    text = decode(body, charset_of(content_type))
     markup = _BARE_AMPERSAND.sub("&amp;", text[text.find("<") :]).encode("utf-8", "replace")
     try:
         root = etree.fromstring(markup, _PARSER)

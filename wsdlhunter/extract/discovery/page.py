@@ -1,15 +1,15 @@
 """A response as discovery reads it, and the pages that `keyword` and `index_pages` keep."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from unicodedata import normalize
 from urllib.parse import quote
 
-from w3lib.encoding import html_body_declared_encoding, http_content_type_encoding
-
-from wsdlhunter.extract.html import Element, base_url, decode, parse_html, text_of, tidy
+from wsdlhunter.extract.html import Element, base_url, parse_html, text_of, tidy
 from wsdlhunter.items import KeptPage
+from wsdlhunter.text import charset_of, decode, encoding_of
 from wsdlhunter.urls import resolve
 
 _LINKED = {"a": "href", "area": "href", "frame": "src", "iframe": "src", "link": "href"}
@@ -34,7 +34,7 @@ class Page:
     def __init__(self, url: str, body: bytes, content_type: str = "", refresh: str = "") -> None:
         self.url, self._refresh = url, refresh
         self._body, self._content_type = body, content_type
-        self.source = decode(body, content_type)
+        self.source = decode(body, charset_of(content_type))
         self.lower = self.source.lower()
         self.is_markup = "html" in content_type.lower() or bool(_MARKUP.search(self.source[:2048]))
         self.root = parse_html(self.source if self.is_markup else "")
@@ -65,25 +65,15 @@ class Page:
     def _as_sent(self, href: str) -> str:
         """Browsers send a query in the page's charset, and a path in UTF-8."""
         path, mark, query = href.partition("?")
-        for charset in () if query.isascii() else self._charsets:
-            try:
-                runs = {run: run.encode(charset) for run in _NOT_ASCII.findall(query)}
-            except (LookupError, UnicodeError):
-                continue
-            # Labels lie, so the page's own bytes must bear it out.
-            if all(each in self._body for each in runs.values()):
-                for run in sorted(runs, key=len, reverse=True):
-                    query = query.replace(run, quote(runs[run], safe=""))
-                break
+        if not query.isascii():
+            with suppress(UnicodeError):  # A character reference may name any character.
+                query = _NOT_ASCII.sub(lambda run: quote(run[0], "", self._charset), query)
         return path + mark + query
 
     @cached_property
-    def _charsets(self) -> list[str]:
-        named = (
-            http_content_type_encoding(self._content_type),
-            html_body_declared_encoding(self._body),
-        )
-        return [name for name in named if name and not name.startswith("utf")]
+    def _charset(self) -> str:
+        name = encoding_of(self._body, charset_of(self._content_type))
+        return "utf-8" if name.startswith("utf") else name
 
     @cached_property
     def refreshes(self) -> list[str]:

@@ -4,11 +4,12 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from wsdlhunter.extract.html import Element, decode, parse_html, tidy
+from wsdlhunter.extract.html import Element, parse_html, tidy
 from wsdlhunter.extract.profiles.facts import Facts, read_facts
 from wsdlhunter.extract.profiles.overrides import Overrides
 from wsdlhunter.extract.profiles.selectors import Node, Selector
-from wsdlhunter.extract.xml import read_xml
+from wsdlhunter.text import charset_of, decode
+from wsdlhunter.wsdl.xml.repair import read_xml
 
 PARENT = "_parent"
 
@@ -17,13 +18,11 @@ def parse_page(
     page_format: str, url: str, body: bytes, content_type: str, overrides: Overrides
 ) -> Any:
     """An lxml element, or JSON data. Raises ValueError with the reason."""
-    if page_format == "xml" and "markup" not in overrides.steps:
-        return read_xml(body, content_type)
-    text = overrides.apply("markup", decode(body, content_type), url)
+    text = overrides.apply("markup", decode(body, charset_of(content_type)), url)
     if page_format == "html":
         return parse_html(text)
     if page_format == "xml":
-        return read_xml(text.encode(errors="replace"), "text/xml; charset=utf-8")
+        return read_xml(text)
     try:
         return json.loads(text, strict=False)
     except (ValueError, RecursionError) as error:

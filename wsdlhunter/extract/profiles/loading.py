@@ -11,12 +11,12 @@ from pathlib import Path
 from typing import Any
 
 from wsdlhunter.errors import UserError
-from wsdlhunter.extract.html import decode
 from wsdlhunter.extract.profiles.overrides import Overrides, load_overrides
 from wsdlhunter.extract.profiles.rules import Profile, target_of
 from wsdlhunter.extract.profiles.schema import compile_entry, compile_imports, compile_pages
 from wsdlhunter.extract.profiles.table import PROFILE_KEYS, Table, suggest
 from wsdlhunter.extract.values import DATE_ORDERS
+from wsdlhunter.text import decode
 
 __all__ = ["Profile", "builtin_profiles", "load_profile", "matching_profile"]
 

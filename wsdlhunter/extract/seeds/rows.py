@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from wsdlhunter.errors import UserError
-from wsdlhunter.extract.html import decode, tidy
+from wsdlhunter.extract.html import tidy
+from wsdlhunter.text import decode
 
 Row = tuple[int, list[str]]
 

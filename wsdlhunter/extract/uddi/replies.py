@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 from wsdlhunter.extract.html import Element, tidy
 from wsdlhunter.extract.uddi.calls import Call
-from wsdlhunter.extract.xml import read_xml
 from wsdlhunter.items import Outcome
+from wsdlhunter.text import charset_of, decode
+from wsdlhunter.wsdl.xml.repair import read_xml
 
 FAULT = "soap-fault"
 NOT_UDDI = "not-uddi"
@@ -38,7 +39,7 @@ class Found:
 def open_reply(call: Call, body: bytes, content_type: str) -> Element | Outcome:
     """The element that answers the call, or why there is none."""
     try:
-        root = read_xml(body, content_type)
+        root = read_xml(decode(body, charset_of(content_type)))
     except ValueError as error:
         return Outcome(NOT_UDDI, f"the answer to {call.operation} is not SOAP: {error}", True)
     payload = root.find("Body/*") if root.tag == "Envelope" else None

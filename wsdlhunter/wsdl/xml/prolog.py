@@ -21,14 +21,6 @@ _WARNING_TAGS = frozenset({b"br", b"b", b"font", b"div", b"p", b"pre", b"table"}
 _WARNING = re.compile(rb"Warning|Notice|Deprecated|Strict Standards|PHP Error")
 _DOCUMENT_START = re.compile(rb"<\?xml\s|<(?:[\w.-]{1,40}:)?(?:definitions|description|schema)\s")
 _PAGE = re.compile(rb"<(?:html|head|body|textarea|xmp)\b", re.IGNORECASE)
-_WIDE = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (b"<\0\0\0", "utf-32-le"),
-    (b"\0\0\0<", "utf-32-be"),
-)
 
 
 class Prolog(NamedTuple):
@@ -40,20 +32,6 @@ class Prolog(NamedTuple):
     doctype: bytes
     junk: bool
     """Something that XML forbids comes first."""
-
-
-def wide_encoding(body: bytes) -> str | None:
-    """Name the UTF-16 or UTF-32 form that the first bytes show, if any."""
-    if b"\0" not in body[:4]:
-        return None
-    for mark, encoding in _WIDE:
-        if body.startswith(mark):
-            return encoding
-    if body[1:4:2] == b"\0\0" and body[:1] != b"\0":
-        return "utf-16-le"
-    if body[0:4:2] == b"\0\0" and body[1:2] != b"\0":
-        return "utf-16-be"
-    return None
 
 
 def scan(body: bytes) -> Prolog | None:

@@ -8,7 +8,9 @@ from html.entities import html5
 from lxml import etree
 
 from wsdlhunter.errors import Unreadable
+from wsdlhunter.wsdl.limits import DEFAULT_LIMITS
 from wsdlhunter.wsdl.xml.namespaces import CUSTOMARY
+from wsdlhunter.wsdl.xml.prolog import scan
 
 Element = etree._Element
 
@@ -46,6 +48,23 @@ def parse_xml(xml: bytes, root_name: bytes, nesting: int, problems: list[str]) -
         root = _mend(xml, root_name, nesting, problems)
     if _deeper_than(nesting)(root):
         raise _too_deep(nesting)
+    return root
+
+
+def read_xml(text: str) -> Element:
+    """Parse any XML, with the namespaces taken off its names. Raises ValueError with the reason."""
+    prolog = scan(xml := text.encode(errors="replace"))
+    if prolog is None or prolog.name.lower() == b"html":
+        raise ValueError("it is a web page" if prolog else "it is not XML")
+    try:
+        root = parse_xml(xml[prolog.start :], prolog.name, DEFAULT_LIMITS.nesting, [])
+    except Unreadable as error:
+        raise ValueError(str(error)) from None
+    etree.strip_tags(root, etree.Comment, etree.ProcessingInstruction)
+    for node in root.iter("*"):
+        node.tag = str(node.tag).rpartition("}")[2]
+        for name in [name for name in map(str, node.attrib) if name[0] == "{"]:
+            node.set(name.rpartition("}")[2], node.attrib.pop(name))
     return root
 
 

@@ -3,8 +3,9 @@
 import re
 from typing import Literal
 
+from wsdlhunter.text import decode
 from wsdlhunter.wsdl.xml.namespaces import CUSTOMARY, WSDL11, WSDL20_ALL, XSD_ALL
-from wsdlhunter.wsdl.xml.prolog import Prolog, scan, wide_encoding
+from wsdlhunter.wsdl.xml.prolog import Prolog, scan
 
 Kind = Literal["wsdl", "xsd"]
 
@@ -25,8 +26,8 @@ def sniff(body: bytes) -> Kind | None:
 
 def root_element(body: bytes) -> tuple[str, str] | None:
     """Return the root's namespace and local name, or None if the body is not markup."""
-    if encoding := wide_encoding(body):
-        body = body.decode(encoding, "replace").encode()
+    if b"\0" in body[:4] and b"<" in body[:256]:  # Markup in UTF-16 or UTF-32.
+        body = decode(body).encode(errors="replace")
     prolog = scan(body)
     return root_name(prolog) if prolog else None
 
