@@ -6,6 +6,9 @@ from typing import Any, Generic, Literal, TypedDict, TypeVar
 
 Zone = Literal["public", "private", "loopback"]
 Origin = Literal["crawl", "sample", "archive", "file", "monitor"]
+GapKind = Literal[
+    "out-of-scope", "login", "script", "no-metadata", "unreachable", "robots", "limit"
+]
 
 # Kinds of link that the chain itself knows. A spider adds its own page types.
 PAGE = "page"
@@ -210,6 +213,30 @@ class Cut:
     """A link that a limit kept out of the frontier."""
 
     limit: str
+    url: str | None = None
+
+
+@dataclass(slots=True)
+class Gap:
+    """A place that was not read, and that no URL's outcome tells of."""
+
+    kind: GapKind
+    url: str
+    reason: str
+    detail: str | None = None
+    closed: bool = False  # It was read after all. This withdraws the same gap, before or after.
+
+
+@dataclass(slots=True)
+class HostGap:
+    """A row of the view `gaps`: the URLs of one host that were not read, for one kind of cause."""
+
+    kind: GapKind
+    url: str
+    via: str | None
+    count: int
+    reasons: list[str]
+    detail: str | None
 
 
 @dataclass(slots=True)
@@ -220,7 +247,7 @@ class HostTurn:
     open: bool  # Several requests at once are allowed.
 
 
-Finding = Listing | Provider | KeptPage | ZipFile | Probe
+Finding = Listing | Provider | KeptPage | ZipFile | Probe | Gap
 Output = Link | Outcome | Capture | Cut | Finding
 
 

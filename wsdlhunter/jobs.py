@@ -1,9 +1,10 @@
 """What a crawling process and the process that keeps its catalog say to each other."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from wsdlhunter.config import Config
-from wsdlhunter.items import HostTurn, Origin, Seed, ServiceItem, Task, Visit
+from wsdlhunter.items import HostGap, HostTurn, Origin, Seed, ServiceItem, Task, Visit
 
 
 @dataclass(slots=True)
@@ -23,6 +24,7 @@ class Job:
     retry: bool = False
     whole_sites: bool = False  # A start URL stands for its site, not for one registry or document.
     ranks_pages: bool = False
+    command: dict[str, Any] | None = None  # What a next command needs besides the arguments.
     rechecks: frozenset[str] | None = None  # Start from the catalog's services of these origins.
 
 
@@ -81,6 +83,7 @@ class Summary:
     changes: dict[str, int]
     seeds: list[SeedResult]
     outcome: str | None = None
+    gaps: list[HostGap] = field(default_factory=list)
     endpoints: int = 0  # The services that publish no WSDL.
     hit_count: int = 0  # Pages that hold the keyword...
     hits: list[tuple[str, str]] = field(default_factory=list)  # ...and the first URLs and titles.

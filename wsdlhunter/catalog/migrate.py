@@ -12,9 +12,10 @@ from wsdlhunter.errors import UserError
 
 REVISION_TABLE = "wh_revision"
 
+_FIRST_WITH_GAPS = "0004"
 _LOCK = 0x7773646C  # Any number will do, as long as all workers use the same.
 _VIEWS = {"services", "operations", "endpoints", "listings", "providers", "documents", "runs"}
-_VIEWS |= {"seeds", "urls", "changes", "probes", "pages", "versions"}
+_VIEWS |= {"seeds", "urls", "changes", "probes", "pages", "versions", "gaps"}
 
 
 @cache
@@ -55,12 +56,18 @@ def upgrade(connection: Connection, target: str = "head") -> None:
 
     if connection.dialect.name == "postgresql":
         connection.execute(text(f"SELECT pg_advisory_xact_lock({_LOCK})"))
+    before = revision_of(connection)
     # Alembic reads only real folders, and under scrapyd the package is a zipped egg.
     with TemporaryDirectory() as folder:
         _copy(_scripts(), Path(folder))
         config = Config(attributes={"connection": connection})
         config.set_main_option("script_location", folder.replace("%", "%%"))
         command.upgrade(config, target)
+    # Not in the script, since this is today's code and needs today's tables.
+    if before and before < _FIRST_WITH_GAPS and target == "head":
+        from wsdlhunter.catalog.frontier import gaps
+
+        gaps.rebuild(connection)
 
 
 def _scripts() -> Traversable:

@@ -5,10 +5,11 @@ from datetime import datetime
 
 from sqlalchemy import Connection, func, select
 
-from wsdlhunter.catalog.frontier import leases
+from wsdlhunter.catalog.frontier import gaps, leases
 from wsdlhunter.catalog.frontier.queue import queue_counts
 from wsdlhunter.catalog.schema import listing, run, seed, service, url
 from wsdlhunter.catalog.statements import AnyRow
+from wsdlhunter.scope.remedies import Advice, advise
 from wsdlhunter.urls import url_key
 
 _LONGEST_TRACE = 200
@@ -58,6 +59,15 @@ def recent_runs(
 def run_status(connection: Connection, clock: float, run_id: int) -> RunStatus | None:
     row = connection.execute(select(run).where(run.c.id == run_id)).first()
     return _status(connection, clock, row) if row else None
+
+
+def advice_for(connection: Connection, status: RunStatus, db: str | None) -> list[Advice]:
+    """A run stores its gaps when it stops. Until then, what merely waits is none."""
+    if status.state in ("running", "stalled"):
+        found = gaps.current(connection, status.id, waiting=False)
+    else:
+        found = gaps.stored(connection, status.id)
+    return advise(found, gaps.command_of(connection, status.id, db))
 
 
 def count_runs(connection: Connection) -> int:

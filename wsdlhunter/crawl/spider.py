@@ -1,6 +1,7 @@
 """The base of every spider. A subclass names its start URLs and reads its own kinds of page."""
 
 import json
+import os
 from collections.abc import Iterator
 from typing import Any, ClassVar, Self
 
@@ -8,6 +9,8 @@ from scrapy import Request, Spider
 from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
+from scrapy.settings import SETTINGS_PRIORITIES
+from scrapy.utils.project import ENVVAR
 from twisted.python.failure import Failure
 
 from wsdlhunter.config import Config
@@ -25,6 +28,7 @@ from wsdlhunter.net.archive import Archive, archive_of
 from wsdlhunter.net.client import Client
 from wsdlhunter.net.failures import FetchError
 from wsdlhunter.net.mirrors import Mirror
+from wsdlhunter.scope import remedies
 from wsdlhunter.spidermiddlewares.visit import make_visit
 from wsdlhunter.urls import host_of, text_key
 from wsdlhunter.wsdl.xml.sniff import sniff
@@ -203,7 +207,24 @@ class HunterSpider(Spider):
             whole_sites=self.crawls_whole_sites,
             ranks_pages=self.ranks_pages,
             rechecks=self.rechecks,
+            command=self._command(),
         )
+
+    def _command(self) -> dict[str, Any]:
+        settings = self.settings
+        given = {
+            str(name): settings[name]
+            for name in settings
+            if settings.getpriority(name) == SETTINGS_PRIORITIES["cmdline"]
+        }
+        length, size = map(settings.getint, ("URLLENGTH_LIMIT", "DOWNLOAD_MAXSIZE"))
+        return {
+            "settings": remedies.carried(given),
+            "limits": remedies.limits_of(self.config, self.max_depth or 0, length, size),
+            "fence": self.config.fence,
+            "own_project": not type(self).__module__.startswith("wsdlhunter.")
+            or os.environ.get(ENVVAR, "wsdlhunter.settings") != "wsdlhunter.settings",
+        }
 
 
 def spider_of(crawler: Crawler) -> HunterSpider:

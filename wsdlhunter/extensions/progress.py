@@ -9,7 +9,7 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 
 from wsdlhunter.crawl.spider import spider_of
-from wsdlhunter.extensions.summary import closing_lines
+from wsdlhunter.extensions.summary import closing_lines, gap_lines
 from wsdlhunter.frontier.run import PROGRESS
 from wsdlhunter.net.proxies import NAMES_ONLY
 from wsdlhunter.text import counted, printable
@@ -84,10 +84,14 @@ class Report:
 
     def _close(self) -> None:
         run = self._spider.run
+        unread = gap_lines(run.summary, run.job) if run.summary else []
         if run.failure:
+            if unread and run.drained:
+                logger.info("%s", "\n  ".join(unread))
             logger.error("%s", printable(run.failure))
         elif run.summary and run.joined:
-            lines = closing_lines(run.summary, run.joined, self._spider.closing_lines(run.summary))
+            extra = self._spider.closing_lines(run.summary) + unread
+            lines = closing_lines(run.summary, run.joined, extra)
             logger.info("%s", printable("\n  ".join(lines)))
 
 

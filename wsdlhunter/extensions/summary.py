@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from wsdlhunter.extract.seeds.start_urls import SkippedRow
-from wsdlhunter.jobs import Joined, SeedResult, Summary
+from wsdlhunter.jobs import Job, Joined, SeedResult, Summary
+from wsdlhunter.scope.remedies import Command, advice_lines, advise
 from wsdlhunter.text import counted
 
 _MOST_LISTED = 10
@@ -35,6 +36,12 @@ def closing_lines(summary: Summary, joined: Joined, extra: list[str]) -> list[st
     if joined.files:
         lines.append(f"Bundles: {joined.files}")
     return [*lines, f"Next: {_advice(summary)}"]
+
+
+def gap_lines(summary: Summary, job: Job) -> list[str]:
+    return advice_lines(
+        advise(summary.gaps, Command(job.spider, job.arguments, **job.command or {}))
+    )
 
 
 def skipped_line(rows: Sequence[SkippedRow]) -> str:

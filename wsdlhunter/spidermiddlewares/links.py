@@ -7,7 +7,8 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from wsdlhunter.crawl.spider import spider_of
-from wsdlhunter.items import IMPORT, WSDL, Cut, Link, Outcome, Task
+from wsdlhunter.items import IMPORT, WSDL, Cut, Gap, Link, Outcome, Task
+from wsdlhunter.scope.gaps import is_sibling
 from wsdlhunter.scope.traps import trap
 
 
@@ -32,10 +33,12 @@ class LinkFilterMiddleware:
                 continue
             elif rule := self._spider.out_of_scope(output, task):
                 self._stats.inc_value(f"filter/{rule}")
+                if rule == "off-site" and is_sibling(output.url, task.url, task.zone):
+                    yield Gap("out-of-scope", output.url, "out-of-scope")
                 if output.redirect:
                     yield Outcome(rule, f"it redirects to {output.url}", failed=task.depth == 0)
             elif limit := self._limit(output, task, self._most(response) - kept):
-                yield Cut(limit)
+                yield Cut(limit, output.url)
                 if output.redirect:
                     yield Outcome("trap", f"it redirects to a URL beyond {limit}", failed=True)
             else:

@@ -13,7 +13,7 @@ from scrapy.http import Response
 from twisted.python.failure import Failure
 
 from wsdlhunter.errors import UserError
-from wsdlhunter.items import Capture, Cut, Link, Outcome, Output, Task, Visit
+from wsdlhunter.items import Capture, Cut, Gap, Link, Outcome, Output, Task, Visit
 from wsdlhunter.scope.guard import address_in, zone_of
 from wsdlhunter.urls import host_of, text_key, url_key
 
@@ -27,6 +27,7 @@ def make_visit(
     spider: "HunterSpider", task: Task, outputs: Iterable[Output], at: datetime | None = None
 ) -> Visit:
     visit = Visit(task, at or datetime.now(UTC))
+    gaps: list[Gap] = []
     for output in outputs:
         match output:
             case Link():
@@ -38,6 +39,9 @@ def make_visit(
                 visit.capture = output
             case Cut():
                 visit.cuts[output.limit] = visit.cuts.get(output.limit, 0) + 1
+                gaps.append(Gap("limit", output.url or task.url, output.limit))
+            case Gap():
+                gaps.append(output)
             case _:
                 visit.findings.append(output)
     if spider.will_retry(task, visit.outcome):
@@ -47,6 +51,10 @@ def make_visit(
     for link in visit.links:
         if not link.identity:
             spider.run.seen.add(link.url, task.zone, task.depth + link.hops)
+    for gap in gaps:  # A menu repeats its links on every page.
+        if not spider.run.seen.has(name := f"{task.seed} {gap}", None, 0):
+            spider.run.seen.add(name, None, 0)
+            visit.findings.append(gap)
     return visit
 
 

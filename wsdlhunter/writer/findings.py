@@ -7,10 +7,11 @@ from typing import Any
 
 from sqlalchemy import Connection, select
 
+from wsdlhunter.catalog.frontier import gaps
 from wsdlhunter.catalog.recording import listings, pages, probes
 from wsdlhunter.catalog.schema import seed
 from wsdlhunter.config import Config
-from wsdlhunter.items import Found, KeptPage, Listing, Probe, Provider, Visit, ZipFile
+from wsdlhunter.items import Found, Gap, KeptPage, Listing, Probe, Provider, Visit, ZipFile
 from wsdlhunter.writer import zip_members
 
 _STORES: dict[type, Callable[[Connection, int, list[Found[Any]]], None]] = {
@@ -18,6 +19,7 @@ _STORES: dict[type, Callable[[Connection, int, list[Found[Any]]], None]] = {
     Listing: listings.store,
     KeptPage: pages.store,
     Probe: probes.store,
+    Gap: gaps.store_notes,
 }
 
 

@@ -8,7 +8,19 @@ from sqlalchemy import Connection, delete, select
 from wsdlhunter.catalog import reindex
 from wsdlhunter.catalog.columns import now
 from wsdlhunter.catalog.recording import blobs
-from wsdlhunter.catalog.schema import capture, cut, hit, host, probe, run, seed, url, worker
+from wsdlhunter.catalog.schema import (
+    capture,
+    cut,
+    gap,
+    gap_note,
+    hit,
+    host,
+    probe,
+    run,
+    seed,
+    url,
+    worker,
+)
 
 
 def prune(connection: Connection, run_id: int, keep_days: float) -> None:
@@ -34,6 +46,6 @@ def drop_frontiers(connection: Connection, run_ids: Iterable[int]) -> set[str]:
     for run_id in run_ids:
         stored = select(url.c.sha256).where(url.c.run_id == run_id, url.c.sha256.is_not(None))
         digests.update(connection.scalars(stored))
-        for table in (url, host, seed, cut, hit, worker):
+        for table in (url, host, seed, cut, gap, gap_note, hit, worker):
             connection.execute(delete(table).where(table.c.run_id == run_id))
     return digests

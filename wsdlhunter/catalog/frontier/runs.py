@@ -5,13 +5,14 @@ from typing import Any
 from sqlalchemy import Connection, insert, select, update
 
 from wsdlhunter.catalog.columns import now
-from wsdlhunter.catalog.frontier import leases, summaries
+from wsdlhunter.catalog.frontier import gaps, leases, summaries
 from wsdlhunter.catalog.frontier.queue import REQUEUED, Frontier, QueuedLink, queue_counts
 from wsdlhunter.catalog.recording import notices
 from wsdlhunter.catalog.schema import listing, run, seed, url
 from wsdlhunter.catalog.statements import AnyRow, batches, update_by_id, upsert
 from wsdlhunter.errors import UserError
 from wsdlhunter.jobs import Job, Summary
+from wsdlhunter.scope.gaps import NO_ANSWER
 from wsdlhunter.urls import url_key
 
 
@@ -32,7 +33,7 @@ def join(connection: Connection, job: Job, worker_id: int, clock: float) -> tupl
             notices.compose(connection, last.id)
     run_id = last.id if last and resumed else _start(connection, job)
     frontier = Frontier(run_id, worker_id, job.queue, job.full_pace)
-    _set(connection, run_id, finished_at=None, outcome="running", message=None)
+    _set(connection, run_id, finished_at=None, outcome="running", message=None, command=job.command)
     leases.beat(connection, frontier, clock)
     if not resumed:
         _plant(connection, frontier, job)
@@ -60,6 +61,7 @@ def finish(connection: Connection, summary: Summary, failure: str | None) -> boo
     if not connection.execute(this.values(**values, **_counts(summary))).rowcount:
         return False
     summaries.store_seeds(connection, summary)
+    gaps.store(connection, summary.run_id, summary.gaps)
     return True
 
 
@@ -68,7 +70,9 @@ def pause(connection: Connection, summary: Summary, failure: str | None, clock: 
     if not leases.living(connection, summary.run_id, clock):
         outcome = "failed" if failure else "interrupted"
         this = update(run).where(run.c.id == summary.run_id, run.c.finished_at.is_(None))
-        connection.execute(this.values(outcome=outcome, message=failure, **_counts(summary)))
+        values = {"outcome": outcome, "message": failure, **_counts(summary)}
+        if connection.execute(this.values(values)).rowcount:
+            gaps.store(connection, summary.run_id, summary.gaps)
 
 
 def _counts(summary: Summary) -> dict[str, int]:
@@ -112,9 +116,10 @@ def _plant(connection: Connection, frontier: Frontier, job: Job) -> None:
 
 def _requeue_errors(connection: Connection, frontier: Frontier) -> None:
     mine = update(url).where(url.c.run_id == frontier.run_id)
-    hosts = connection.scalars(
-        mine.where(url.c.state == "error").values(REQUEUED).returning(url.c.host)
-    )
+    # A guess that got no answer is no error, but it has left a gap.
+    unanswered = url.c.reason.in_(NO_ANSWER) & url.c.target.is_(None) & (url.c.state == "done")
+    again = mine.where((url.c.state == "error") | unanswered)
+    hosts = connection.scalars(again.values(REQUEUED).returning(url.c.host))
     frontier.wake(connection, set(hosts))
     connection.execute(mine.where(url.c.reason == "incomplete").values(unsettled=True))
     dead = select(listing.c.id, listing.c.wsdl_url).where(

@@ -1,41 +1,33 @@
 """Total up a run, and say what came of each start URL."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
 from typing import Any
 
 from sqlalchemy import Connection, Select, bindparam, func, null, select, union, update
 
-from wsdlhunter.catalog.frontier.queue import FINISHED, queue_counts
+from wsdlhunter.catalog.frontier import gaps
+from wsdlhunter.catalog.frontier.queue import queue_counts
 from wsdlhunter.catalog.frontier.results import Result, result_of
 from wsdlhunter.catalog.recording import pages
 from wsdlhunter.catalog.schema import change, cut, listing, seed, service, url
 from wsdlhunter.catalog.statements import AnyRow
 from wsdlhunter.catalog.status import failures_of
-from wsdlhunter.items import ENDPOINT, IMPORT, WSDL
+from wsdlhunter.items import ENDPOINT
 from wsdlhunter.jobs import SeedResult, Summary
-from wsdlhunter.text import counted
+from wsdlhunter.scope.gaps import LOGIN, NO_ANSWER
 from wsdlhunter.urls import site_of
-
-LOGIN = ("http-401", "http-403", "http-407", "login")
-
-# What leaves part of a site unread. The other limits end traps, which hide nothing.
-_SHORTENING = ("depth", "WSDLHUNTER_MAX_LINKS")
-_OUTAGES = (
-    "timeout",
-    "refused",
-    "connection",
-    "cut-off",
-    "retry-after",
-    "too-large",
-    "http-429",
-    "http-502",
-    "http-503",
-    "http-504",
-)
 
 # An outcome, its reason and its detail.
 _Obstacle = tuple[str, str, str]
+_CAUSES = {
+    "out-of-scope": "is outside the scope",
+    "login": "asks for a sign-in",
+    "script": "is filled by scripts",
+    "no-metadata": "gave no WSDL",
+    "unreachable": "could not be read",
+    "robots": "is forbidden by robots.txt",
+    "limit": "was cut by a limit",
+}
 
 
 def summarise(connection: Connection, run_id: int, whole_sites: bool) -> Summary:
@@ -49,7 +41,7 @@ def summarise(connection: Connection, run_id: int, whole_sites: bool) -> Summary
         rows = connection.execute(select(column, amount).where(*where).group_by(column))
         return dict(Counter({name: int(number) for name, number in rows}).most_common())
 
-    queues = queue_counts(connection, run_id)
+    queues, unread = queue_counts(connection, run_id), gaps.Tally()
     hit_count, hits = pages.hits(connection, run_id)
     return Summary(
         run_id,
@@ -61,7 +53,8 @@ def summarise(connection: Connection, run_id: int, whole_sites: bool) -> Summary
         failures=failures_of(connection, run_id),
         cuts=tally(cut.c.name, func.sum(cut.c.links), cut.c.run_id == run_id),
         changes=tally(change.c.severity, func.count(), change.c.run_id == run_id),
-        seeds=_seeds(connection, run_id, whole_sites),
+        seeds=_seeds(connection, run_id, whole_sites, unread),
+        gaps=unread.gaps,
         endpoints=count(select(func.count()).where(*_bare_endpoints(run_id))),
         hit_count=hit_count,
         hits=hits,
@@ -95,7 +88,10 @@ def services_by_seed(run_id: int) -> Any:
     )
 
 
-def _seeds(connection: Connection, run_id: int, whole_sites: bool) -> list[SeedResult]:
+def _seeds(
+    connection: Connection, run_id: int, whole_sites: bool, unread: gaps.Tally
+) -> list[SeedResult]:
+    """Also fills `unread`, since a large run's gaps should be gone through only once."""
     query = select(seed).where(seed.c.run_id == run_id).order_by(seed.c.number)
     rows = connection.execute(query).all()
     # A URL is credited to the first start URL that reaches it, so those of a site are pooled.
@@ -107,7 +103,13 @@ def _seeds(connection: Connection, run_id: int, whole_sites: bool) -> list[SeedR
         pooled[pools.get(number)].add(service_id)
         if whole_sites and wsdl_url:
             pooled[site_of(wsdl_url)].add(service_id)
-    obstacles = _obstacles(connection, run_id, pools, rows) if whole_sites else {}
+    obstacles: dict[Any, _Obstacle] = {}
+    for gap in gaps.unread(connection, run_id):
+        unread.add(gap)
+        obstacle = _obstacle(gap, whole_sites)
+        for pool in (pools.get(gap.seed), site_of(gap.url)):
+            if obstacles.setdefault(pool, obstacle)[0] == "cut-short" != obstacle[0]:
+                obstacles[pool] = obstacle
     results = []
     for row in rows:
         end = result_of(connection, run_id, row.key)
@@ -139,58 +141,33 @@ def _start(connection: Connection, row: AnyRow, end: Result | None) -> SeedResul
     if end is None or end.pending:
         return SeedResult(row.row, row.url, "cut-short", 0, "unfinished", "it was not fetched")
     failed, last, address = end.row.state == "error" or end.looped, end.row, row.url
-    reason = end.failure("") if failed else last.reason
+    reason, detail = end.failure("") if failed else last.reason, last.detail
     if last.key != row.key or end.looped:
         first = connection.execute(
             select(url).where(url.c.run_id == row.run_id, url.c.key == row.key)
         ).one()
         if first.reason != "redirect":  # A bare host, which was tried on http after https.
-            if not failed:
+            if end.looped or (first.reason.startswith("http-") and reason in NO_ANSWER):
+                reason, detail = first.reason, first.detail
+            elif (reason, detail) != (first.reason, first.detail):
                 address = address.replace("https://", "http://", 1)
-            elif end.looped or (first.reason.startswith("http-") and reason in _OUTAGES):
-                last, reason = first, first.reason
+                if failed:
+                    detail = f"{detail}; on https, {first.detail or first.reason}"
     if not failed and reason != "login":
-        remark = (reason, last.detail) if reason in ("parked", "soft-404") else (None, None)
+        remark = (reason, detail) if reason in ("parked", "soft-404") else (None, None)
         return SeedResult(row.row, address, "none", 0, *remark)
-    return SeedResult(row.row, address, _outcome(reason), 0, reason, last.detail, failed)
+    return SeedResult(row.row, address, _outcome(reason), 0, reason, detail, failed)
 
 
 def _outcome(reason: str) -> str:
     return "login" if reason in LOGIN else "robots" if reason == "robots" else "unreachable"
 
 
-def _obstacles(
-    connection: Connection, run_id: int, pools: dict[int, Any], seeds: Sequence[AnyRow]
-) -> dict[Any, _Obstacle]:
-    """For each site, the weightiest thing that may have hidden a service behind its start URL."""
-    found: dict[Any, _Obstacle] = {}
-    mine, goal = url.c.run_id == run_id, url.alias("goal")
-    blocked = (*LOGIN, "robots")
-    barred = (
-        select(url.c.seed, url.c.url, func.coalesce(goal.c.reason, url.c.reason).label("reason"))
-        .outerjoin(goal, (goal.c.run_id == run_id) & (goal.c.key == url.c.target))
-        .where(mine, url.c.kind.in_((WSDL, ENDPOINT)), url.c.via.is_not(None))
-        .where(url.c.reason.in_(blocked) | goal.c.reason.in_(blocked))
-    )
-    for row in connection.execute(barred.order_by(url.c.id)):
-        cause = "is forbidden by robots.txt" if row.reason == "robots" else "asks for a sign-in"
-        found.setdefault(
-            pools.get(row.seed), (_outcome(row.reason), row.reason, f"{row.url} {cause}")
-        )
-    for row in connection.execute(
-        select(cut).where(cut.c.run_id == run_id, cut.c.name.in_(_SHORTENING))
-    ):
-        detail = f"the limit {row.name} cut {counted(row.links, 'link')}"
-        found.setdefault(pools.get(row.seed), ("cut-short", row.name, detail))
-    starts = {row.number: site_of(row.url) for row in seeds}
-    lost = select(url.c.seed, url.c.url, url.c.reason).where(
-        mine, url.c.state == "error", url.c.reason.in_(_OUTAGES), url.c.kind != IMPORT
-    )
-    for row in connection.execute(lost.where(url.c.via.is_not(None))):
-        if site_of(row.url) == starts.get(row.seed):
-            detail = f"{row.url} could not be read ({row.reason})"
-            found.setdefault(pools.get(row.seed), ("cut-short", row.reason, detail))
-    waiting = select(url.c.seed).where(mine, url.c.state.not_in(FINISHED)).distinct()
-    for number in connection.scalars(waiting):
-        found.setdefault(pools.get(number), ("cut-short", "unfinished", "the run has not ended"))
-    return found
+def _obstacle(gap: gaps.Unread, whole_sites: bool) -> _Obstacle:
+    """What a gap makes of a start URL that has no services."""
+    is_barred = whole_sites and gap.is_service and gap.kind in ("login", "robots")
+    reason = "" if gap.reason == gap.kind else f" ({gap.reason})"
+    detail = f"{gap.url} {_CAUSES[gap.kind]}{reason}"
+    if gap.reason == "unfinished":
+        detail = "the run has not ended"
+    return gap.kind if is_barred else "cut-short", gap.reason, detail

@@ -1,6 +1,6 @@
 """List the SOAP endpoints of a run that turned out to publish no WSDL."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from sqlalchemy import Connection, select
 
@@ -49,17 +49,17 @@ def record(connection: Connection, run_id: int, origin: Origin) -> list[int]:
         .where(url.c.run_id == run_id, url.c.state == "done", url.c.reason == ENDPOINT)
     )
     rows = {canonical(row.url).partition("?")[0]: row for row in connection.execute(query)}
-    described = _described(connection, run_id, rows)
+    had = described(connection, run_id, [row.url for row in rows.values()])
     ids = {
-        _keep(connection, run_id, origin, a, row) for a, row in rows.items() if a not in described
+        _keep(connection, run_id, origin, a, row) for a, row in rows.items() if row.url not in had
     }
     reindex.services(connection, ids)
     return sorted(ids)
 
 
-def _described(connection: Connection, run_id: int, addresses: dict[str, AnyRow]) -> set[str]:
-    """Those that have a WSDL of their own, or that some WSDL names as its port."""
-    if not addresses:
+def described(connection: Connection, run_id: int, urls: Collection[str]) -> set[str]:
+    """The endpoints that have a WSDL of their own, or that some WSDL names as its port."""
+    if not urls:
         return set()
     ports = select(endpoint.c.address).join(service, service.c.id == endpoint.c.service_id)
     named = connection.scalars(
@@ -72,9 +72,10 @@ def _described(connection: Connection, run_id: int, addresses: dict[str, AnyRow]
         return bool((result and result.row.root_id) or roots.root_at(connection, at))
 
     return {
-        address
-        for address, row in addresses.items()
-        if _loosely(address) in known or any(has_wsdl(with_query(at)) for at in (address, row.url))
+        each
+        for each in urls
+        if _loosely(each) in known
+        or any(has_wsdl(with_query(at)) for at in (canonical(each).partition("?")[0], each))
     }
 
 

@@ -3,7 +3,7 @@
 from wsdlhunter.catalog.columns import metadata
 from wsdlhunter.catalog.schema.archives import archived, need, warc
 from wsdlhunter.catalog.schema.documents import alias, blob, document, root, sighting
-from wsdlhunter.catalog.schema.runs import capture, cut, host, run, seed, url, worker
+from wsdlhunter.catalog.schema.runs import capture, cut, gap, gap_note, host, run, seed, url, worker
 from wsdlhunter.catalog.schema.services import change, endpoint, operation, probe, service, version
 from wsdlhunter.catalog.schema.sources import hit, listing, page, provider
 
@@ -16,6 +16,8 @@ __all__ = [
     "cut",
     "document",
     "endpoint",
+    "gap",
+    "gap_note",
     "hit",
     "host",
     "listing",

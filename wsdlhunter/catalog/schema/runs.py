@@ -41,6 +41,7 @@ run = Table(
     Column("wsdls", Integer),
     Column("listings", Integer),
     Column("notice", Json),  # A webhook's message, until it has been delivered.
+    Column("command", Json),  # The fields of `remedies.Command` that are not columns here.
     partial_index("wh_run_open", "job", where="finished_at IS NULL", unique=True),
     sqlite_autoincrement=True,
 )
@@ -127,6 +128,37 @@ cut = Table(
     key("seed", Integer),
     key("name", Text),
     required("links", Integer),
+)
+
+# A gap that a spider noted. Most are not noted, but worked out from `wh_url`.
+gap_note = Table(
+    "wh_gap_note",
+    metadata,
+    key("run_id"),
+    key("key"),
+    key("seed", Integer),
+    key("closed", Boolean),
+    required("kind", Text),
+    required("url", Text),
+    Column("via", Text),
+    required("reason", Text),
+    Column("detail", Text),
+    required("links", Integer),
+    Column("link", BigInteger),  # The URL's key, if the gap is that it was not fetched.
+)
+
+gap = Table(
+    "wh_gap",
+    metadata,
+    key("run_id"),
+    key("kind", Text),
+    key("host", Text),
+    required("url", Text),
+    Column("via", Text),
+    required("count", Integer),
+    required("reason", Text),
+    Column("detail", Text),
+    required("remedy", Text),
 )
 
 # The last answer to each URL that can be asked for conditionally.

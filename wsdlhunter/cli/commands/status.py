@@ -13,6 +13,7 @@ from wsdlhunter.urls import resolve, without_password
 
 if TYPE_CHECKING:
     from wsdlhunter.catalog.status import RunStatus, Step
+    from wsdlhunter.scope.remedies import Advice
 
 app = typer.Typer()
 
@@ -33,11 +34,11 @@ def status(
     as_json: Json = False,
     db: Db = None,
 ) -> None:
-    """Show runs with their four queues and their failures by cause.
+    """Show runs with their four queues, their failures by cause, and what they left unread.
 
     Example: `wsdlhunter status`, or `wsdlhunter status 'https://example.org/Quotes.asmx?wsdl'`
     """
-    from wsdlhunter.catalog.status import recent_runs, trace, troubled_runs
+    from wsdlhunter.catalog.status import advice_for, recent_runs, trace, troubled_runs
 
     moment = parse_since(since)
     with open_catalog(db) as catalog, catalog.reading() as connection:
@@ -48,12 +49,13 @@ def status(
             return
         runs = recent_runs(connection, catalog.clock(), limit)
         runs = [run for run in runs if moment is None or run.active_at >= moment]
+        advice = {run.id: advice_for(connection, run, db) for run in runs}
         troubled = troubled_runs(connection, catalog.clock(), moment) if check else []
     if as_json:
         for run in runs:
-            output.json_line(asdict(run))
+            output.json_line(asdict(run) | {"gaps": [*map(asdict, advice[run.id])]})
     else:
-        _show_runs(runs, moment)
+        _show_runs(runs, advice, moment)
     for run in troubled:
         why = run.message or "its workers died; the same command resumes it."
         output.note(f"Run {run.id} ({_job(run)}) has {run.state}: {why}")
@@ -65,7 +67,11 @@ def _job(run: "RunStatus") -> str:
     return " ".join([run.spider, *(f"{name}={value}" for name, value in run.arguments.items())])
 
 
-def _show_runs(runs: list["RunStatus"], since: datetime | None) -> None:
+def _show_runs(
+    runs: list["RunStatus"], advice: dict[int, list["Advice"]], since: datetime | None
+) -> None:
+    from wsdlhunter.scope.remedies import advice_lines
+
     if not runs:
         when = f" since {since:%Y-%m-%d %H:%M} UTC" if since else ""
         output.say(f"No runs{when}. Start one with `wsdlhunter crawl URL`.")
@@ -89,6 +95,8 @@ def _show_runs(runs: list["RunStatus"], since: datetime | None) -> None:
             output.say(f"   Failures: {causes}")
         if run.message:
             output.say(f"   {run.message}")
+        for line in advice_lines(advice[run.id]):
+            output.say(f"   {line}")
 
 
 def _show_trace(url: str, steps: list["Step"], as_json: bool) -> None:

@@ -11,7 +11,7 @@ from wsdlhunter.extract.discovery.kinds import GUESS, INDEX_PRIORITY, LEAD_PRIOR
 from wsdlhunter.extract.discovery.page import Anchor, Page, label_of, marks_of
 from wsdlhunter.extract.discovery.targets import Target, Targets
 from wsdlhunter.extract.html import Element
-from wsdlhunter.items import ENDPOINT, PAGE, WSDL, WSDL_PRIORITY, Cut, Link, Task
+from wsdlhunter.items import ENDPOINT, PAGE, WSDL, WSDL_PRIORITY, Cut, Gap, Link, Task
 from wsdlhunter.scope import scores
 from wsdlhunter.scope.addresses import (
     Role,
@@ -21,6 +21,7 @@ from wsdlhunter.scope.addresses import (
     whole_of,
     with_query,
 )
+from wsdlhunter.scope.gaps import is_sibling
 from wsdlhunter.scope.safety import Endpoints, acts_on_service, is_below, is_harmful
 from wsdlhunter.scope.traps import Variants, family_of, has_token, is_dated
 from wsdlhunter.urls import origin_of
@@ -58,6 +59,7 @@ class Leads:
     services: list[Target] = field(default_factory=list)  # Seen before or not.
     _links: dict[str, Link] = field(default_factory=dict)
     _descending: list[Link] = field(default_factory=list)
+    _outside: set[str] = field(default_factory=set)
 
     def add_anchors(self, anchors: Iterable[Anchor], only_services: bool = False) -> None:
         """This loop meets every link of every page, and nearly all of them have been seen."""
@@ -82,6 +84,8 @@ class Leads:
                 self.add(target, sure=address.startswith(("http:", "https:", "/")))
 
     def add(self, target: Target, element: Element | None = None, sure: bool = True) -> Link | None:
+        if not (self.generated or self.state.targets.is_on_site(target, self.task)):
+            self._outside.add(target.url)
         if target.is_service:
             if self.state.has_credentials(target.url) and acts_on_service(target.url):
                 return None
@@ -101,8 +105,12 @@ class Leads:
     def drop(self, unwanted: Callable[[str], bool]) -> None:
         self._links = {url: link for url, link in self._links.items() if not unwanted(url)}
 
-    def finish(self, page: Page | None = None) -> Iterator[Link | Cut]:
+    def finish(self, page: Page | None = None) -> Iterator[Link | Cut | Gap]:
         """Best first, so that a cap on a page's links costs the least."""
+        task, scope = self.task, self.state.targets.scope
+        for url in self._outside:
+            if is_sibling(url, task.url, task.zone) and not scope.excludes(url):
+                yield Gap("out-of-scope", url, "out-of-scope")
         yield from self._end_substitutes()
         if page:
             yield from self._end_echoes(page)
@@ -187,7 +195,7 @@ class Leads:
             for link in list(self._links.values()):
                 if link.kind != PAGE and link.hops:
                     del self._links[link.url]
-                    yield Cut("WSDLHUNTER_MAX_REPEATS")
+                    yield Cut("WSDLHUNTER_MAX_REPEATS", link.url)
 
     def _end_echoes(self, page: Page) -> Iterator[Cut]:
         """A page that answers at every path makes new URLs of its relative links each time."""
@@ -199,7 +207,7 @@ class Leads:
         if len(own) == _MOST_ECHOES and named.issuperset(own):
             for link in self._descending:
                 if self._links.pop(link.url, None):
-                    yield Cut("WSDLHUNTER_MAX_REPEATS")
+                    yield Cut("WSDLHUNTER_MAX_REPEATS", link.url)
 
     def _end_variants(self, page: Page) -> Iterator[Cut]:
         if not self._links:
@@ -225,7 +233,7 @@ class Leads:
         for link in more:
             if not variants.spend(family):
                 del self._links[link.url]
-                yield Cut("WSDLHUNTER_MAX_VARIANTS")
+                yield Cut("WSDLHUNTER_MAX_VARIANTS", link.url)
 
 
 def _folders(address: str) -> list[str]:

@@ -1,0 +1,258 @@
+"""What a run could not read, worked out from how its URLs ended and from what its spider noted.
+
+It is worked out anew whenever a worker leaves, so a retry or a resume closes the gaps it fills.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from sqlalchemy import Connection, delete, select
+
+from wsdlhunter.catalog.frontier.queue import FINISHED
+from wsdlhunter.catalog.recording import endpoints
+from wsdlhunter.catalog.schema import gap, gap_note, listing, run, url
+from wsdlhunter.catalog.statements import AnyRow, batches, upsert
+from wsdlhunter.config import Config
+from wsdlhunter.extract.discovery.kinds import ELSE, GUESS, LISTED, PROBE
+from wsdlhunter.items import (
+    ENDPOINT,
+    IMPORT,
+    PAGE,
+    WSDL,
+    Found,
+    Gap,
+    GapKind,
+    HostGap,
+)
+from wsdlhunter.scope import remedies
+from wsdlhunter.scope.addresses import endpoint_of, with_query
+from wsdlhunter.scope.gaps import NO_ANSWER, NOT_ALLOWED, TELLING, kind_of
+from wsdlhunter.scope.remedies import Command
+from wsdlhunter.urls import canonical, host_of, location_key, origin_of, text_key, url_key
+
+_COLUMNS = url.c["key", "url", "kind", "state", "seed", "via", "context", "reason", "detail"]
+
+
+@dataclass(frozen=True, slots=True)
+class Unread:
+    kind: GapKind
+    url: str
+    via: str | None
+    seed: int
+    reason: str
+    detail: str | None
+    is_service: bool = False
+    count: int = 1
+
+
+def store_notes(connection: Connection, run_id: int, found: list[Found[Gap]]) -> None:
+    note(connection, run_id, ((f.item, f.visit.task.seed, f.visit.task.url) for f in found))
+
+
+def note(connection: Connection, run_id: int, gaps: Iterable[tuple[Gap, int, str | None]]) -> None:
+    """Keep gaps that no URL's end shows, each with its start URL's number and what led to it."""
+    rows = {}
+    for each, seed, via in gaps:
+        key, link = text_key(f"{each.kind} {each.reason} {canonical(each.url)}"), url_key(each.url)
+        is_link = each.kind in ("out-of-scope", "limit") and via != each.url
+        values = {"run_id": run_id, "key": key, "seed": seed, "via": via, "links": 1}
+        rows[key, seed, each.closed] = values | asdict(each) | {"link": link if is_link else None}
+    upsert(connection, gap_note, [*rows.values()], "run_id", "key", "seed", "closed", only=())
+
+
+def unread(connection: Connection, run_id: int, waiting: bool = True) -> Iterator[Unread]:
+    """One URL comes more than once if it has several reasons, or several start URLs led to it."""
+    had = _Had(connection, run_id)
+    yield from _ended(connection, run_id, had)
+    noted = _noted(connection, run_id)
+    for batch in batches(noted, 5000):
+        unsure = [each.url for each in batch if each.kind == "no-metadata"]
+        described = endpoints.described(connection, run_id, unsure)
+        yield from (e for e in batch if e.kind != "no-metadata" or e.url not in described)
+    left = select(*_COLUMNS).where(url.c.run_id == run_id, url.c.state.not_in(FINISHED))
+    for row in connection.execute(left) if waiting else ():
+        yield Unread("limit", row.url, row.via, row.seed, "unfinished", "the run has not ended")
+
+
+class Tally:
+    """Folds URLs into one gap for each kind and host."""
+
+    def __init__(self) -> None:
+        self._gaps: dict[tuple[str, str], HostGap] = {}
+        self._counted: set[int] = set()
+
+    def add(self, each: Unread) -> None:
+        first = HostGap(each.kind, each.url, each.via, 0, [], each.detail)
+        folded = self._gaps.setdefault((each.kind, host_of(each.url)), first)
+        if each.reason not in folded.reasons:
+            folded.reasons.append(each.reason)
+        if (key := hash((each.kind, each.url, each.count))) not in self._counted:
+            self._counted.add(key)
+            folded.count += each.count
+
+    @property
+    def gaps(self) -> list[HostGap]:
+        return list(self._gaps.values())
+
+
+def store(connection: Connection, run_id: int, gaps: Sequence[HostGap]) -> None:
+    command = command_of(connection, run_id)
+    rows = [
+        {"run_id": run_id, "kind": each.kind, "host": host_of(each.url), "url": each.url}
+        | {"via": each.via, "count": each.count, "reason": ", ".join(each.reasons)}
+        | {"detail": each.detail, "remedy": " ".join(remedies.remedy([each], command))}
+        for each in gaps
+    ]
+    connection.execute(delete(gap).where(gap.c.run_id == run_id))
+    upsert(connection, gap, rows, "run_id", "kind", "host")
+
+
+def stored(connection: Connection, run_id: int) -> list[HostGap]:
+    rows = connection.execute(select(gap).where(gap.c.run_id == run_id).order_by(gap.c.host))
+    return [
+        HostGap(
+            row.kind, row.url, row.via, row._mapping["count"], row.reason.split(", "), row.detail
+        )
+        for row in rows
+    ]
+
+
+def current(connection: Connection, run_id: int, waiting: bool = True) -> list[HostGap]:
+    tally = Tally()
+    for each in unread(connection, run_id, waiting):
+        tally.add(each)
+    return tally.gaps
+
+
+def rebuild(connection: Connection) -> None:
+    """Work out the gaps of every run from the URLs that it still has."""
+    for run_id in connection.scalars(select(run.c.id)).all():
+        store(connection, run_id, current(connection, run_id))
+
+
+def command_of(connection: Connection, run_id: int, db: str | None = None) -> Command:
+    """`db` is how the user has just named the catalog, which may have moved since the run."""
+    row = connection.execute(select(run).where(run.c.id == run_id)).one()
+    # An older release kept nothing of a run's settings.
+    defaults = {"limits": remedies.limits_of(Config(), int(row.arguments.get("depth", 10)))}
+    command = Command(row.spider, row.arguments, **row.command or defaults)
+    settings = {name: value for name, value in command.settings.items() if name != remedies.DB}
+    command = replace(command, settings=settings)
+    return command.under(**remedies.carried({remedies.DB: db}))
+
+
+class _Had:
+    """The addresses that gave a WSDL in this run, themselves or by what was tried after them."""
+
+    def __init__(self, connection: Connection, run_id: int) -> None:
+        mine = url.c.run_id == run_id
+        self.redirects: dict[int, list[AnyRow]] = defaultdict(list)
+        for row in connection.execute(
+            select(*_COLUMNS, url.c.target).where(mine, url.c.target.is_not(None))
+        ):
+            self.redirects[row.target].append(row)
+        self._locations: set[int] = set()
+        self.incomplete: set[str] = set()
+        self._imported: set[str] = set()
+        documents = select(*_COLUMNS).where(mine, url.c.sha256.is_not(None), url.c.state == "done")
+        for row in connection.execute(documents):
+            if row.kind == IMPORT:
+                self._imported.add(_target_of(row.url))
+            else:
+                self._locations.update(location_key(each.url) for each in self.chain(row))
+            if row.reason == "incomplete":
+                self.incomplete.add(row.url)
+
+    def chain(self, end: AnyRow) -> list[AnyRow]:
+        """`end`, then all that redirects to it."""
+        rows, keys = [end], {end.key}
+        for row in rows:
+            more = [each for each in self.redirects.get(row.key, ()) if each.key not in keys]
+            keys.update(each.key for each in more)
+            rows += more
+        return rows
+
+    def covers(self, row: AnyRow) -> bool:
+        if row.kind == IMPORT:  # One that names a back end is tried on its root's host too.
+            return row.via not in self.incomplete or _target_of(row.url) in self._imported
+        if row.kind == PAGE:
+            return False
+        others = (row.url, with_query(endpoint_of(row.url)), *_context(row).get(ELSE, ()))
+        return any(location_key(each) in self._locations for each in others)
+
+
+def _ended(connection: Connection, run_id: int, had: _Had) -> Iterator[Unread]:
+    dead = select(listing.c.wsdl_url).where(listing.c.run_id == run_id, listing.c.wsdl_error != "")
+    listed = {url_key(each) for each in connection.scalars(dead) if each}
+    query = select(*_COLUMNS).where(
+        url.c.run_id == run_id,
+        url.c.target.is_(None),
+        url.c.state.in_(FINISHED),
+        (url.c.state == "error") | url.c.reason.in_((*TELLING, ENDPOINT)),
+    )
+    for rows in batches(connection.execute(query.order_by(url.c.id)).all(), 5000):
+        # An endpoint that turns a GET away hides nothing once its WSDL has been had.
+        services = [
+            row.url
+            for row in rows
+            if (row.kind == ENDPOINT or _is_bare(row))
+            and row.reason not in (*NO_ANSWER, *NOT_ALLOWED)
+        ]
+        described = endpoints.described(connection, run_id, services)
+        for row in rows:
+            if row.url not in described:
+                yield from _gaps_of(had.chain(row), had, listed)
+
+
+def _gaps_of(chain: list[AnyRow], had: _Had, listed: set[int]) -> Iterator[Unread]:
+    end = chain[0]
+    if any(map(had.covers, chain)) or all(map(_is_sitemap_guess, chain)):
+        return
+    is_service = _is_bare(end) or any(e.kind in (WSDL, GUESS, ENDPOINT, IMPORT) for e in chain)
+    is_named = any(
+        each.via is None or each.kind == IMPORT or each.key in listed or LISTED in _context(each)
+        for each in chain
+    )
+    if (kind := kind_of(end.reason or "", is_service, is_named)) is None:
+        return
+    found = Unread(kind, end.url, end.via, end.seed, end.reason or "", end.detail, is_service)
+    # The login is needed for the host that sent the crawl to a sign-in page, not for that page's.
+    senders = [e for e in chain[1:] if e.reason == "redirect" and not _is_sitemap_guess(e)]
+    if kind == "login" and end.reason == "login" and senders:
+        yield from (replace(found, url=e.url, via=e.via, seed=e.seed) for e in senders)
+    else:
+        yield found
+
+
+def _noted(connection: Connection, run_id: int) -> Iterator[Unread]:
+    other = gap_note.alias("other")
+    closed = select(other.c.key).where(
+        other.c.run_id == run_id, other.c.key == gap_note.c.key, other.c.closed
+    )
+    # Another way may have led to it. One WSDL from a host does not mean that its pages were read.
+    reached = select(url.c.id).where(url.c.run_id == run_id, url.c.key == gap_note.c.link)
+    reached = reached.where((gap_note.c.kind == "limit") | (url.c.kind == PAGE))
+    query = select(gap_note).where(gap_note.c.run_id == run_id, ~closed.exists(), ~reached.exists())
+    for row in connection.execute(query.order_by(gap_note.c.url)):
+        is_service = row.kind == "no-metadata"
+        yield Unread(
+            row.kind, row.url, row.via, row.seed, row.reason, row.detail, is_service, row.links
+        )
+
+
+def _is_bare(row: AnyRow) -> bool:
+    return bool(row.reason == ENDPOINT)
+
+
+def _is_sitemap_guess(row: AnyRow) -> bool:
+    return bool(row.kind == PROBE and row.url.endswith("/sitemap.xml"))
+
+
+def _context(row: AnyRow) -> dict[str, Any]:
+    return row.context or {}
+
+
+def _target_of(address: str) -> str:
+    return address.removeprefix(origin_of(address))
