@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from wsdlhunter.config import Config
-from wsdlhunter.items import HostGap, HostTurn, Origin, Seed, ServiceItem, Task, Visit
+from wsdlhunter.items import HostGap, HostTurn, Origin, Seed, ServiceItem, Task, UsageFiles, Visit
 
 
 @dataclass(slots=True)
@@ -26,6 +26,7 @@ class Job:
     ranks_pages: bool = False
     command: dict[str, Any] | None = None  # What a next command needs besides the arguments.
     rechecks: frozenset[str] | None = None  # Start from the catalog's services of these origins.
+    usages: UsageFiles | None = None  # The files that named its seeds, which are endpoints.
 
 
 @dataclass(slots=True)

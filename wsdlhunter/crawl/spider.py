@@ -22,7 +22,18 @@ from wsdlhunter.extensions.summary import could_not_look
 from wsdlhunter.frontier.pace import Pace, archive_pace
 from wsdlhunter.frontier.run import Run
 from wsdlhunter.frontier.writer_process import WriterProcess
-from wsdlhunter.items import IMPORT, Capture, Link, Origin, Outcome, Output, Seed, Task, Visit
+from wsdlhunter.items import (
+    IMPORT,
+    Capture,
+    Link,
+    Origin,
+    Outcome,
+    Output,
+    Seed,
+    Task,
+    UsageFiles,
+    Visit,
+)
 from wsdlhunter.jobs import Job, Summary
 from wsdlhunter.net.archive import Archive, archive_of
 from wsdlhunter.net.client import Client
@@ -49,6 +60,7 @@ class HunterSpider(Spider):
     default_pace = "polite"
     max_depth: int | None = None
     conditional = True
+    usages: UsageFiles | None = None
 
     config: Config
     client: Client
@@ -207,6 +219,7 @@ class HunterSpider(Spider):
             whole_sites=self.crawls_whole_sites,
             ranks_pages=self.ranks_pages,
             rechecks=self.rechecks,
+            usages=self.usages,
             command=self._command(),
         )
 

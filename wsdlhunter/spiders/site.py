@@ -19,6 +19,8 @@ from wsdlhunter.extract.discovery.leads import CrawlState
 from wsdlhunter.extract.discovery.page import PageKeeper
 from wsdlhunter.extract.discovery.targets import Targets
 from wsdlhunter.extract.seeds.start_urls import SeedRow, SkippedRow, load_seeds
+from wsdlhunter.extract.usages.scan import leaves_endpoint
+from wsdlhunter.ingest import usages
 from wsdlhunter.items import (
     ENDPOINT,
     IMPORT,
@@ -30,6 +32,7 @@ from wsdlhunter.items import (
     Output,
     Seed,
     Task,
+    UsageFiles,
 )
 from wsdlhunter.jobs import Summary
 from wsdlhunter.net import client
@@ -39,7 +42,7 @@ from wsdlhunter.scope.safety import Endpoints, is_below
 from wsdlhunter.scope.sites import Scope
 from wsdlhunter.scope.traps import Variants
 from wsdlhunter.text import printable
-from wsdlhunter.urls import origin_of, site_of, start_url
+from wsdlhunter.urls import origin_of, site_of, start_url, text_key
 
 _DEPTH = 10
 _PUT_OFF = Outcome("put-off", "what is above it may be an endpoint", transient=True)
@@ -64,9 +67,13 @@ class SiteSpider(HunterSpider):
     def configure(self) -> None:
         text = self.arguments.text
         self._skipped: list[SkippedRow] = []
-        for row in self._rows():
+        self._usage_lines: list[str] = []
+        if (path := text("seeds")) and usages.holds_usages(path):
+            self._read_usages(path)
+        for row in () if self.usages else self._rows():
             self.client.learn_password(row.raw)
-            self.seeds.append(Seed(row.row, starts.start_link(row.url, row.bare), site_of(row.url)))
+            link = starts.start_link(row.url, row.bare)
+            self.seeds.append(Seed(row.row, link, site_of(row.url), facts=row.facts))
         depth = self.arguments.count("depth")
         self.max_depth = (self.max_depth or _DEPTH) if depth is None else depth
         self._probes = self.arguments.flag("probe")
@@ -163,16 +170,28 @@ class SiteSpider(HunterSpider):
         yield from (o for o in outputs if not (isinstance(o, Link) and self.out_of_scope(o, task)))
 
     def out_of_scope(self, link: Link, task: Task) -> str | None:
+        if self.usages and leaves_endpoint(link, self.seeds[task.seed].link.url):
+            return "endpoint-only"
         return None if link.kind == IMPORT else rules.rule_against(link, task, self._state)
 
     def judge(self, summary: Summary) -> str | None:
         """A site that answered, if only with its sign-in page, is a finding and not a failure."""
+        if self.usages:
+            return None  # So is a dead address that something still calls.
         return super().judge(summary) if all(seed.failed for seed in summary.seeds) else None
 
     def closing_lines(self, summary: Summary) -> list[str]:
-        lines = [skipped_line(self._skipped)] if self._skipped else []
+        lines = [skipped_line(self._skipped)] if self._skipped else self._usage_lines
         keyword = self.arguments.text("keyword")
         return lines + (page_lines(summary, keyword) if keyword else [])
+
+    def _read_usages(self, path: str) -> None:
+        text = self.arguments.text
+        scan = usages.scan(path, text("url"), self.config.files_folder)
+        verdicts = scan.verdicts(bool(self.config.fence), text("exclude") or "")
+        self.seeds, self._usage_lines = scan.seeds(verdicts), scan.lines(verdicts)
+        self.usages = UsageFiles(scan.path, scan.files)
+        self.identity["seeds"] = text_key(" ".join(seed.link.url for seed in self.seeds))
 
     def _rows(self) -> list[SeedRow]:
         url, path = self.arguments.text("url"), self.arguments.text("seeds")

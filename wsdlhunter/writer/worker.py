@@ -10,7 +10,15 @@ from sqlalchemy import Connection
 from wsdlhunter.catalog.database import Catalog
 from wsdlhunter.catalog.frontier import captures, leases, retention, runs, summaries, visits
 from wsdlhunter.catalog.frontier.queue import Frontier, queue_counts
-from wsdlhunter.catalog.recording import absences, changes, endpoints, listings, notices
+from wsdlhunter.catalog.recording import (
+    absences,
+    changes,
+    endpoints,
+    listings,
+    notices,
+    seed_rows,
+    usages,
+)
 from wsdlhunter.catalog.recording.bundles import Bundles
 from wsdlhunter.catalog.recording.notices import Notice
 from wsdlhunter.catalog.recording.service_items import service_items
@@ -138,6 +146,8 @@ class Worker:
         run_id = self._frontier.run_id
         if self._job.origin != "archive":  # There, 404 only means that nothing was captured.
             absences.count_misses(connection, run_id)
+        usages.link(connection, run_id, self._job.seeds if self._job.usages else ())
+        seed_rows.store(connection, run_id, self._job.seeds)
         if self._job.ranks_pages:
             for source in {seed.source for seed in self._job.seeds}:
                 authority.update(connection, source)
@@ -149,6 +159,8 @@ class Worker:
         frontier, resumed = runs.join(connection, job, worker_id, self._catalog.clock())
         if job.rechecks is not None and not resumed:
             monitoring.plant(connection, frontier, job.rechecks)
+        if job.usages:
+            usages.store(connection, job.usages)
         return frontier, resumed
 
     def _commit(self, connection: Connection, delivery: Delivery) -> bool:

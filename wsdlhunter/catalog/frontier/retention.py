@@ -7,7 +7,7 @@ from sqlalchemy import Connection, delete, select
 
 from wsdlhunter.catalog import reindex
 from wsdlhunter.catalog.columns import now
-from wsdlhunter.catalog.recording import blobs
+from wsdlhunter.catalog.recording import blobs, usages
 from wsdlhunter.catalog.schema import (
     capture,
     cut,
@@ -37,6 +37,7 @@ def prune(connection: Connection, run_id: int, keep_days: float) -> None:
     unknown = select(probe.c.service_id).where(past).except_(current)  # No longer up or down.
     reindex.services(connection, connection.scalars(unknown))
     connection.execute(delete(probe).where(past))
+    usages.prune(connection, cutoff)
     blobs.drop_unused(connection, digests - {None})
 
 

@@ -6,6 +6,7 @@ from wsdlhunter.catalog.schema.documents import alias, blob, document, root, sig
 from wsdlhunter.catalog.schema.runs import capture, cut, gap, gap_note, host, run, seed, url, worker
 from wsdlhunter.catalog.schema.services import change, endpoint, operation, probe, service, version
 from wsdlhunter.catalog.schema.sources import hit, listing, page, provider
+from wsdlhunter.catalog.schema.usages import seed_row, seed_service, usage, usage_file
 
 __all__ = [
     "alias",
@@ -30,9 +31,13 @@ __all__ = [
     "root",
     "run",
     "seed",
+    "seed_row",
+    "seed_service",
     "service",
     "sighting",
     "url",
+    "usage",
+    "usage_file",
     "version",
     "warc",
     "worker",

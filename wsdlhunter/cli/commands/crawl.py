@@ -17,7 +17,12 @@ def crawl(
         str | None, typer.Option(help="Default: seekda-like if a profile fits the URL, else site.")
     ] = None,
     profile: Annotated[str | None, typer.Option(help="A built-in profile or a TOML file.")] = None,
-    seeds: Annotated[str | None, typer.Option(help="A text, CSV or xlsx file of hosts.")] = None,
+    seeds: Annotated[
+        str | None, typer.Option(help="A list of hosts, or logs, configuration or source code.")
+    ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Only show what --seeds would have it contact.")
+    ] = False,
     pace: Annotated[str | None, typer.Option(help="polite (the default) or full.")] = None,
     argument: Annotated[
         list[str] | None, typer.Option("-a", metavar="NAME=VALUE", help="Any spider argument.")
@@ -34,15 +39,21 @@ def crawl(
 
     Example: `wsdlhunter crawl https://intranet.example --pace full -a depth=4`
     """
+    named = {"url": url, "profile": profile, "seeds": seeds, "pace": pace}
+    arguments = {name: value for name, value in named.items() if value is not None}
+    arguments |= _split("-a", argument)
+    settings = _split("-s", setting) | ({"WSDLHUNTER_DB": db} if db else {})
+    if dry_run:
+        from wsdlhunter.cli.previewing import preview
+
+        preview(arguments, settings)
+        return
     from wsdlhunter.frontier.writer_process import start_early
 
     start_early()
     from wsdlhunter.cli.crawling import run_spider
 
-    named = {"url": url, "profile": profile, "seeds": seeds, "pace": pace}
-    arguments = {name: value for name, value in named.items() if value is not None}
-    settings = _split("-s", setting) | ({"WSDLHUNTER_DB": db} if db else {})
-    raise typer.Exit(run_spider(spider, arguments | _split("-a", argument), settings, output or []))
+    raise typer.Exit(run_spider(spider, arguments, settings, output or []))
 
 
 def _split(flag: str, pairs: list[str] | None) -> dict[str, str]:

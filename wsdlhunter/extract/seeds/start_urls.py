@@ -118,7 +118,9 @@ def _read(sheet: Sheet) -> Iterator[SeedRow | SkippedRow]:
             yield _skipped(number, cells, headings, sheet.name)
         surest = max((each.form for each in found), default=None)
         used = {
-            n for n, cell in enumerate(row) if n in columns and surest in (a.form for a in cell)
+            n
+            for n, cell in enumerate(row)
+            if n in columns and any(a in found for a in cell if a.form == surest)
         }
         facts = _facts(headings, cells, {port, *used})
         for each in {each.url: each for each in found if each.form == surest}.values():

@@ -1,0 +1,266 @@
+"""Read one line of an access log: fields that have names, or those around a request line."""
+
+import csv
+import json
+import re
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+
+class Request(NamedTuple):
+    time: datetime  # UTC, if the log names no zone.
+    method: str
+    target: str  # A path with its query, or a whole URL.
+    status: str
+    client: str = ""
+    host: str = ""  # As the client asked for it, perhaps with a port.
+    server: str = ""  # The machine that answered, which is second best.
+    port: str = ""
+    scheme: str = ""
+    headers: str = ""  # The user agent, content type and SOAP action, as far as they are logged.
+
+
+# What servers, load balancers and log shippers call each field, the best name first.
+_NAMES = {
+    "date": "date datelocal",
+    "time": "time timestamp timelocal timeiso8601 starttime startutc ts datetime requesttime "
+    "timegenerated eventtime receivetimestamp",
+    "method": "csmethod method requestmethod httpmethod verb",
+    "target": "csuristem requesturi originalrequesturiwithargs requesturl requestpath uri path "
+    "url urloriginal csuri urlpath xenvoyoriginpath",
+    "query": "csuriquery querystring requestquery query args",
+    "line": "request requestline httprequest req",
+    "status": "scstatus status statuscode responsecode downstreamstatus httpstatus "
+    "httpstatuscode responsestatus elbstatuscode",
+    "client": "xforwardedfor httpxforwardedfor requestxforwardedfor csxforwardedfor xff cip "
+    "clientip clienthost remoteaddr remoteip remoteaddress remotehost downstreamremoteaddress "
+    "clientaddr sourceip client ip",
+    "host": "xhostheader cshost httphost originalhost requestaddr authority requesthost vhost "
+    "urldomain",
+    "server": "host servername sip",  # A bare `host` is often the machine that wrote the log.
+    "port": "sport serverport",
+    "scheme": "scheme requestscheme xforwardedproto csprotocol",
+    "agent": "csuseragent useragent httpuseragent requestuseragent useragentoriginal agent ua",
+    "type": "cscontenttype contenttype httpcontenttype requestcontenttype",
+    "action": "soapaction cssoapaction httpsoapaction requestsoapaction",
+}
+_FIELDS = {
+    name: (field, rank) for field in _NAMES for rank, name in enumerate(_NAMES[field].split())
+}
+# IIS's own comma-separated format has no heading.
+_IIS_COLUMNS = "cip,,date,time,,,sip,,,,status,,method,path,query".split(",")  # noqa: SIM905
+_IIS_LINE = re.compile(r"\S+, [^,]+, [\d/]+, [\d:]+, W3SVC")
+
+_METHOD = re.compile(r"[A-Z][A-Z_-]{2,19}")
+_REQUEST_LINE = re.compile(r'"([A-Z][A-Z_-]{2,19}) ((?:/|https?://|\*)\S*)(?: HTTP/[\d.]+)? ?"')
+# A connection that asked for nothing, or a TLS handshake on a plain port.
+_NO_REQUEST = re.compile(r'\] "(?:-?|(?:\\x|\\n|CONNECT ).*?)" \d{3} |"- - - ?"|"<BADREQ>"')
+_TIME = re.compile(
+    r"\d\d/[A-Za-z]{3}/\d{4}[: ]\d\d:\d\d:\d\d(?:\.\d+)?(?: [+-]\d{4})?"
+    r"|\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z| ?[+-]\d\d:?\d\d)?"
+)
+_MONTHS = "janfebmaraprmayjunjulaugsepoctnovdec"
+_IP = r"(?:\d{1,3}(?:\.\d{1,3}){3}|\[?(?:[0-9a-f:]*::|(?:[0-9a-f]+:){7})[0-9a-f:.]*\]?)"
+_CLIENT = re.compile(rf"(?<![^\s\"]){_IP}(?::\d+)?(?![^\s,\"])", re.I)
+_HOST_NAME = re.compile(r"(?:[a-z0-9-]{1,40}\.)+[a-z]{2,12}(?::\d+)?")
+_LEADING_HOST = re.compile(
+    rf"[a-z][\w.-]*(?::\d+)?|\d[\w-]*\.[\w.-]*[a-z](?::\d+)?|{_IP}:\d+", re.I
+)
+_SYSLOG = re.compile(r"^.*?(?:\]: |[a-z]: |\| | std(?:out|err) F )")
+_STATUS = re.compile(r" +(\d{3}|0|-)(?!\S)")
+# HAProxy and AWS put it ahead of the request line, after their timers.
+_EARLY_STATUS = re.compile(r"(?:/\+?-?\d+|(?: -?\d+(?:\.\d+)?){3}) (\d{3}|-1|-) ")
+_QUOTED = re.compile(r'"((?:[^"\\]|\\.)*)"')
+_PAIR = re.compile(r'([\w.-]+)=(?:"([^"]*)"|(\S*))')
+
+
+class LineReader:
+    """Keeps the column names, which a W3C log may change wherever its server restarts."""
+
+    def __init__(self) -> None:
+        self._columns: dict[str, int] = {}
+        self._width, self._delimiter = 0, " "
+
+    def read(self, line: str) -> Request | bool:
+        """The request. Else True for a line that is meant to hold none, and False for damage."""
+        try:
+            return self._read(line.strip())
+        except (ValueError, OverflowError, OSError, RecursionError, csv.Error):
+            return False
+
+    def _read(self, line: str) -> Request | bool:
+        if not line or line[0] == "#":
+            if line.startswith("#Fields:"):
+                self._name_columns(line.split()[1:], " ")
+            return True
+        if self._columns and (request := self._from_columns(line)):
+            return request
+        if line[-1] == "}" and (start := line.find("{")) >= 0 and line[start + 1] in '" ':
+            return self._from_json(json.loads(line[start:]))
+        if request := _around_request_line(line):
+            return request
+        if _IIS_LINE.match(line) and not self._columns:
+            self._name_columns(_IIS_COLUMNS, ",")
+            return self._from_columns(line) or False
+        pairs = [(name, quoted or bare) for name, quoted, bare in _PAIR.findall(line)]
+        if request := _from_fields(_fields(pairs or _labelled(line))):
+            return request
+        return bool(_NO_REQUEST.search(line)) or self._is_heading(line)
+
+    def _is_heading(self, line: str) -> bool:
+        """Of a log that was exported as a table."""
+        delimiter = max(",;\t", key=line.count)
+        names = line.split(delimiter)
+        found = _fields((name, name) for name in names).keys()
+        if is_heading := {"time", "status"} <= found and bool({"target", "line"} & found):
+            self._name_columns(names, delimiter)
+        return is_heading
+
+    def _name_columns(self, names: list[str], delimiter: str) -> None:
+        places = _fields((name, str(n)) for n, name in enumerate(names))
+        self._columns = {field: int(n) for field, n in places.items()}
+        # X-Forwarded-For is empty for a request that came straight.
+        if "c-ip" in names:
+            self._columns["peer"] = names.index("c-ip")
+        self._width, self._delimiter = len(names), delimiter
+
+    def _from_columns(self, line: str) -> Request | None:
+        if self._delimiter != " ":
+            cells = next(csv.reader([line], delimiter=self._delimiter, skipinitialspace=True))
+        elif len(cells := line.split("\t" if "\t" in line else None)) != self._width:
+            cells = next(csv.reader([line], delimiter=" ", skipinitialspace=True))
+        if len(cells) < self._width:
+            return None
+        found = {
+            field: cells[n].strip('"') for field, n in self._columns.items() if cells[n] != "-"
+        }
+        return _from_fields(found)
+
+    def _from_json(self, record: dict[str, Any]) -> Request | bool:
+        if request := _from_fields(_fields(_flat(record))):
+            return request
+        # Docker and log shippers wrap the server's own line.
+        inner = record.get("log") or record.get("message")
+        return isinstance(inner, str) and self._read(inner.strip())
+
+
+def _flat(record: dict[str, Any], parent: str = "") -> Iterator[tuple[str, str]]:
+    for name, value in record.items():
+        if isinstance(value, dict):
+            if not re.search("resp.*head|upstream|service", name, re.I):
+                yield from _flat(value, name)
+        elif value not in (None, []):
+            text = str(value[0] if isinstance(value, list) else value)
+            yield from ((parent + name, text), (name, text))
+
+
+def _labelled(line: str) -> Iterator[tuple[str, str]]:
+    """LTSV."""
+    return (each.partition(":")[::2] for each in line.split("\t"))
+
+
+def _fields(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
+    ranked = [(known, value) for name, value in pairs if (known := _field(name))]
+    return {field: value for (field, _), value in sorted(ranked, reverse=True) if value.strip("-")}
+
+
+@lru_cache(maxsize=1024)
+def _field(name: str) -> tuple[str, int] | None:
+    return _FIELDS.get(re.sub("[^a-z0-9]", "", name.lower()))
+
+
+def _from_fields(found: dict[str, str]) -> Request | None:
+    get = found.get
+    line = get("line", "")
+    method, target = line.split()[:2] if " " in line.strip() else ("", line)
+    method, target = get("method", method), target or get("target", "")
+    if not (target and _METHOD.fullmatch(method) and "status" in found):
+        return None
+    if "query" in found and "?" not in target:
+        target += "?" + found["query"].lstrip("?")
+    date, clock = get("date", ""), get("time", "")
+    return Request(
+        _time(f"{date} {clock}".strip() if len(clock) < 16 else clock),
+        method,
+        target,
+        found["status"],
+        get("client") or get("peer", ""),
+        get("host", ""),
+        get("server", ""),
+        get("port", ""),
+        get("scheme", "").lower(),
+        f"{get('agent', '')} {get('type', '')}{' soapaction' if 'action' in found else ''}",
+    )
+
+
+def _around_request_line(line: str) -> Request | None:
+    if not (asked := _REQUEST_LINE.search(line)):
+        return None
+    before, after = line[: asked.start()], line[asked.end() :]
+    status = _STATUS.match(after) or _EARLY_STATUS.search(before)
+    # The last, since syslog puts its own time first.
+    if not status or not (times := _TIME.findall(before) or _TIME.findall(after)):
+        return None
+    known = _time(times[-1]), asked[1], asked[2], status[1]
+    if status.string is before:
+        client = _first_client(before)
+        captured = before.partition("{")[2].partition("}")[0].split("|")
+        host = next((e for e in captured if _LEADING_HOST.fullmatch(e) and "." in e), "")
+        is_tls = "~ " in before
+        headers = " ".join(captured + _QUOTED.findall(after)[:1])
+        return Request(*known, client, host, "", "", "https" * is_tls, headers)
+    quoted = _QUOTED.findall(after)
+    if before.endswith("Z] ") and len(quoted) >= 5:
+        # Envoy, and Istio, which adds the client's own address at the end.
+        forwarded, agent, _, host = quoted[-5:-1]
+        peers = _CLIENT.findall(after.rpartition('"')[2])
+        client = forwarded.strip("-") or "".join(peers[-1:])
+        return Request(*known, client, host.strip("-"), headers=agent)
+    client, host = _leading(before.partition(times[-1])[0])
+    server = ""
+    for each in quoted[2:]:
+        if _CLIENT.match(each) and each.count(":") != 1:
+            client = each  # X-Forwarded-For
+        elif _HOST_NAME.fullmatch(each) or each.startswith(("http://", "https://")):
+            server = each  # nginx's $host, or Traefik's back end.
+    if "host=" in after:
+        host = host or _fields((n, a or b) for n, a, b in _PAIR.findall(after)).get("server", "")
+    headers = " ".join(quoted[1:] or quoted)
+    return Request(*known, client or _first_client(before + after), host, server, headers=headers)
+
+
+def _first_client(text: str) -> str:
+    return found[0] if (found := _CLIENT.search(text)) else ""
+
+
+@lru_cache(maxsize=4096)
+def _leading(start: str) -> tuple[str, str]:
+    """The client and the host, from what the common log format has ahead of its time."""
+    words = _SYSLOG.sub("", start).rstrip("[").split()
+    if len(words) < 3:
+        return "", ""
+    first, second = words[:2]
+    if _CLIENT.match(first) and _HOST_NAME.fullmatch(second):
+        return first, second
+    # A bare number in front may be X-Forwarded-For, and a client must never pass for the server.
+    is_client = _CLIENT.match(second) or _HOST_NAME.fullmatch(second) or second == "localhost"
+    if len(words) > 3 and is_client and _LEADING_HOST.fullmatch(first):
+        return second, first
+    return first, ""
+
+
+@lru_cache(maxsize=256)
+def _time(text: str) -> datetime:
+    text = text.strip("[]")
+    if text[2:3] == "/" and text[3:4].isalpha():
+        month = _MONTHS.index(text[3:6].lower()) // 3 + 1
+        text = f"{text[7:11]}-{month:02}-{text[:2]}T{text[12:]}"
+    elif american := re.match(r"(\d\d?)/(\d\d?)/(?:20)?(\d\d) (\d\d?)(:\d\d:\d\d)$", text):
+        month, day, year, hour = map(int, american.groups()[:4])
+        text = f"20{year:02}-{month:02}-{day:02}T{hour:02}{american[5]}"
+    elif re.fullmatch(r"\d{10,}(?:\.\d+)?", text):  # Seconds, or finer, since 1970.
+        return datetime.fromtimestamp(int(text[:10]), UTC)
+    moment = datetime.fromisoformat(re.sub(r" (?=[+-]\d)", "", text)).replace(microsecond=0)
+    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
