@@ -145,6 +145,23 @@ def test_incomplete_bundle_is_written_with_a_warning_but_not_over_a_whole_one(ru
     assert "it is a file" in run("bundle", "q.wsdl", broken, status=2).err
 
 
+def test_single_bundle_is_one_file_or_a_reason(run, save, tmp_path):
+    run("bundle", save("api/q.wsdl", SPLIT), "copy")
+    run("bundle", "--single", "api/q.wsdl", "copy")
+    assert [path.name for path in (tmp_path / "copy").iterdir()] == ["service.wsdl"]
+    assert run("bundle", "--single", "api/q.wsdl", "one.wsdl").out == "Wrote one.wsdl.\n"
+    assert run("diff", "api/q.wsdl", "one.wsdl").out == "No changes.\n"
+    broken = save("broken.wsdl", wsdl(schema_at="gone.xsd"))
+    assert "gone.xsd (no such file)" in run("bundle", "--single", broken, "no", status=2).err
+    assert not (tmp_path / "no").exists()
+
+
+def test_bundle_admits_a_standard_that_it_cannot_supply(run, save):
+    source = save("q.wsdl", samples.wsdl('<xs:element name="Get" type="mime:contentType"/>'))
+    [record] = run("bundle", source, "copy", "--json").records
+    assert "{http://schemas.xmlsoap.org/wsdl/mime/}contentType" in record["warnings"][0]
+
+
 def test_diff_exits_1_only_if_a_client_breaks(run, save):
     old, grown = save("old.wsdl", wsdl()), save("grown.wsdl", wsdl(operations=("Get", "List")))
     assert run("diff", old, grown).out.split() == ["compatible", "List", "operation", "added"]

@@ -42,21 +42,48 @@ def write_bundle(closure, folder):
     return folder / ROOT_NAME
 
 
+class NoNetwork(etree.Resolver):
+    def resolve(self, url, public_id, context):
+        if "://" in url:
+            return self.resolve_string("<refused/>", context)
+        return None
+
+
 def validator(closure, folder):
-    """Compile all the schemas of a closure, the inline ones too."""
-    write_bundle(closure, folder)
-    by_namespace = {}
-    for wsdl in sorted(folder.glob("*.wsdl")):
-        for number, schema in enumerate(etree.parse(wsdl).iter(f"{{{XSD}}}schema")):
-            (folder / (name := f"{wsdl.stem}.{number}.xsd")).write_bytes(etree.tostring(schema))
-            by_namespace.setdefault(schema.get("targetNamespace", ""), []).append(name)
-    imports = ""
-    for number, (namespace, names) in enumerate(by_namespace.items()):
-        includes = "".join(f'<include schemaLocation="{name}"/>' for name in names)
-        target = namespace and f'targetNamespace="{namespace}"'
-        text = f'<schema xmlns="{XSD}" {target}>{includes}</schema>'
-        (folder / f"all.{number}.xsd").write_text(text)
-        source = namespace and f'namespace="{namespace}"'
-        imports += f'<import {source} schemaLocation="all.{number}.xsd"/>'
-    text = f'<schema xmlns="{XSD}" targetNamespace="urn:all">{imports}</schema>'
-    return etree.XMLSchema(etree.fromstring(text, base_url=str(folder / "all.xsd")))
+    return compile_schemas(write_bundle(closure, folder).parent)
+
+
+def compile_schemas(folder):
+    """Compile all the schemas of the WSDLs in a folder together, the inline ones too."""
+    schemas = [
+        (f"{wsdl.stem}.{number}.inline", schema)
+        for wsdl in sorted(folder.glob("*.wsdl"))
+        for number, schema in enumerate(etree.parse(wsdl).iter(f"{{{XSD}}}schema"))
+    ]
+    # libxml2 reads one file for each namespace, so each gets a file that includes its schemas.
+    includes = {}
+    for name, schema in schemas:
+        if len(schema.xpath("*[local-name() != 'import']")) or schema.get("targetNamespace"):
+            includes.setdefault(schema.get("targetNamespace", ""), {})[name] = None
+    imports = [node for _, schema in schemas for node in schema.iterfind(f"{{{XSD}}}import")]
+    for node in imports:
+        if location := node.get("schemaLocation"):
+            includes.setdefault(node.get("namespace", ""), {})[location] = None
+    files = {namespace: f"{number}.all" for number, namespace in enumerate(includes)}
+    for node in imports:
+        if node.get("namespace", "") in files:
+            node.set("schemaLocation", files[node.get("namespace", "")])
+    for name, schema in schemas:
+        (folder / name).write_bytes(etree.tostring(schema))
+    everything = etree.Element(f"{{{XSD}}}schema", targetNamespace="urn:all")
+    for namespace, names in includes.items():
+        whole = etree.Element(everything.tag, {"targetNamespace": namespace} if namespace else {})
+        for name in names:
+            etree.SubElement(whole, f"{{{XSD}}}include", schemaLocation=name)
+        (folder / files[namespace]).write_bytes(etree.tostring(whole))
+        node = etree.SubElement(everything, f"{{{XSD}}}import", schemaLocation=files[namespace])
+        node.attrib.update({"namespace": namespace} if namespace else {})
+    parser = etree.XMLParser()
+    parser.resolvers.add(NoNetwork())
+    text = etree.tostring(everything)
+    return etree.XMLSchema(etree.fromstring(text, parser, base_url=str(folder / "all")))

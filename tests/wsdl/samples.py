@@ -21,7 +21,8 @@ MESSAGE = '<message name="In"><part name="p" element="t:Get"/></message>'
 PORT_TYPE = (
     '<portType name="Port"><operation name="Get"><input message="t:In"/></operation></portType>'
 )
-BINDING = """<binding name="B" type="t:Port"><soap:binding style="document"/>
+BINDING = """<binding name="B" type="t:Port">
+  <soap:binding style="document" transport="http://schemas.xmlsoap.org/soap/http"/>
   <operation name="Get"><soap:operation soapAction="urn:get"/>
   <input><soap:body use="literal"/></input></operation></binding>"""
 SERVICE = """<service name="Quote">

@@ -1,11 +1,13 @@
 import re
+import zlib
 from pathlib import Path
 from xml.etree import ElementTree
 
+import pytest
 import zeep
 
 from tests.wsdl.samples import BASE, GET, URL, closure_of, definitions, schema, wsdl
-from wsdlhunter.wsdl.bundle import bundle, is_untouched
+from wsdlhunter.wsdl.bundle import bundle, is_untouched, is_up_to_date
 from wsdlhunter.wsdl.closure import gather
 from wsdlhunter.wsdl.document import parse
 
@@ -21,9 +23,7 @@ def include(location):
 
 def test_zeep_loads_the_bundle_offline(tmp_path):
     files = {"a/base.xsd": schema(include("../b/base.xsd")), "b/base.xsd": schema(GET)}
-    root = wsdl(include(BASE + "a/base.xsd")).replace(
-        "<soap:binding ", '<soap:binding transport="http://schemas.xmlsoap.org/soap/http" '
-    )
+    root = wsdl(include(BASE + "a/base.xsd"))
     for name, content in bundle(closure_of(root, files)).items():
         (tmp_path / name).write_bytes(content)
     client = zeep.Client(str(tmp_path / "service.wsdl"), transport=LocalOnly())
@@ -57,6 +57,27 @@ def test_import_of_the_root_points_at_its_new_name():
 def test_missing_import_keeps_its_absolute_location():
     [content] = bundle(closure_of(wsdl(include("gone.xsd")))).values()
     assert f'schemaLocation="{BASE}gone.xsd"'.encode() in content
+
+
+@pytest.mark.parametrize("location", ["../a.xsd", "/home/ann/b/a.xsd", "file:///home/ann/b/a.xsd"])
+def test_missing_local_import_names_no_path_and_no_other_file(location):
+    files = {"file:///home/ann/work/a.xsd": schema()}
+    closure = closure_of(
+        wsdl(include("a.xsd") + include(location)), files, "file:///home/ann/work/q"
+    )
+    copies = bundle(closure)
+    assert re.findall(rb'schemaLocation="(.*?)"', copies["service.wsdl"]) == [b"a.xsd", b"a-2.xsd"]
+    assert list(copies) == ["service.wsdl", "a.xsd"]
+
+
+def test_bundle_of_the_first_release_is_ours_but_out_of_date(tmp_path):
+    root = tmp_path / "service.wsdl"
+    assert not is_up_to_date(root)
+    root.write_bytes(b"<a/>\n<!-- wsdlhunter bundle %08x -->\n" % zlib.crc32(b"<a/>\n"))
+    assert is_untouched(root.read_bytes())
+    assert not is_up_to_date(root)
+    root.write_bytes(bundle(closure_of(wsdl()))[root.name])
+    assert is_up_to_date(root)
 
 
 def test_complete_bundle_names_nothing_outside_itself():

@@ -11,7 +11,7 @@ from w3lib.encoding import resolve_encoding
 from wsdlhunter.errors import Unreadable
 from wsdlhunter.text import decode, encoding_of
 from wsdlhunter.wsdl.limits import DEFAULT_LIMITS, Limits
-from wsdlhunter.wsdl.references import Reference, find_references
+from wsdlhunter.wsdl.references import Reference, find_references, standard_prefixes
 from wsdlhunter.wsdl.xml.entities import expand_entities
 from wsdlhunter.wsdl.xml.prolog import scan
 from wsdlhunter.wsdl.xml.repair import Element, parse_xml
@@ -37,6 +37,8 @@ class Document:
     tree: Element = field(repr=False)
     prefixes: Mapping[str, tuple[str, ...]] = field(repr=False)
     """Every namespace that a prefix is bound to anywhere in the document."""
+    standard_prefixes: frozenset[str] = field(repr=False)
+    """Those by which it may name something that a standard declares."""
     text: bytes = field(repr=False)
     """The root element as its author laid it out, or empty if a copy must be made from the tree."""
     charset: str | None = None
@@ -71,7 +73,7 @@ def parse(
         xml = expand_entities(xml, prolog.doctype)
     tree = parse_xml(comments + padding + xml, prolog.name, limits.nesting, problems)
     references = find_references(tree, url, problems)
-    xml = xml.rstrip()
+    xml, prefixes = xml.rstrip(), _prefixes(xml)
     as_written = not (problems or references) and xml.endswith(b"\n</%b>" % prolog.name)
     return Document(
         url=url,
@@ -82,7 +84,8 @@ def parse(
         references=references,
         problems=tuple(problems),
         tree=tree,
-        prefixes=_prefixes(xml),
+        prefixes=prefixes,
+        standard_prefixes=standard_prefixes(xml, prefixes),
         text=xml if as_written else b"",
         charset=charset,
     )

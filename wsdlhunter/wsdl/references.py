@@ -1,7 +1,7 @@
 """Find the imports and includes of a document, and work out where each points."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from urllib.parse import urljoin
@@ -17,7 +17,6 @@ _IMPORTS |= tags((WSDL11, *WSDL20_ALL, ""), "import", "include")
 _OF_INTEREST = [
     f"{{*}}{name}" for name in ("import", "include", "redefine", "override", "types", "schema")
 ]
-_STANDARDS_HOSTS = ("schemas.xmlsoap.org", "www.w3.org")
 _DRIVE = re.compile(r"[A-Za-z]:/")
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:")
 
@@ -33,8 +32,8 @@ class Reference:
 
     @property
     def needs_no_download(self) -> bool:
-        """A standard's schema at the standard's own site, which asks tools not to fetch it."""
-        return self.well_known and host_of(self.location) in _STANDARDS_HOSTS
+        """The schema for schemas is part of every toolkit, and many refuse a second copy."""
+        return self.namespace in XSD_ALL and host_of(self.location) == "www.w3.org"
 
 
 def import_nodes(holder: Element, depth: int = 0) -> Iterator[tuple[Element, str]]:
@@ -69,6 +68,24 @@ def find_references(root: Element, url: str, problems: list[str]) -> tuple[Refer
         if "\\" in written or " " in written.strip():
             problems.append(f"the location {without_password(written)} has backslashes or spaces")
     return tuple(found)
+
+
+def standard_prefixes(xml: bytes, prefixes: Mapping[str, tuple[str, ...]]) -> frozenset[str]:
+    """The prefixes by which a document may name a standard's type, element or attribute.
+
+    Searching the text spares most documents a walk over their attributes.
+    """
+    found = set()
+    for prefix, namespaces in {"xml": (XML,), **prefixes}.items():
+        for namespace in WELL_KNOWN.intersection(namespaces):
+            start = f"{prefix}:".lstrip(":").encode()
+            if namespace in XSD_ALL:
+                start += b"schema"
+            elif not prefix and namespace in (WSDL11, *WSDL20_ALL):
+                continue
+            if b'"' + start in xml or b"'" + start in xml:
+                found.add(prefix)
+    return frozenset(found)
 
 
 def absolute(written: str, base: str) -> str:

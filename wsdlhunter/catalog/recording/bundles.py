@@ -16,7 +16,7 @@ from wsdlhunter.catalog.statements import AnyRow, Values, batches, update_by_id
 from wsdlhunter.errors import UserError
 from wsdlhunter.files import write_files
 from wsdlhunter.urls import host_of
-from wsdlhunter.wsdl.bundle import ROOT_NAME
+from wsdlhunter.wsdl.bundle import ROOT_NAME, is_up_to_date
 
 _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.I)
 
@@ -29,10 +29,7 @@ class Bundles:
         """Is there nothing to write for a root whose bundle is recorded as `name`?"""
         if self.folder is None:
             return True
-        try:
-            return name is not None and (self.folder / name / ROOT_NAME).stat().st_size > 0
-        except OSError:
-            return False
+        return name is not None and is_up_to_date(self.folder / name / ROOT_NAME)
 
     def write(self, reading: Reading, old: AnyRow | None) -> Values:
         """Write the bundle, and return what its root must remember of it."""

@@ -19,6 +19,12 @@ app = typer.Typer()
 def bundle(
     source: Annotated[str, typer.Argument(help=SOURCE_HELP)],
     folder: Annotated[Path, typer.Argument(help="Where to write service.wsdl and its imports.")],
+    single: Annotated[
+        bool,
+        typer.Option(
+            "--single", help="Write one WSDL that imports nothing. FOLDER may then be a .wsdl file."
+        ),
+    ] = False,
     force: Annotated[
         bool, typer.Option("--force", help="Replace whatever files are in the way.")
     ] = False,
@@ -32,10 +38,27 @@ def bundle(
     """
     from wsdlhunter.cli.sources import Sources, describe_missing, label, read_or_stop
     from wsdlhunter.wsdl import bundle as bundles
+    from wsdlhunter.wsdl.single import NotSingle, single_file
+    from wsdlhunter.wsdl.standards.uses import undeclared
 
     with Sources(db, online) as sources:
         closure = read_or_stop(sources, source).closure
-    files, root = bundles.bundle(closure), folder / bundles.ROOT_NAME
+    root = folder / bundles.ROOT_NAME
+    warnings: list[str] = []
+    if not single:
+        files = bundles.bundle(closure)
+    elif closure.missing:
+        raise UserError(f"{label(source)} cannot be one file. It lacks {describe_missing(closure)}")
+    else:
+        if folder.suffix.lower() == ".wsdl" and not folder.is_dir():
+            root, folder = folder, folder.parent
+        try:
+            content, warnings = single_file(closure)
+        except NotSingle as error:
+            raise UserError(
+                f"{label(source)} cannot be one file: {error}. Leave out --single to get a folder."
+            ) from None
+        files = {root.name: content}
     try:
         earlier, was_complete = _earlier_bundle(root)
         if was_complete and closure.missing and not force:
@@ -49,7 +72,7 @@ def bundle(
                 f"{folder} has files that would be lost: {', '.join(taken[:5])}. "
                 "Choose another folder, or add --force to replace them."
             )
-        write_files(folder, files, bundles.ROOT_NAME)
+        write_files(folder, files, root.name)
         # On a case-blind disk, a name that only changed its case is still the same file.
         current = {name.lower() for name in files}
         for name in (name for name in earlier if name.lower() not in current):
@@ -57,13 +80,19 @@ def bundle(
     except OSError as error:
         cause = "it is a file" if folder.is_file() else error.strerror
         raise UserError(f"Cannot write to {folder}: {cause}. Choose another folder.") from None
+    if names := undeclared(closure):
+        warnings.append(f"no schema in the copy declares {', '.join(map(str, names[:5]))}.")
     if as_json:
         missing = [{"location": each.location, "reason": each.reason} for each in closure.missing]
         output.json_line(
             {"source": label(source), "root": str(root), "files": list(files), "missing": missing}
+            | {"warnings": warnings}
         )
     else:
-        output.say(f"Wrote {root} and {counted(len(files) - 1, 'import')}.")
+        imports = "" if single else f" and {counted(len(files) - 1, 'import')}"
+        output.say(f"Wrote {root}{imports}.")
+    for warning in warnings:
+        output.note(f"Warning: {warning}")
     if closure.missing:
         output.note(f"Warning: the copy is incomplete. It lacks {describe_missing(closure)}")
 

@@ -39,7 +39,7 @@ class Context:
             reference.namespace
             for document in closure.documents
             for reference in document.references
-            if reference.location not in closure.resolved
+            if reference.location not in closure.resolved and not reference.well_known
         }
 
     @property
@@ -137,7 +137,8 @@ class Table(Generic[T]):
         if self._by_local is None:
             self._by_local = {}
             for declared in self.entries:
-                self._by_local.setdefault(declared.local, []).append(declared)
+                if declared.namespace not in WELL_KNOWN:  # A copy of those may come and go.
+                    self._by_local.setdefault(declared.local, []).append(declared)
         candidates = self._by_local.get(name.local, ())
         return candidates[0] if len(candidates) == 1 else None
 

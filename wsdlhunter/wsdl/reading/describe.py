@@ -13,6 +13,7 @@ from wsdlhunter.wsdl.reading.stacks import name_stack
 from wsdlhunter.wsdl.reading.wsdl11 import Wsdl11Reader
 from wsdlhunter.wsdl.reading.wsdl20 import Wsdl20Reader
 from wsdlhunter.wsdl.schema.typegraph import TypeGraph
+from wsdlhunter.wsdl.standards.uses import with_standards
 from wsdlhunter.wsdl.xml.namespaces import WSDL11
 
 
@@ -23,7 +24,7 @@ def describe(closure: Closure, headers: Mapping[str, str] | None = None) -> Desc
     `headers` are those of the root's HTTP response, with names in lower case.
     """
     root = closure.root
-    context = Context(closure)
+    context = Context(with_standards(closure))
     _report_damage(context)
     types = TypeGraph(context)
     definitions, policies = Definitions(), Policies(context)

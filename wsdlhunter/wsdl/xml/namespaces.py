@@ -80,6 +80,8 @@ WELL_KNOWN = frozenset(
         "http://www.w3.org/2004/08/xop/include",
         "http://www.w3.org/2004/11/xmlmime",
         "http://www.w3.org/2005/05/xmlmime",
+        "http://www.w3.org/2009/xmldsig11#",
+        "http://www.w3.org/2009/xmlenc11#",
     }
 )
 

@@ -1,0 +1,1 @@
+"""The schemas of standards, which WSDLs use without always saying where they are."""
