@@ -30,6 +30,7 @@ class Config:
     polite_delay: float = 1.0
     max_crawl_delay: float = 300.0
     max_retry_after: float = 900.0
+    host_patience: float = 300.0
     connect_timeout: float = 15.0
 
     max_document_bytes: int = 32 * MIB

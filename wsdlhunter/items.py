@@ -44,6 +44,7 @@ class Link:
     redirect: bool = False
     again: bool = False  # Fetch it even if this run already has.
     key: int = 0  # Set when the link is folded into a visit.
+    temporary: bool = False  # Of a redirect: what it leads to only stands in for the URL.
 
 
 @dataclass(slots=True)
@@ -138,6 +139,7 @@ class Task:
     shared: bool = False  # Its host takes several requests at once.
     endpoint: str | None = None  # One that it lies below, if another process has found one.
     known: Capture | None = None  # From an earlier run; a page's body is still compressed.
+    known_good: "Task | None" = None  # A URL that its server gave to another process of this run.
 
 
 @dataclass(slots=True)

@@ -45,6 +45,7 @@ class Delivery:
     turns: dict[str, HostTurn]
     held: dict[int, str]  # Task id to host, for tasks that are leased and not yet delivered.
     room: int
+    gives_back: bool = False  # It has let go of the leased tasks that are not in `held`.
 
 
 @dataclass(slots=True)
@@ -85,6 +86,7 @@ class Summary:
     seeds: list[SeedResult]
     outcome: str | None = None
     gaps: list[HostGap] = field(default_factory=list)
+    loss: str | None = None  # What the job used to read, and no longer can.
     endpoints: int = 0  # The services that publish no WSDL.
     hit_count: int = 0  # Pages that hold the keyword...
     hits: list[tuple[str, str]] = field(default_factory=list)  # ...and the first URLs and titles.

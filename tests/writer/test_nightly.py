@@ -36,7 +36,10 @@ def second_night(registry, web):
     routes["/Locked?wsdl"] = Reply(status=401)
     routes["/Returning?wsdl"] = Reply(status=410)
     routes["/Late?wsdl"] = xml(wsdl("LateService"))
-    routes["/Relocated?wsdl"], routes["/v2?wsdl"] = redirect("/v2?wsdl"), xml(wsdl("Relocated"))
+    routes["/Relocated?wsdl"], routes["/v2?wsdl"] = (
+        redirect("/v2?wsdl", 301),
+        xml(wsdl("Relocated")),
+    )
     del routes["/Vanishing?wsdl"]
     routes["/providers/acme"] = routes["/providers/acme"].replace("/providers/acme/Vanishing", "#")
 

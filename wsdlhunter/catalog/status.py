@@ -32,7 +32,9 @@ class RunStatus:
 
     @property
     def needs_attention(self) -> bool:
-        return self.state in ("failed", "stalled")
+        return self.state in ("failed", "stalled") or bool(
+            self.state == "finished" and self.message
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,9 +77,10 @@ def count_runs(connection: Connection) -> int:
 
 
 def troubled_runs(connection: Connection, clock: float, since: datetime | None) -> list[RunStatus]:
-    """Failed and stalled runs that no later run of the same job has superseded."""
+    """Runs that need attention, and that no later run of the same job has superseded."""
     latest = select(func.max(run.c.id)).group_by(run.c.job)
-    query = select(run).where(run.c.id.in_(latest), run.c.outcome.in_(("failed", "running")))
+    may_be = run.c.outcome.in_(("failed", "running")) | run.c.message.is_not(None)
+    query = select(run).where(run.c.id.in_(latest), may_be)
     rows = connection.execute(query.where(run.c.active_at >= since) if since else query).all()
     statuses = (_status(connection, clock, row) for row in rows)
     return [status for status in statuses if status.needs_attention]

@@ -32,6 +32,8 @@ def closing_lines(summary: Summary, joined: Joined, extra: list[str]) -> list[st
         if counts:
             lines.append(f"{title}: {_tally(counts)}")
     lines += extra
+    if summary.loss:
+        lines.append(f"Needs attention: {summary.loss}")
     lines.append(f"Catalog: {joined.catalog}")
     if joined.files:
         lines.append(f"Bundles: {joined.files}")

@@ -65,6 +65,14 @@ class HostQueues:
         else:
             self.put(task)
 
+    def withdraw(self, name: str) -> list[Task]:
+        """Empty a host's queue. The frontier will lease one task of it when it is due again."""
+        host = self._hosts[name]
+        tasks, host.queue, host.open = [entry[2] for entry in host.queue], [], False
+        self._ready.pop(name, None)
+        self._returned.add(name)
+        return tasks
+
     def turns(self) -> dict[str, HostTurn]:
         """Hand back the hosts whose tasks have ended since the last call."""
         now = time.monotonic()

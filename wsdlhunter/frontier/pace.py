@@ -17,6 +17,7 @@ _MARGIN = 0.003
 class Timing:
     """What downloading a task showed of its host. It travels in the request's `meta`."""
 
+    begun_at: float | None = None  # Unlike `sent_at`, also if it got no further than DNS.
     sent_at: float | None = None
     latency: float = 0.0
     host_zone: Zone | None = None

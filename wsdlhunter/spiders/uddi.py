@@ -32,6 +32,7 @@ _WHICH_ADDRESS = "Give the registry's inquiry address; jUDDI's ends in /services
 
 class UddiSpider(HunterSpider):
     name = "uddi"
+    harmless_methods = ("GET", "POST")  # It posts only inquiries.
     accepts = ("url", "seeds")
 
     def configure(self) -> None:

@@ -12,7 +12,7 @@ from wsdlhunter.catalog.database import Catalog
 from wsdlhunter.catalog.frontier import leases
 from wsdlhunter.catalog.frontier.queue import Frontier
 from wsdlhunter.catalog.frontier.results import redirects_to
-from wsdlhunter.catalog.recording import listings, roots
+from wsdlhunter.catalog.recording import listings, moves, roots
 from wsdlhunter.catalog.recording.bundles import Bundles
 from wsdlhunter.catalog.recording.readings import Reading
 from wsdlhunter.catalog.schema import url
@@ -83,7 +83,8 @@ class ImportResolver:
     def _adopt(self, row: AnyRow) -> list[int]:
         """A dead worker's root may be what killed it, so it is counted and then read alone."""
         values: Values = {"worker": self._frontier.worker_id, "lost": url.c.lost + 1}
-        if row.lost + 1 >= leases.FATAL_LOSSES:
+        blame = self._catalog.read(partial(leases.blame, run_id=self._frontier.run_id))
+        if row.lost + 1 >= (blame or leases.Blame()).fatal_after:
             values |= {**leases.KILLER, "lost": 0}
         take = update(url).where(url.c.id == row.id, url.c.worker == row.worker).values(values)
         taken = self._catalog.write(lambda connection: connection.execute(take).rowcount)
@@ -97,8 +98,14 @@ class ImportResolver:
         assemblies, deadline = [], time.monotonic() + _SLICE_SECONDS
         self._assembler.expect(connection, rows)
         stored = roots.fingerprints(connection, [row.url for row in rows])
+        run_id = self._frontier.run_id
+        aliases = redirects_to(connection, run_id, [row.key for row in rows])
         for row in rows:
             assembly = self._assembler.assemble(connection, row)
+            if reading := assembly.reading:
+                reading.published_at = moves.stands_in_for(
+                    connection, run_id, row, aliases[row.key]
+                )
             if assembly.reading and assembly.reading.fingerprint not in stored:
                 try:
                     assembly.reading.prepare(self._bundles.folder is not None)

@@ -2,9 +2,9 @@
 
 import secrets
 import time
-from collections.abc import Iterable
 from functools import partial
 
+from cachetools import TTLCache
 from sqlalchemy import Connection
 
 from wsdlhunter.catalog.database import Catalog
@@ -12,21 +12,24 @@ from wsdlhunter.catalog.frontier import captures, leases, retention, runs, summa
 from wsdlhunter.catalog.frontier.queue import Frontier, queue_counts
 from wsdlhunter.catalog.recording import (
     absences,
+    arrivals,
     changes,
     endpoints,
     listings,
+    moves,
     notices,
     seed_rows,
     usages,
 )
 from wsdlhunter.catalog.recording.bundles import Bundles
 from wsdlhunter.catalog.recording.notices import Notice
-from wsdlhunter.catalog.recording.service_items import service_items
 from wsdlhunter.catalog.search import authority
 from wsdlhunter.catalog.statements import AnyRow
 from wsdlhunter.items import ServiceItem, Task
 from wsdlhunter.jobs import Delivery, Job, Joined, Receipt, Summary
-from wsdlhunter.writer import findings, imports, monitoring
+from wsdlhunter.urls import origin_of
+from wsdlhunter.writer import findings, imports, losses, monitoring
+from wsdlhunter.writer.feed import Feed
 
 BEAT_SECONDS = 2.0
 
@@ -35,7 +38,7 @@ class Worker:
     def __init__(self, job: Job) -> None:
         self._job = job
         self._catalog = catalog = Catalog.open(job.config, create=job.rechecks is None)
-        bundles = Bundles(job.config.files_folder)
+        self._bundles = bundles = Bundles(job.config.files_folder)
         bundles.sweep(catalog)
         me = secrets.randbits(62)
         self._frontier, resumed = catalog.write(partial(self._join, worker_id=me))
@@ -47,9 +50,10 @@ class Worker:
         self._alive = self._enrolled = {me}
         self._alone = self._over = self._finished_it = False
         self._beat_at = self._count_at = self._synced_at = 0.0
+        self._blame: leases.Blame | None = None
+        self._introduced: TTLCache[str, bool] = TTLCache(10_000, ttl=10)  # Servers, by origin.
         self._ready: list[AnyRow] = []
-        self._reported: set[int] = set()
-        self._services: list[ServiceItem] = []
+        self._feed = Feed(catalog, job)
 
     def exchange(self, delivery: Delivery) -> Receipt:
         """The quick half of a round. `resolve_imports` does the rest while the downloads go on."""
@@ -68,28 +72,24 @@ class Worker:
         # Back-pressure: nothing more is leased while recording is behind.
         if len(self._ready) < imports.BATCH and not self._over:
             receipt.tasks = self._claim(delivery)
-        receipt.busy = bool(self._ready or delivery.visits or self._services)
+        receipt.busy = bool(self._ready or delivery.visits or self._feed.ready)
         if not (receipt.busy or receipt.tasks or delivery.held):
             receipt.drained = self._over or (catalog.read(self._is_drained) and self._conclude())
         if (started := time.monotonic()) > self._count_at:
             receipt.queues = catalog.read(partial(queue_counts, run_id=self._frontier.run_id))
             self._count_at = started + max(1.0, 100 * (time.monotonic() - started))
-        receipt.workers, receipt.services = len(self._alive), self._take_services()
+        receipt.workers, receipt.services = len(self._alive), self._feed.take(receipt.drained)
         return receipt
 
     def resolve_imports(self) -> None:
         ready, self._ready = self._ready, []
-        self._report(self._resolver.resolve(ready))
+        self._feed.add(self._resolver.resolve(ready))
 
     def flush(self, delivery: Delivery) -> list[ServiceItem]:
         """Commit the last visits of a worker that is stopping."""
         services = self.exchange(delivery).services
         self.resolve_imports()
-        return services + self._take_services()
-
-    def _take_services(self) -> list[ServiceItem]:
-        services, self._services = self._services, []
-        return services
+        return services + self._feed.take(is_last=True)
 
     def beat(self) -> None:
         """Renew the leases from another thread while one long document is being read."""
@@ -109,7 +109,7 @@ class Worker:
             if not drained:
                 runs.pause(connection, summary, failure, catalog.clock())
             elif runs.finish(connection, summary, failure):
-                self._wind_up(connection)
+                self._wind_up(connection, summary, failure)
                 return True
             return False
 
@@ -139,13 +139,20 @@ class Worker:
             lambda c: absences.revisit(c, frontier, job.key)
         ):
             return False
-        self._report(catalog.write(lambda c: endpoints.record(c, frontier.run_id, job.origin)))
+        follow = partial(moves.follow, job=job, run_id=frontier.run_id, bundles=self._bundles)
+        for move in catalog.read(partial(moves.find, run_id=frontier.run_id)):
+            self._feed.add(catalog.write(partial(follow, move=move)))
+        self._feed.add(catalog.write(lambda c: endpoints.record(c, frontier.run_id, job.origin)))
         return True
 
-    def _wind_up(self, connection: Connection) -> None:
+    def _wind_up(self, connection: Connection, summary: Summary, failure: str | None) -> None:
         run_id = self._frontier.run_id
         if self._job.origin != "archive":  # There, 404 only means that nothing was captured.
-            absences.count_misses(connection, run_id)
+            absences.count_misses(connection, run_id, has_failed=bool(failure))
+        arrivals.record(connection, self._job, run_id)
+        summary.loss = None if failure else losses.describe(connection, self._job, summary)
+        if summary.loss:
+            runs.note_loss(connection, run_id, summary.loss)
         usages.link(connection, run_id, self._job.seeds if self._job.usages else ())
         seed_rows.store(connection, run_id, self._job.seeds)
         if self._job.ranks_pages:
@@ -166,7 +173,11 @@ class Worker:
     def _commit(self, connection: Connection, delivery: Delivery) -> bool:
         job, frontier = self._job, self._frontier
         store = partial(findings.record, connection, frontier.run_id, config=job.config)
-        return visits.commit(connection, frontier, delivery, job, self._catalog.clock(), store)
+        clock = self._catalog.clock()
+        is_whole = visits.commit(connection, frontier, delivery, job, clock, store)
+        if delivery.gives_back:
+            leases.release(connection, frontier, frontier.worker_id, clock, delivery.held)
+        return is_whole
 
     def _take_stock(self, connection: Connection) -> tuple[set[int], bool]:
         catalog, alive = self._catalog, self._alive
@@ -175,6 +186,7 @@ class Worker:
         back_for = time.monotonic() - catalog.reconnected_at
         if not catalog.reconnected_at or back_for > leases.LEASE_SECONDS:
             alive = leases.reap(connection, self._frontier, catalog.clock())
+        self._blame = leases.blame(connection, self._frontier.run_id)
         return alive, runs.is_over(connection, self._frontier.run_id)
 
     def _claim(self, delivery: Delivery) -> list[Task]:
@@ -187,7 +199,11 @@ class Worker:
             if catalog.reconnected_at > self._synced_at:
                 # A lease may have been committed just as the connection broke, and never arrived.
                 leases.release(connection, frontier, frontier.worker_id, clock, delivery.held)
-            tasks, alone = frontier.claim(connection, delivery, len(self._alive), clock)
+            alone_after = self._blame.alone_after if self._blame else None
+            workers = len(self._alive)
+            tasks, alone = frontier.claim(connection, delivery, workers, clock, alone_after)
+            if self._has_company:
+                self._introduce(connection, tasks)
             if self._job.conditional:
                 captures.attach(connection, tasks)
             if self._job.whole_sites and self._has_company:
@@ -198,13 +214,15 @@ class Worker:
         self._synced_at = time.monotonic()
         return tasks
 
+    def _introduce(self, connection: Connection, tasks: list[Task]) -> None:
+        """A server that is down when this process first asks may have answered another."""
+        for task in tasks:
+            if (server := origin_of(task.url)) not in self._introduced:
+                self._introduced[server] = True
+                task.known_good = self._frontier.known_good(connection, task)
+
     def _is_drained(self, connection: Connection) -> bool:
         frontier = self._frontier
         return not (
             frontier.has_work(connection) or listings.any_pending(connection, frontier.run_id)
         )
-
-    def _report(self, service_ids: Iterable[int]) -> None:
-        if new := set(service_ids) - self._reported:
-            self._reported |= new
-            self._services += self._catalog.read(partial(service_items, service_ids=sorted(new)))

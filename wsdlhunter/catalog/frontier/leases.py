@@ -3,9 +3,10 @@
 import os
 import socket
 from collections.abc import Collection
+from dataclasses import dataclass
 from pathlib import Path
 
-from sqlalchemy import Connection, bindparam, delete, select, update
+from sqlalchemy import Connection, bindparam, delete, func, select, update
 
 from wsdlhunter.catalog.columns import now
 from wsdlhunter.catalog.frontier.queue import Frontier
@@ -13,16 +14,37 @@ from wsdlhunter.catalog.schema import host, run, url, worker
 from wsdlhunter.catalog.statements import batches, upsert
 
 LEASE_SECONDS = 15.0
-# Two losses make a URL a suspect, so the third happened when it was fetched alone.
-FATAL_LOSSES = 3
 KILLER = {
     "state": "error",
     "reason": "crash",
-    "detail": "workers died three times while they held it; retry=1 tries it again",
+    "detail": "workers kept dying while they held it, even alone; retry=1 tries it again",
     "unsettled": None,
 }
 
 _ENROLLED = select(worker.c.id).where(worker.c.run_id == bindparam("run"))
+
+
+@dataclass(frozen=True, slots=True)
+class Blame:
+    """At how many deaths a URL must be held before it is fetched alone, and is set aside."""
+
+    alone_after: int = 3
+    fatal_after: int = 5
+
+
+def blame(connection: Connection, run_id: int) -> Blame | None:
+    """None until a worker dies. If many die that no URL accounts for, it takes more proof."""
+    if not (deaths := connection.scalar(select(run.c.deaths).where(run.c.id == run_id))):
+        return None
+    usual = Blame()
+    if deaths <= usual.fatal_after:
+        return usual
+    killers = select(func.count()).where(
+        url.c.run_id == run_id, url.c.state == "error", url.c.reason == KILLER["reason"]
+    )
+    unexplained = deaths - usual.fatal_after * (1 + connection.execute(killers).scalar_one())
+    doubt = max(0, min(3, unexplained // 8))
+    return Blame(usual.alone_after + doubt, usual.fatal_after + 2 * doubt)
 
 
 def machine() -> str:
@@ -62,9 +84,12 @@ def reap(connection: Connection, frontier: Frontier, clock: float) -> set[int]:
     holders |= enrolled(connection, frontier.run_id)
     alive = living(connection, frontier.run_id, clock) | {frontier.worker_id}
     for dead in sorted(holders - alive):
+        this = update(run).where(run.c.id == frontier.run_id)
+        connection.execute(this.values(deaths=func.coalesce(run.c.deaths, 0) + 1))
+        fatal = (blame(connection, frontier.run_id) or Blame()).fatal_after
         held = update(url).where(mine, url.c.state == "processing", url.c.worker == dead)
         connection.execute(held.values(lost=url.c.lost + 1))
-        connection.execute(held.where(url.c.lost >= FATAL_LOSSES).values(**KILLER, lost=0))
+        connection.execute(held.where(url.c.lost >= fatal).values(**KILLER, lost=0))
         release(connection, frontier, dead, clock)
         connection.execute(delete(worker).where(worker.c.id == dead))
     return alive

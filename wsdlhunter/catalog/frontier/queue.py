@@ -8,6 +8,7 @@ from sqlalchemy import (
     BigInteger,
     Connection,
     Double,
+    Text,
     bindparam,
     case,
     func,
@@ -26,16 +27,21 @@ from wsdlhunter.catalog.statements import (
     update_by_id,
     upsert,
 )
-from wsdlhunter.items import IMPORT, HostTurn, Link, Task, Zone
+from wsdlhunter.items import ENDPOINT, IMPORT, HostTurn, Link, Task, Zone
 from wsdlhunter.jobs import Delivery
-from wsdlhunter.urls import host_of, url_key
+from wsdlhunter.urls import host_of, origin_of, url_key
 
 FINISHED = ("done", "error")
 # A host is leased this long before it is due, so that the round trip costs it no time.
 HORIZON = 1.0
 _MOST_OF_A_HOST = 160
-# A URL that has lost two leases may be what kills its workers, and is fetched alone.
-SUSPECT = url.c.lost > literal_column("1")
+_LEAST_OF_A_HOST = 24
+# The URL gave what was asked for, and not an error or a sign-in page.
+ANSWERED = (url.c.state == "done") & (
+    url.c.reason.is_(None)
+    | url.c.content.is_not(None)
+    | url.c.reason.in_(("sitemap", "service-list", "help-page", "zip", ENDPOINT))
+)
 REQUEUED: Values = {
     "state": "waiting",
     "attempts": 0,
@@ -53,15 +59,29 @@ _WAITING = (url.c.run_id == _RUN) & (url.c.state == "waiting")
 _KNOWN = select(
     *url.c["id", "key", "host", "kind", "state", "zone", "reason", "depth", "rank"]
 ).where(url.c.run_id == _RUN, url.c.key.in_(bindparam("keys", expanding=True)))
-_NEXT = (
-    _TASK.where(_WAITING, url.c.host == bindparam("name"), url.c.due_at <= _NOW, url.c.lost < 2)
-    .order_by(url.c.rank, url.c.id)
-    .limit(bindparam("count"))
+_OF_HOST = _TASK.where(_WAITING, url.c.host == bindparam("name"), url.c.due_at <= _NOW).limit(
+    bindparam("count")
 )
-# The concatenation keeps the planner on the small index of suspects.
-_NEXT_SUSPECT = _TASK.where(
-    url.c.run_id == _RUN, SUSPECT, url.c.state.concat("") == "waiting", url.c.due_at <= _NOW
-).limit(1)
+_NEXT = _OF_HOST.where(url.c.lost < 1).order_by(url.c.rank, url.c.id)
+_NEXT_LOST = _OF_HOST.where(url.c.lost > 0, url.c.lost < bindparam("alone_after")).order_by(
+    url.c.lost, url.c.rank, url.c.id
+)
+# The literal and the concatenation keep the planner on the small index of suspects. One that was
+# alone when a worker died goes first, where it is least likely to meet another kill by chance.
+_NEXT_SUSPECT = (
+    _TASK.where(url.c.run_id == _RUN, url.c.lost > literal_column("1"))
+    .where(url.c.lost >= bindparam("alone_after"), url.c.due_at <= _NOW)
+    .where(url.c.state.concat("") == "waiting", url.c.host.in_(bindparam("names", expanding=True)))
+    .order_by(url.c.lost.desc(), url.c.rank, url.c.id)
+    .limit(1)
+)
+_START = bindparam("start", type_=Text)
+_KNOWN_GOOD = (
+    _TASK.where(url.c.run_id == _RUN, url.c.host == bindparam("name"), ANSWERED)
+    .where(func.substr(url.c.url, 1, func.length(_START)) == _START)
+    .order_by(url.c.rank, url.c.id)
+    .limit(1)
+)
 _DUE_HOSTS = (
     select(host.c.name, host.c.open, host.c.due_at, host.c.last_holder)
     .where(
@@ -141,36 +161,57 @@ class Frontier:
         execute_many(connection, _RETURN_HOST, rows)
 
     def claim(
-        self, connection: Connection, delivery: Delivery, workers: int, now: float
+        self,
+        connection: Connection,
+        delivery: Delivery,
+        workers: int,
+        now: float,
+        alone_after: int | None = None,
     ) -> tuple[list[Task], bool]:
-        """Lease more URLs. The flag tells that the one URL given must be fetched alone."""
+        """Lease more URLs. The flag tells that the one URL given must be fetched alone.
+
+        `alone_after` is given once a worker has died. The URLs that dead workers held go last,
+        so that the next death, if it has another cause, falls on others.
+        """
         held, room = Counter(delivery.held.values()), delivery.room
         used = Counter(visit.task.host for visit in delivery.visits)
-        where = {"run": self.run_id, "now": now}
+        where = {"run": self.run_id, "now": now, "alone_after": alone_after}
         hosts = connection.execute(_DUE_HOSTS, {**where, "count": room + len(held)}).all()
-        suspect = connection.execute(_NEXT_SUSPECT, where).first()
-        if suspect and (turn := [each for each in hosts if each.name == suspect.host]):
-            if held:
-                return [], False
-            return self._lease(connection, [(turn[0], [suspect])], now), True
         picks, short = [], []
         for each in hosts:
             # A host gets more the faster it goes, so that slow ones cannot take up all the room.
-            share = min(_MOST_OF_A_HOST, max(1, 24 // workers) + 2 * used[each.name])
+            least = max(1, _LEAST_OF_A_HOST // workers)
+            share = min(_MOST_OF_A_HOST, least + 2 * used[each.name])
             count = min(room, (share if self._shared(each) else 1) - held[each.name])
             # Whoever had the host last lets the other workers have a go at it first.
             yields = workers > 1 and each.last_holder == self.worker_id and each.due_at > now
             if count <= 0 or yields:
                 continue
-            rows = connection.execute(_NEXT, {**where, "name": each.name, "count": count}).all()
+            of_host = {**where, "name": each.name}
+            rows = list(connection.execute(_NEXT, {**of_host, "count": count}))
+            # Few at a time, since all that are held with a URL that kills must be tried alone.
+            if alone_after and (more := min(count, least - held[each.name]) - len(rows)) > 0:
+                rows += connection.execute(_NEXT_LOST, {**of_host, "count": more})
             room -= len(rows)
             if rows:
                 picks.append((each, rows))
             if len(rows) < count:
                 short.append({"run": self.run_id, "host_name": each.name})
+        suspect = None
+        if alone_after and hosts and not (picks or held):
+            due = {each.name: each for each in hosts}
+            if suspect := connection.execute(_NEXT_SUSPECT, {**where, "names": list(due)}).first():
+                picks.append((due[suspect.host], [suspect]))
         tasks = self._lease(connection, picks, now)
         execute_many(connection, _NOTE_NEXT_WORK, short)
-        return tasks, False
+        return tasks, suspect is not None
+
+    def known_good(self, connection: Connection, task: Task) -> Task | None:
+        """A URL that the task's server has answered in this run."""
+        start = "" if self.queue else origin_of(task.url) + "/"
+        where = {"run": self.run_id, "name": task.host, "start": start}
+        row = connection.execute(_KNOWN_GOOD, where).first()
+        return _task(row, 0.0, False) if row else None
 
     def has_work(self, connection: Connection) -> bool:
         mine = select(url.c.id).where(url.c.run_id == self.run_id)

@@ -31,11 +31,13 @@ class Result:
         return reason if self.row.state == "error" or reason.startswith("http-") else otherwise
 
 
-def result_of(connection: Connection, run_id: int, key: int) -> Result | None:
-    """None if the run has no such URL."""
+def result_of(
+    connection: Connection, run_id: int, key: int, permanent: bool = False
+) -> Result | None:
+    """None if the run has no such URL. With `permanent`, a temporary redirect is not followed."""
     passed = set()
     while row := connection.execute(_BY_KEY, {"run": run_id, "key": key}).first():
-        if row.target is None or row.state != "done":
+        if row.target is None or row.state != "done" or (permanent and row.temporary):
             return Result(row)
         if key in passed:
             return Result(row, looped=True)

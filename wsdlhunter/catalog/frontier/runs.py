@@ -65,6 +65,11 @@ def finish(connection: Connection, summary: Summary, failure: str | None) -> boo
     return True
 
 
+def note_loss(connection: Connection, run_id: int, message: str) -> None:
+    """A run that finished has a message only if it needs attention."""
+    _set(connection, run_id, message=message)
+
+
 def pause(connection: Connection, summary: Summary, failure: str | None, clock: float) -> None:
     """Note that the last worker has left an unfinished run."""
     if not leases.living(connection, summary.run_id, clock):

@@ -76,6 +76,7 @@ def _store_documents(connection: Connection, visits: Sequence[Visit]) -> None:
 def _ending(visit: Visit, kind: str, now: float) -> Values:
     document = visit.capture if visit.capture and visit.capture.sha256 else None
     state = "error" if visit.outcome.failed else "done"
+    redirect = next((link for link in visit.links if link.redirect), None)
     return {
         "row_id": visit.task.id,
         "state": state if visit.retry_in is None else "waiting",
@@ -86,7 +87,8 @@ def _ending(visit: Visit, kind: str, now: float) -> Values:
         "due_at": 0.0 if visit.retry_in is None else now + visit.retry_in,
         "zone": visit.task.zone,
         "fetched_at": visit.fetched_at,
-        "target": next((link.key for link in visit.links if link.redirect), None),
+        "target": redirect and redirect.key,
+        "temporary": redirect and redirect.temporary,
         "content": document and document.kind,
         "sha256": document and document.sha256,
         "headers": document and document.headers,

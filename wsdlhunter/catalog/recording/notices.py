@@ -23,7 +23,7 @@ def compose(connection: Connection, run_id: int) -> None:
     breaking = changes.list_changes(connection, breaking=True, run_id=run_id)
     outages = _probed_outages(connection, run_id) + _crawled_outages(connection, row)
     failure = None if row.outcome == "abandoned" else row.message  # That one was posted at once.
-    if not (breaking or outages or failure):
+    if not (breaking or outages or (failure and not _was_told(connection, row))):
         return
     news = f"{counted(len(breaking), 'breaking change')}, {counted(len(outages), 'outage')}"
     notice = {
@@ -48,6 +48,13 @@ def undelivered(connection: Connection) -> dict[int, Notice]:
 
 def mark_delivered(connection: Connection, run_id: int) -> None:
     connection.execute(update(run).where(run.c.id == run_id).values(notice=None))
+
+
+def _was_told(connection: Connection, this: AnyRow) -> bool:
+    """A failure is told each time, and what a finished run can no longer read only once."""
+    earlier = select(run.c.message).where(run.c.job == this.job, run.c.id < this.id)
+    last = connection.scalar(earlier.order_by(run.c.id.desc()).limit(1))
+    return bool(this.outcome == "finished" and this.message == last)
 
 
 def _probed_outages(connection: Connection, run_id: int) -> list[Notice]:

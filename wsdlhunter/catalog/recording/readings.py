@@ -41,10 +41,11 @@ class Reading:
     closure: Closure
     captured_at: datetime
     headers: Mapping[str, str] = field(default_factory=dict)  # Of the root's response.
+    published_at: str | None = None  # If that redirects, for now, to where the bytes came from.
 
     @property
     def url(self) -> str:
-        return self.closure.root.url
+        return self.published_at or self.closure.root.url
 
     @property
     def notes(self) -> list[str]:
@@ -117,7 +118,7 @@ def restore(connection: Connection, version: Any) -> Reading:
         return read(part) if "sha256" in part else Missing(reference.location, part["reason"])
 
     closure = gather(read(version.parts[0]), load, limits)
-    return Reading(closure, version.captured_at, version.headers)
+    return Reading(closure, version.captured_at, version.headers, version.parts[0]["location"])
 
 
 def _parse_service(service: Service, url: str) -> ParsedService:

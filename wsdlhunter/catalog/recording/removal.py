@@ -34,16 +34,23 @@ def remove(
     services = services_of(connection, root_ids) | set(service_ids)
     closures = among(connection, t.version.c.parts, t.version.c.service_id, services)
     parts = [part for closure in closures for part in closure if "sha256" in part]
-    for column in (t.root.c.id, t.alias.c.root_id, t.sighting.c.root_id):
-        delete_among(connection, column, root_ids)
-    for column in (t.service.c.id, *(table.c.service_id for table in _OF_A_SERVICE)):
-        delete_among(connection, column, services)
+    delete_rows(connection, root_ids, services)
     if parts:
         unused = {url_key(part["url"]) for part in parts} - _documents_in_use(connection)
         delete_among(connection, t.document.c.key, unused)
         delete_among(connection, t.capture.c.key, unused)
         blobs.drop_unused(connection, {part["sha256"] for part in parts})
-    reindex.services(connection, services)
+
+
+def delete_rows(
+    connection: Connection, root_ids: Collection[int], service_ids: Collection[int]
+) -> None:
+    """Their documents and bytes stay."""
+    for column in (t.root.c.id, t.alias.c.root_id, t.sighting.c.root_id):
+        delete_among(connection, column, root_ids)
+    for column in (t.service.c.id, *(table.c.service_id for table in _OF_A_SERVICE)):
+        delete_among(connection, column, service_ids)
+    reindex.services(connection, service_ids)
 
 
 def among(

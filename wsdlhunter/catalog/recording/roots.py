@@ -48,16 +48,30 @@ def record(
 ) -> Recorded:
     """`aliases` are URLs that redirect to it. Its bytes must be among the blobs already."""
     old = _find(connection, reading, aliases, seen.run_id)
-    if old and (kept := _keep(connection, old, reading, seen, bundles)):
-        recorded = kept
-    else:
-        recorded = _replace(connection, old, reading, seen, bundles, listed)
+    recorded = revise(connection, old, reading, seen.run_id, bundles, listed)
     root_id = {"root_id": recorded.root_id}
     if seen.origin != "monitor":  # It only rechecks what others have found.
         upsert(connection, sighting, [{**vars(seen), **root_id}], "root_id", "job")
     others = {location_key(each) for each in aliases} - {reading.location}
     upsert(connection, alias, [{"location": each, **root_id} for each in others], "location")
     return recorded
+
+
+def revise(
+    connection: Connection,
+    old: AnyRow | None,
+    reading: Reading,
+    run_id: int | None,
+    bundles: Bundles,
+    listed: Sequence[int] = (),
+) -> Recorded:
+    if old and (kept := _keep(connection, old, reading, run_id, bundles)):
+        return kept
+    return _replace(connection, old, reading, run_id, bundles, listed)
+
+
+def is_at(connection: Connection, url: str) -> bool:
+    return connection.scalar(_ID_AT, {"location": location_key(url)}) is not None
 
 
 def root_at(connection: Connection, url: str) -> int | None:
@@ -83,7 +97,13 @@ def _find(
 ) -> AnyRow | None:
     if found := connection.execute(_AT, {"location": reading.location}).first():
         return found
-    for root_id in filter(None, (root_at(connection, each) for each in aliases)):
+    candidates = [root_at(connection, each) for each in aliases]
+    # An address that used to redirect to a root, and now has the same service itself.
+    if former := connection.scalar(_ALIAS_AT, {"location": reading.location}):
+        names = connection.scalars(select(service.c.name).where(service.c.root_id == former))
+        if {parsed.name for parsed in reading.services}.intersection(names):
+            candidates.append(former)
+    for root_id in filter(None, candidates):
         moved = connection.execute(select(root).where(root.c.id == root_id).with_for_update()).one()
         if (run_id is None or moved.run_id != run_id) and moved.captured_at <= reading.captured_at:
             move(connection, moved, reading.location)
@@ -100,16 +120,16 @@ def move(connection: Connection, moved: AnyRow, location: int) -> None:
 
 
 def _keep(
-    connection: Connection, old: AnyRow, reading: Reading, seen: Sighting, bundles: Bundles
+    connection: Connection, old: AnyRow, reading: Reading, run_id: int | None, bundles: Bundles
 ) -> Recorded | None:
     """Deal with a reading that does not replace the stored one; None if it does."""
     complete = reading.closure.complete
-    values: Values = {"row_id": old.id, "run_id": seen.run_id, "missed_run": None}
+    values: Values = {"row_id": old.id, "run_id": run_id, "missed_run": None}
     past = reading.captured_at < old.captured_at and _is_same_variant(old, reading)
-    if _is_lesser_variant(old, reading, seen.run_id) or (past and not complete):
+    if _is_lesser_variant(old, reading, run_id) or (past and not complete):
         return Recorded(old.id, list(connection.scalars(_CURRENT, {"root": old.id})))
     if past:
-        return Recorded(old.id, services.record_past(connection, old, reading, seen.run_id))
+        return Recorded(old.id, services.record_past(connection, old, reading, run_id))
     if old.fingerprint == reading.fingerprint:
         ids = services.confirm(connection, old.id, reading)
         values["captured_at"] = reading.captured_at
@@ -148,7 +168,7 @@ def _replace(
     connection: Connection,
     old: AnyRow | None,
     reading: Reading,
-    seen: Sighting,
+    run_id: int | None,
     bundles: Bundles,
     listed: Sequence[int],
 ) -> Recorded:
@@ -159,7 +179,7 @@ def _replace(
         "complete": reading.closure.complete,
         "fingerprint": reading.fingerprint,
         "captured_at": reading.captured_at,
-        "run_id": seen.run_id,
+        "run_id": run_id,
         "missed_run": None,
         # Written before the commit, so that a crash leaves the root to be recorded again.
         **bundles.write(reading, old),
@@ -170,7 +190,7 @@ def _replace(
         root_id = old.id
         update_by_id(connection, root, [{**values, "row_id": root_id}])
     _list_documents(connection, reading)
-    return Recorded(root_id, services.record(connection, root_id, reading, listed, seen.run_id))
+    return Recorded(root_id, services.record(connection, root_id, reading, listed, run_id))
 
 
 def _list_documents(connection: Connection, reading: Reading) -> None:

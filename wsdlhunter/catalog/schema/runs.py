@@ -40,6 +40,7 @@ run = Table(
     Column("services", Integer),
     Column("wsdls", Integer),
     Column("listings", Integer),
+    Column("deaths", Integer),  # Workers that ended without leaving the run.
     Column("notice", Json),  # A webhook's message, until it has been delivered.
     Column("command", Json),  # The fields of `remedies.Command` that are not columns here.
     partial_index("wh_run_open", "job", where="finished_at IS NULL", unique=True),
@@ -108,6 +109,7 @@ url = Table(
     Column("detail", Text),
     Column("fetched_at", Moment),
     Column("target", BigInteger),  # The key that it redirects to.
+    Column("temporary", Boolean),  # That redirect is not a move.
     Column("content", Text),  # "wsdl" or "xsd"
     Column("sha256", Text),
     Column("headers", Json),

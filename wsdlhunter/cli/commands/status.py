@@ -27,7 +27,11 @@ def status(
         str | None, typer.Argument(help="Tell how this URL was reached, and what became of it.")
     ] = None,
     check: Annotated[
-        bool, typer.Option("--check", help="Exit 1 if a job's latest run has failed or stalled.")
+        bool,
+        typer.Option(
+            "--check",
+            help="Exit 1 if a job has failed, stalled, or can no longer read what it used to.",
+        ),
     ] = False,
     since: Annotated[str | None, typer.Option(help=f"Only runs active since. {SINCE_HELP}")] = None,
     limit: Annotated[int, typer.Option(min=1, max=10**6, help="How many runs to show.")] = 10,
@@ -58,7 +62,8 @@ def status(
         _show_runs(runs, advice, moment)
     for run in troubled:
         why = run.message or "its workers died; the same command resumes it."
-        output.note(f"Run {run.id} ({_job(run)}) has {run.state}: {why}")
+        what = "needs attention" if run.state == "finished" else f"has {run.state}"
+        output.note(f"Run {run.id} ({_job(run)}) {what}: {why}")
     if troubled:
         raise typer.Exit(1)
 

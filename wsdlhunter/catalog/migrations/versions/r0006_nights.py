@@ -1,0 +1,16 @@
+"""How many workers a run has lost, and which redirects are temporary."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0006"
+down_revision = "0005"
+
+
+def upgrade() -> None:
+    op.add_column("wh_run", sa.Column("deaths", sa.Integer()))
+    op.add_column("wh_url", sa.Column("temporary", sa.Boolean()))
+    op.execute(
+        """UPDATE wh_run SET deaths = (SELECT max(lost) FROM wh_url WHERE run_id = wh_run.id)
+        WHERE finished_at IS NULL"""
+    )
