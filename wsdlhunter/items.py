@@ -29,6 +29,8 @@ KEPT_HEADERS = (
 # Imports go first, so that few roots are ever left waiting for them.
 IMPORT_PRIORITY = 1000
 WSDL_PRIORITY = 900
+# A URL with a priority below zero is leased only when its host has no other left.
+LAST_PRIORITY = -100
 
 
 @dataclass(slots=True)
@@ -159,6 +161,27 @@ class Listing:
     facts: dict[str, str] = field(default_factory=dict)
     # Tried in turn if `wsdl_url` gives no WSDL. The first that does takes its place.
     fallback_urls: list[str] = field(default_factory=list)
+    environment: str | None = None
+
+
+@dataclass(slots=True)
+class Claim:
+    """What a page that no profile reads says of a service, or of another page.
+
+    page: it is a service's own page. row: it lists a service, by address, link or both.
+    subject: all that it lists has this provider, country or category. label: the text of its
+    link names the other page's subject. same: the other page continues or stands for it.
+    """
+
+    kind: Literal["page", "row", "subject", "label", "same"]
+    page: str
+    about: str | None
+    values: dict[str, Any] = field(default_factory=dict)  # JSON, by the names of Listing's fields.
+    address: str | None = None
+    is_wsdl: bool = False  # Otherwise the address is an endpoint.
+    links: int = 1  # How often the page links to the other.
+    depth: int = 0
+    in_passing: bool = False  # The crawl is of a whole site, and not of a directory.
 
 
 @dataclass(slots=True)
@@ -249,7 +272,7 @@ class HostTurn:
     open: bool  # Several requests at once are allowed.
 
 
-Finding = Listing | Provider | KeptPage | ZipFile | Probe | Gap
+Finding = Listing | Claim | Provider | KeptPage | ZipFile | Probe | Gap
 Output = Link | Outcome | Capture | Cut | Finding
 
 

@@ -1,7 +1,9 @@
 """Registries' entries, and the link from each to a service."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import fields
+from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, delete, select
 
@@ -10,19 +12,39 @@ from wsdlhunter.catalog.frontier.queue import Frontier, QueuedLink
 from wsdlhunter.catalog.frontier.results import Result, result_of
 from wsdlhunter.catalog.recording import roots
 from wsdlhunter.catalog.recording.readings import MAX_NAME
-from wsdlhunter.catalog.schema import listing, probe, provider, service, url
+from wsdlhunter.catalog.schema import endpoint, listing, probe, provider, service, url
 from wsdlhunter.catalog.statements import AnyRow, Values, batches, insert_one, update_by_id, upsert
-from wsdlhunter.items import WSDL, WSDL_PRIORITY, Found, Link, Listing, Origin, Provider
+from wsdlhunter.items import (
+    ENDPOINT,
+    IMPORT,
+    PAGE,
+    WSDL,
+    WSDL_PRIORITY,
+    Found,
+    Link,
+    Listing,
+    Origin,
+    Provider,
+)
+from wsdlhunter.scope.addresses import whole_of, with_query
 from wsdlhunter.urls import host_of, location_key, text_key, url_key
 
+# The readers of listings, besides profiles and UDDI.
+GENERAL, IN_PASSING = "general", "site"
+
+_MOST_TRIES = 3
 _FIELDS = [spec.name for spec in fields(Listing)]
 _PENDING = (listing.c.run_id == bindparam("run"), listing.c.awaits.is_not(None))
-_READY = (
+_EXACT = listing.c.reader.is_(None)
+_WAITING = (
     select(*listing.c["id", "registry", "name", "url", "wsdl_url", "service_id", "awaits"])
-    .add_columns(listing.c.last_seen, listing.c.fallback_urls, url.c.root_id)
+    .add_columns(*listing.c["last_seen", "fallback_urls", "location", "reader", "unnamed"])
+    .add_columns(url.c.root_id)
     .outerjoin(url, (url.c.run_id == listing.c.run_id) & (url.c.key == listing.c.awaits))
     .where(*_PENDING, url.c.unsettled.is_(None))
-    .where(url.c.id.is_(None) | url.c.state.concat("").in_(("done", "error")))
+)
+_READY = _WAITING.where(
+    (url.c.id.is_(None) & _EXACT) | url.c.state.concat("").in_(("done", "error"))
 )
 _ANY_READY = _READY.limit(1)
 _TAKE_READY = _READY.limit(400).with_for_update(of=listing, skip_locked=True)
@@ -33,6 +55,16 @@ _AWAITING = select(listing.c.awaits, listing.c.service_id).where(
 )
 _SERVICES = select(*service.c["id", "root_id", "name", "kind", "gone_at"]).order_by(service.c.id)
 _OF_ROOTS = _SERVICES.where(service.c.root_id.in_(bindparam("roots", expanding=True)))
+
+
+class _End(NamedTuple):
+    """What came of a listing's addresses."""
+
+    row: AnyRow
+    address: str
+    root_id: int | None
+    error: str | None
+    zone: str | None
 
 
 def store(connection: Connection, run_id: int, found: list[Found[Listing]]) -> None:
@@ -46,18 +78,20 @@ def store(connection: Connection, run_id: int, found: list[Found[Listing]]) -> N
             "seed": each.visit.task.seed,
             "awaits": url_key(item.wsdl_url) if item.wsdl_url else 0,
             "last_seen": each.visit.fetched_at,
+            "location": location_key(item.wsdl_url) if item.wsdl_url else None,
+            **dict.fromkeys(("reader", "bare", "unnamed")),
         }
     upsert(connection, listing, list(rows.values()), "registry", "key")
     named = [
-        Found(Provider(each.item.provider, each.item.country), each.visit, each.source)
+        (each.source, Provider(each.item.provider, each.item.country))
         for each in found
         if each.item.provider
     ]
-    _store_providers(connection, named, overwrite=False)
+    keep_providers(connection, named, overwrite=False)
 
 
 def store_providers(connection: Connection, run_id: int, found: list[Found[Provider]]) -> None:
-    _store_providers(connection, found, overwrite=True)
+    keep_providers(connection, [(each.source, each.item) for each in found], overwrite=True)
 
 
 def services_awaiting(
@@ -76,17 +110,22 @@ def any_ready(connection: Connection, run_id: int) -> bool:
 
 
 def any_pending(connection: Connection, run_id: int) -> bool:
-    query = select(listing.c.id).where(*_PENDING).limit(1)
+    query = select(listing.c.id).where(*_PENDING, _EXACT).limit(1)
     return connection.execute(query, {"run": run_id}).first() is not None
 
 
 def link(connection: Connection, frontier: Frontier, origin: Origin) -> list[int]:
     """Give a service to each listing whose WSDL now has an outcome, and return those services."""
     rows = connection.execute(_TAKE_READY, {"run": frontier.run_id}).all()
-    offered = _services_of(connection, {row.root_id for row in rows} - {None})
-    linked, followed, leads = [], [], []
+    ends, followed, leads = [], [], []
     for row in rows:
         root_id, error, zone, address = row.root_id, None, None, row.wsdl_url
+        if root_id is None and row.reader:
+            # Discovery has other ways to a WSDL, so a failure counts only at the run's end.
+            end = result_of(connection, frontier.run_id, row.awaits)
+            awaits = end.row.key if end and not _is_dead(end) else 0
+            followed.append({"row_id": row.id, "awaits": awaits})
+            continue
         if root_id is None or row.fallback_urls:
             address, result = _best_address(connection, frontier.run_id, row)
             if isinstance(result, QueuedLink):
@@ -100,21 +139,82 @@ def link(connection: Connection, frontier: Frontier, origin: Origin) -> list[int
             if root_id is None:
                 error = result.failure("not-wsdl") if result else _unfetched(row)
                 root_id = roots.root_at(connection, row.wsdl_url) if row.wsdl_url else None
-        if root_id is not None and root_id not in offered:
-            offered |= _services_of(connection, {root_id})
-        choice = _choose(row, offered.get(root_id, []))
+        ends.append(_End(row, address, root_id, error, zone))
+    update_by_id(connection, listing, followed)
+    found = _attach(connection, ends, origin)
+    frontier.wake(connection, frontier.add(connection, leads))
+    return found
+
+
+def link_rest(connection: Connection, run_id: int, origin: Origin) -> list[int]:
+    """With an empty frontier, give a service to each listing that its own address gave none."""
+    waiting = _WAITING.where(~_EXACT).order_by(listing.c.id).with_for_update(of=listing)
+    rows = connection.execute(waiting, {"run": run_id}).all()
+    if not rows:
+        return []
+    # A WSDL that was found on another host, in another spelling or by the endpoint's help page.
+    led_to: dict[int, list[int]] = defaultdict(list)
+    tries = select(url.c.via, url.c.key).where(url.c.run_id == run_id, url.c.via.is_not(None))
+    for via, key in connection.execute(tries.where(url.c.kind.not_in((PAGE, IMPORT)))):
+        led_to[url_key(via)].append(key)
+    ports = select(endpoint.c.address, service.c.root_id).join(
+        service, (service.c.id == endpoint.c.service_id) & service.c.root_id.is_not(None)
+    )
+    described = {
+        address: root_id
+        for addresses in batches({row.wsdl_url for row in rows})
+        for address, root_id in connection.execute(ports.where(endpoint.c.address.in_(addresses)))
+    }
+    ends = [_last_word(connection, run_id, row, led_to, described) for row in rows]
+    return _attach(connection, ends, origin)
+
+
+def _last_word(
+    connection: Connection,
+    run_id: int,
+    row: AnyRow,
+    led_to: dict[int, list[int]],
+    described: dict[str, int],
+) -> _End:
+    address = row.wsdl_url
+    is_endpoint = row.location != location_key(address)
+    asked = with_query(address) if is_endpoint else whole_of(address) or address
+    keys, results = [url_key(asked), url_key(address)], []
+    for key in keys:
+        if result := result_of(connection, run_id, key):
+            results.append(result)
+            # A page that leads to many is a list of services, and not this one's.
+            onward = led_to.get(result.row.key, [])
+            keys += [each for each in onward if each not in keys and len(onward) <= _MOST_TRIES]
+    if found := next((each.row for each in results if each.row.root_id), None):
+        return _End(row, address, found.root_id, None, found.zone)
+    if is_endpoint and address in described:
+        return _End(row, address, described[address], None, None)
+    if results:
+        error, zone = results[0].failure(results[0].row.reason or "not-wsdl"), results[0].row.zone
+    else:
+        error, zone = "not-tried" if address.startswith("http") else "not-http", None
+    return _End(row, address, roots.root_at(connection, asked), error, zone)
+
+
+def _attach(connection: Connection, ends: list[_End], origin: Origin) -> list[int]:
+    """Return the services to report. `site` reports only those that it has found to exist."""
+    offered = _services_of(connection, {end.root_id for end in ends if end.root_id})
+    linked, found, left = [], [], set()
+    for row, address, root_id, error, zone in ends:
+        choice = _choose(row, offered.get(root_id or 0, []))
+        service_id = choice.id if choice else _placeholder(connection, row, origin, zone)
+        name = choice.name if choice and row.unnamed else row.name
         linked.append(
             {"row_id": row.id, "awaits": None, "wsdl_url": address, "wsdl_error": error}
-            | {"service_id": choice or _placeholder(connection, row, origin, zone)}
+            | {"service_id": service_id, "name": name}
         )
-    update_by_id(connection, listing, followed)
+        found += [] if error and row.reader == IN_PASSING else [service_id]
+        left |= {row.service_id} - {service_id, None}
     update_by_id(connection, listing, linked)
-    frontier.wake(connection, frontier.add(connection, leads))
-    chosen = {each["row_id"]: each["service_id"] for each in linked}
-    left = {row.service_id for row in rows if chosen.get(row.id, row.service_id) != row.service_id}
-    _drop_unlisted(connection, left - {None})
-    reindex.services(connection, [*chosen.values(), *filter(None, left)])
-    return list(chosen.values())
+    drop_unlisted(connection, left)
+    reindex.services(connection, [*(each["service_id"] for each in linked), *left])
+    return found
 
 
 def _best_address(
@@ -148,12 +248,11 @@ def _services_of(connection: Connection, root_ids: set[int]) -> dict[int, list[A
     return found
 
 
-def _choose(row: AnyRow, offered: list[AnyRow]) -> int | None:
+def _choose(row: AnyRow, offered: list[AnyRow]) -> AnyRow | None:
     """The service of the listing's own name, else the first."""
     if not offered:
         return None
-    best = min(offered, key=lambda s: (bool(s.gone_at), s.name.casefold() != row.name.casefold()))
-    return int(best.id)
+    return min(offered, key=lambda s: (bool(s.gone_at), s.name.casefold() != row.name.casefold()))
 
 
 def _placeholder(connection: Connection, row: AnyRow, origin: Origin, zone: str | None) -> int:
@@ -162,6 +261,11 @@ def _placeholder(connection: Connection, row: AnyRow, origin: Origin, zone: str 
         "location": location_key(row.wsdl_url) if row.wsdl_url else text_key("listing " + row.url),
         "name": row.name[:MAX_NAME],
     }
+    if row.reader:
+        values["location"] = row.location
+        bare = select(service.c.id).filter_by(location=row.location, kind=ENDPOINT)
+        if endpoint_id := connection.scalar(bare):
+            return int(endpoint_id)
     same = select(service.c.id, service.c.kind).filter_by(**values)
     own = select(service.c.id, service.c.kind).where(service.c.id == row.service_id)
     current = connection.execute(own).first() if row.service_id else None
@@ -178,7 +282,7 @@ def _placeholder(connection: Connection, row: AnyRow, origin: Origin, zone: str 
     return int(current.id)
 
 
-def _drop_unlisted(connection: Connection, ids: set[int]) -> None:
+def drop_unlisted(connection: Connection, ids: set[int]) -> None:
     """Delete the placeholders that their listings have left for a real service."""
     if not ids:
         return
@@ -188,13 +292,16 @@ def _drop_unlisted(connection: Connection, ids: set[int]) -> None:
     connection.execute(delete(probe).where(probe.c.service_id.in_(dropped)))
 
 
-def _store_providers(connection: Connection, found: list[Found[Provider]], overwrite: bool) -> None:
+def keep_providers(
+    connection: Connection, found: list[tuple[str, Provider]], overwrite: bool
+) -> None:
+    """Each comes with the name of its registry."""
     rows: dict[tuple[str, str], Values] = {}
-    for each in found:
-        name = each.item.name[:MAX_NAME]
-        row = rows.setdefault((each.source, name), {"registry": each.source, "name": name})
-        row["country"] = each.item.country or row.get("country")
-        row["url"] = each.item.url or row.get("url")
+    for registry, each in found:
+        name = each.name[:MAX_NAME]
+        row = rows.setdefault((registry, name), {"registry": registry, "name": name})
+        row["country"] = each.country or row.get("country")
+        row["url"] = each.url or row.get("url")
     # A provider's own page has the last word; a listing only fills in what is unknown.
     upsert(
         connection,

@@ -5,7 +5,7 @@ from wsdlhunter.catalog.schema.archives import archived, need, warc
 from wsdlhunter.catalog.schema.documents import alias, blob, document, root, sighting
 from wsdlhunter.catalog.schema.runs import capture, cut, gap, gap_note, host, run, seed, url, worker
 from wsdlhunter.catalog.schema.services import change, endpoint, operation, probe, service, version
-from wsdlhunter.catalog.schema.sources import hit, listing, page, provider
+from wsdlhunter.catalog.schema.sources import claim, hit, listing, page, provider
 from wsdlhunter.catalog.schema.usages import seed_row, seed_service, usage, usage_file
 
 __all__ = [
@@ -14,6 +14,7 @@ __all__ = [
     "blob",
     "capture",
     "change",
+    "claim",
     "cut",
     "document",
     "endpoint",

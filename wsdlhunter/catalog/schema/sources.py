@@ -2,6 +2,7 @@
 
 from sqlalchemy import (
     BigInteger,
+    Boolean,
     Column,
     Date,
     Double,
@@ -37,9 +38,31 @@ listing = Table(
     required("seed", Integer),
     Column("awaits", BigInteger),  # The key of its WSDL, until that has an outcome.
     required("last_seen", Moment),
+    Column("environment", Text),
+    Column("location", BigInteger),  # The key of its WSDL's location, also if given an endpoint.
+    Column("reader", Text),  # NULL for a profile or UDDI, else "general" or "site".
+    Column("bare", Boolean),  # `site` met no more than a name and an address.
+    Column("unnamed", Boolean),  # The page gave no name, so it takes its WSDL's.
+    Index("wh_listing_location", "location"),
     Index("wh_listing_identity", "registry", "key", unique=True),
     Index("wh_listing_service", "service_id"),
     partial_index("wh_listing_pending", "run_id", "awaits", where="awaits IS NOT NULL"),
+)
+
+# What the pages of a run say, until its URLs are pruned. Listings are merged from these.
+claim = Table(
+    "wh_claim",
+    metadata,
+    serial(),
+    required("run_id", BigInteger),
+    required("seed", Integer),
+    required("registry", Text),
+    required("about", BigInteger),  # The key of the page that it tells of.
+    Column("location", BigInteger),
+    required("content", Json),
+    required("seen_at", Moment),
+    Index("wh_claim_about", "run_id", "about"),
+    Index("wh_claim_location", "run_id", "location"),
 )
 
 provider = Table(
