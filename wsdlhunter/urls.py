@@ -1,9 +1,12 @@
 """Resolve URLs, and derive the keys that tell when two of them are the same."""
 
 import re
+from contextlib import suppress
 from functools import lru_cache
 from hashlib import blake2b
-from urllib.parse import quote, urljoin, urlsplit
+from urllib.parse import quote, unquote, urljoin, urlsplit
+
+import idna
 
 from wsdlhunter.errors import UserError
 
@@ -12,6 +15,7 @@ IN_ZIP = "!/"  # Parts the URL of a zip file from the path of a member.
 _PARTS = re.compile(r"([^:/?#]+)://([^/?#]*)([^?#]*)(?:\?([^#]*))?")
 _HOST = re.compile(r"(\[[0-9a-f:.]+\]|[a-z0-9_-]+(?:\.[a-z0-9_-]+)*\.?)(?::([0-9]{0,5}))?")
 _PLAIN_HOST = re.compile(r"https?://([a-z0-9.-]*[a-z0-9])(?::[0-9]*)?/")
+_WIDE_LABEL = re.compile(r"(?<![^\s.,:/])[^\s.,:/\x80-\U0010ffff]*+[^\x00-\x7f][^\s.,:/]*")
 _UNSAFE = re.compile(r"[^A-Za-z0-9\-._~:/?@!$&'()*+,;=%\[\]|]")
 _BREAKS = re.compile(r"[\t\r\n]")
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
@@ -68,11 +72,23 @@ def without_passwords(prose: str) -> str:
     return re.sub(PASSWORD_IN_TEXT, "//", prose) if "@" in prose else prose
 
 
+def ascii_host(text: str) -> str:
+    """Spell a host as DNS does, in lower case and by IDNA 2008. A port or wildcard stays.
+
+    A name that IDNA forbids is left in Unicode, and so matches no host.
+    """
+    if not text.isascii():
+        with suppress(UnicodeError):
+            mapped = idna.uts46_remap(text, std3_rules=False)
+            return _WIDE_LABEL.sub(lambda label: idna.alabel(label[0]).decode(), mapped)
+    return text.lower()
+
+
 def host_of(url: str) -> str:
     if plain := _PLAIN_HOST.match(url):
         return plain[1]
     try:
-        return (urlsplit(url).hostname or "").rstrip(".")
+        return ascii_host(urlsplit(url).hostname or "").rstrip(".")
     except ValueError:
         return ""
 
@@ -131,13 +147,7 @@ def text_key(text: str) -> int:
 
 
 def _authority(text: str, scheme: str) -> str | None:
-    text = text.rpartition("@")[2].lower()
-    if not text.isascii():
-        name, colon, port = text.partition(":")
-        try:
-            text = name.encode("idna").decode() + colon + port
-        except UnicodeError:
-            return None
+    text = ascii_host(unquote(text.rpartition("@")[2]))
     if not (host := _HOST.fullmatch(text)) or int(host[2] or 0) > 65535 or len(host[1]) > 254:
         return None
     return host[1] if host[2] in (None, "", _DEFAULT_PORTS[scheme]) else text

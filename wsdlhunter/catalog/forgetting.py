@@ -11,7 +11,7 @@ from wsdlhunter.catalog.frontier import leases, retention
 from wsdlhunter.catalog.recording import archived, blobs, removal
 from wsdlhunter.catalog.statements import batches
 from wsdlhunter.errors import UserError
-from wsdlhunter.urls import host_of, site_of
+from wsdlhunter.urls import ascii_host, host_of, site_of
 
 
 @dataclass(slots=True)
@@ -103,7 +103,7 @@ def _names(name: str, source: str) -> bool:
     """A site may be named by its URL, with or without `www.` and the port."""
     if name == source:
         return True
-    site = (site_of(name) if "://" in name else name).lower().removeprefix("www.")
+    site = ascii_host(site_of(name) if "://" in name else name).removeprefix("www.")
     authority = source.partition("/")[0].removeprefix("www.")
     return bool(site) and site in (authority, authority.rpartition(":")[0])
 

@@ -5,6 +5,7 @@ import time
 from contextlib import suppress
 from typing import Self
 
+from cachetools import LRUCache
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
@@ -24,7 +25,7 @@ class RootSessionMiddleware:
 
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
-        self._fetched_at: dict[int, float] = {}
+        self._fetched_at: LRUCache[int, float] = LRUCache(_KEEP_ROOTS)
         self._fetching: dict[int, asyncio.Task[None]] = {}
 
     @classmethod
@@ -39,7 +40,7 @@ class RootSessionMiddleware:
             return response
         if task.kind != IMPORT:
             if response.body and sniff(response.body) == "wsdl":
-                self._note(hash(request.url))
+                self._fetched_at[hash(request.url)] = time.monotonic()
             return response
         root, timing = task.context.get("root"), request.meta["timing"]
         if not root or request.meta.get("session_renewed") or not _is_refusal(response):
@@ -58,13 +59,8 @@ class RootSessionMiddleware:
         with suppress(FetchError):
             meta = {"zone": task.zone, "timing": timing}
             await self._crawler.engine.download_async(Request(root, meta=meta))
-        self._note(hash(root))
+        self._fetched_at[hash(root)] = time.monotonic()
         del self._fetching[hash(root)]
-
-    def _note(self, key: int) -> None:
-        if len(self._fetched_at) >= _KEEP_ROOTS:
-            self._fetched_at.clear()
-        self._fetched_at[key] = time.monotonic()
 
 
 def _is_refusal(response: Response) -> bool:

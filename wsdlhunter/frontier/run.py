@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 
+from cachetools import LRUCache
 from scrapy.crawler import Crawler
 
 from wsdlhunter.errors import UserError
@@ -15,7 +16,6 @@ from wsdlhunter.frontier.pace import Pace, Timing
 from wsdlhunter.frontier.writer_process import WriterProcess
 from wsdlhunter.items import ServiceItem, Task, Visit, Zone
 from wsdlhunter.jobs import Delivery, Job, Joined, Receipt, Summary
-from wsdlhunter.scope.recent import Recent
 
 logger = logging.getLogger(__name__)
 
@@ -204,7 +204,7 @@ class Run:
 
 class SeenLinks:
     def __init__(self) -> None:
-        self._depths: Recent[int, int] = Recent(50_000)
+        self._depths: LRUCache[int, int] = LRUCache(50_000)
 
     def has(self, url: str, zone: Zone | None, depth: int) -> bool:
         """Was it sent at this depth or nearer the start?"""
@@ -212,7 +212,7 @@ class SeenLinks:
         return known is not None and known <= depth
 
     def add(self, url: str, zone: Zone | None, depth: int) -> None:
-        self._depths.put(hash((url, zone)), depth)
+        self._depths[hash((url, zone))] = depth
 
     def clear(self) -> None:
         self._depths.clear()

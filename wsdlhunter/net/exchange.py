@@ -11,11 +11,14 @@ import aiohttp
 from aiohttp.abc import AbstractCookieJar, AbstractResolver
 from yarl import URL
 
+from wsdlhunter.compression import Damaged, Inflater, inflate, is_gzip
 from wsdlhunter.config import MAX_BYTES, TIMEOUT, USER_AGENT
 from wsdlhunter.items import Zone
-from wsdlhunter.net.body import Body, too_large
+from wsdlhunter.net.failures import FetchError, failure
+from wsdlhunter.wsdl.xml.sniff import sniff
 
-_NEVER_ASKED_FOR = ("br", "zstd", "compress")
+_NEVER_ASKED_FOR = ("zstd", "compress")
+_ENOUGH_TO_SNIFF = 64 * 1024
 
 
 @dataclass(slots=True)
@@ -126,7 +129,7 @@ async def _read(
     wanted: Callable[[HttpResponse, bytes], bool] | None,
 ) -> HttpResponse:
     version = raw.version or aiohttp.HttpVersion11
-    encoding = raw.headers.get("Content-Encoding", "")
+    encoding = ",".join(raw.headers.getall("Content-Encoding", ()))
     # The body is handed on decoded, so these would no longer be true of it.
     undone = (b"transfer-encoding", b"" if encoding in _NEVER_ASKED_FOR else b"content-encoding")
     response = HttpResponse(
@@ -134,11 +137,11 @@ async def _read(
         [(name, value) for name, value in raw.raw_headers if name.lower() not in undone],
         f"HTTP/{version.major}.{version.minor}",
     )
-    body = Body(encoding, limit)
+    body = _Body(encoding, limit)
     response.stopped = wanted is not None and not wanted(response, b"")
     if not response.stopped:
         if 0 < limit < (raw.content_length or 0) and raw.method != "HEAD":
-            raise too_large(limit)
+            raise _too_large(limit)
         async for chunk in raw.content.iter_any():
             decoded = body.add(chunk)
             if decoded and wanted is not None and not wanted(response, decoded):
@@ -146,3 +149,35 @@ async def _read(
                 break
     response.body = body.value(whole=not response.stopped)
     return response
+
+
+class _Body:
+    def __init__(self, encoding: str, limit: int) -> None:
+        self._inflater, self._limit = Inflater(encoding, limit), limit
+        self._chunks: list[bytes] = []
+        self._received = 0
+
+    def add(self, chunk: bytes) -> bytes:
+        """Take bytes off the wire, and return them decoded."""
+        self._received += len(chunk)  # They can go on for ever and inflate to nothing.
+        try:
+            chunk = self._inflater.add(chunk)
+        except Damaged:
+            raise failure("bad-http", "the compressed body is damaged") from None
+        if 0 < self._limit < self._received or self._inflater.over_limit:
+            raise _too_large(self._limit)
+        self._chunks.append(chunk)
+        return chunk
+
+    def value(self, whole: bool) -> bytes:
+        if whole and self._inflater.unfinished:
+            raise failure("cut-off", "the compressed body ended early", transient=True)
+        body = b"".join(self._chunks)
+        # A WSDL or schema in gzip that no header owns up to: a `.gz` file, or one packed twice.
+        if whole and is_gzip(body) and sniff(inflate(body, _ENOUGH_TO_SNIFF)):
+            return _Body("gzip", self._limit).add(body)
+        return body
+
+
+def _too_large(limit: int) -> FetchError:
+    return failure("too-large", f"the body is over DOWNLOAD_MAXSIZE ({limit:,} bytes)")

@@ -2,11 +2,11 @@
 
 import asyncio
 import socket
-import time
 from concurrent.futures import ThreadPoolExecutor
 from ipaddress import IPv4Address, IPv6Address
 
 from aiohttp.abc import AbstractResolver, ResolveResult
+from cachetools import TTLCache
 
 from wsdlhunter.items import Zone
 from wsdlhunter.net.failures import FetchError
@@ -20,7 +20,7 @@ _STRICTEST_FIRST: list[Zone] = ["public", "private", "loopback"]
 class Directory:
     def __init__(self, guard: Guard) -> None:
         self.guard = guard
-        self._names: dict[str, tuple[float, list[Address]]] = {}
+        self._names: TTLCache[str, list[Address]] = TTLCache(_KEEP_NAMES, _KEEP_SECONDS)
         # Look-ups block, and dead domains are slow; they must not queue behind each other.
         self._threads = ThreadPoolExecutor(64, "dns")
 
@@ -53,14 +53,11 @@ class Directory:
             return [IPv4Address("127.0.0.1"), IPv6Address("::1")]
         if refusal := self.guard.check_name(host, port):
             raise FetchError(refusal)
-        expires, addresses = self._names.get(host, (0.0, []))
-        if expires < time.monotonic():
+        if not (addresses := self._names.get(host)):
             addresses = list(filter(None, map(address_in, await self.look_up(host))))
             if not addresses:
                 raise socket.gaierror(socket.EAI_NONAME, host)
-            if len(self._names) >= _KEEP_NAMES:
-                self._names.clear()
-            self._names[host] = time.monotonic() + _KEEP_SECONDS, addresses
+            self._names[host] = addresses
         return addresses
 
 

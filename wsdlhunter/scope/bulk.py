@@ -2,6 +2,8 @@
 
 import re
 
+from wsdlhunter.compression import is_gzip
+
 MIB = 1024 * 1024
 
 _EXTENSIONS = re.compile(
@@ -29,10 +31,6 @@ def is_bulk(path: str) -> bool:
 
 def is_zip(body: bytes) -> bool:
     return body.startswith(b"PK\x03\x04")
-
-
-def is_gzip(body: bytes) -> bool:
-    return body.startswith(b"\x1f\x8b")
 
 
 class Download:

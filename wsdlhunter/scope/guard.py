@@ -8,6 +8,7 @@ from socket import inet_aton
 
 from wsdlhunter.errors import UserError
 from wsdlhunter.items import Outcome, Zone
+from wsdlhunter.urls import ascii_host
 
 Address = IPv4Address | IPv6Address
 
@@ -101,12 +102,12 @@ def place_named(entry: str) -> Place | None:
     """Read `host`, `*.domain` or a CIDR, with an optional `:port`."""
     parts = _ENTRY.fullmatch(entry)
     text, port = (parts["place"], int(parts["port"])) if parts else (entry, None)
-    text = text.lower().replace("[", "").replace("]", "").rstrip(".")
+    text = ascii_host(text).replace("[", "").replace("]", "").rstrip(".")
     if port is not None and port > 65535:
         return None
     try:
-        if _NAME.fullmatch(name := text if text.isascii() else text.encode("idna").decode()):
-            return Place(name, None, port)
+        if _NAME.fullmatch(text):
+            return Place(text, None, port)
         return Place(None, ip_network(text, strict=False), port)
     except ValueError:
         return None

@@ -3,8 +3,9 @@
 import re
 from urllib.parse import unquote
 
+from cachetools import LRUCache
+
 from wsdlhunter.scope.addresses import asks_for_wsdl, is_static, place_of
-from wsdlhunter.scope.recent import Recent
 from wsdlhunter.urls import resolve
 
 _PORT = re.compile(rb"""address\s[^<>]{0,200}?location\s*=\s*["'](http[^"'<>]{1,2000})""")
@@ -45,15 +46,15 @@ class Endpoints:
     """Endpoints that this process has met. Some run an operation on a GET below their address."""
 
     def __init__(self) -> None:
-        self._places: Recent[int, bool] = Recent(50_000)
-        self._sites: Recent[str, bool] = Recent(20_000)
+        self._places: LRUCache[int, bool] = LRUCache(50_000)
+        self._sites: LRUCache[str, bool] = LRUCache(20_000)
 
     def note(self, url: str) -> None:
         place = place_of(url).rstrip("/")
         # A site's front page can answer ?wsdl and still be the way to all its other pages.
         if "/" in place and not _FRONT_PAGE.search(place):
-            self._places.put(hash(place), True)
-            self._sites.put(url.split("/", 3)[2].removeprefix("www."), True)
+            self._places[hash(place)] = True
+            self._sites[url.split("/", 3)[2].removeprefix("www.")] = True
 
     def note_ports(self, wsdl: bytes) -> None:
         for address in _PORT.findall(wsdl)[:_MOST_PORTS]:

@@ -5,16 +5,16 @@ from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
 from wsdlhunter.errors import UserError
-from wsdlhunter.urls import host_of, origin_of, site_of
+from wsdlhunter.urls import ascii_host, host_of, origin_of, site_of
 
-_HOST_PATTERN = re.compile(r"(?:https?://)?([\w.*-]+|\[[0-9a-f:]+\])(?::(\d+|\*))?/?")
+_HOST_PATTERN = re.compile(r"(?:https?://)?([\w.*-]+|\[[0-9a-f:]+\])(?::(\d+|\*))?/?", re.ASCII)
 _IS_REGEX = re.compile(r"[\\^$|(\[]|\.[*+]")
 
 
 class Scope:
     def __init__(self, starts: Iterable[str], hosts: str = "", exclude: str = "") -> None:
         self._sites = frozenset(map(site_of, starts))
-        self._hosts = [_host_pattern(each) for each in hosts.lower().replace(",", " ").split()]
+        self._hosts = [_host_pattern(each) for each in hosts.replace(",", " ").split()]
         patterns = filter(None, map(str.strip, re.split(r",(?!\d*\})", exclude)))
         self._excluded = [_url_pattern(each) for each in patterns]
 
@@ -39,7 +39,7 @@ class Scope:
 
 
 def _host_pattern(text: str) -> tuple[str, str]:
-    match = _HOST_PATTERN.fullmatch(text)
+    match = _HOST_PATTERN.fullmatch(ascii_host(text))
     if not match or not match[1].strip("*."):
         raise UserError(
             f"The argument `scope` takes hosts such as *.corp.example or erp:8080, separated by "

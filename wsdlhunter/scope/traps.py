@@ -3,8 +3,9 @@
 import re
 from collections import Counter
 
+from cachetools import LRUCache
+
 from wsdlhunter.config import Config
-from wsdlhunter.scope.recent import Recent
 
 
 def trap(url: str, config: Config, max_length: int) -> str | None:
@@ -49,21 +50,21 @@ class Variants:
 
     def __init__(self, most: int) -> None:
         self._most = most
-        self._spent: Recent[str, int] = Recent(10_000)
-        self._words: Recent[int, bool] = Recent(50_000)
+        self._spent: LRUCache[str, int] = LRUCache(10_000)
+        self._words: LRUCache[int, bool] = LRUCache(50_000)
 
     def has_new_words(self, family: str, text: str) -> bool:
         """A site can keep all its pages under one path, told apart only by `?id=`."""
         keys = {hash((family, word)) for word in _WORD.findall(text[:20_000])}
         new = [key for key in keys if not self._words.get(key)]
         for key in new:
-            self._words.put(key, True)
+            self._words[key] = True
         return bool(new)
 
     def renew(self, family: str) -> None:
-        self._spent.put(family, 0)
+        self._spent[family] = 0
 
     def spend(self, family: str) -> bool:
         spent = self._spent.get(family) or 0
-        self._spent.put(family, spent + 1)
+        self._spent[family] = spent + 1
         return spent < self._most

@@ -8,6 +8,8 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar, cast
 
+from cachetools import LRUCache
+
 from wsdlhunter.catalog.browse.activity import service_ids_of_run
 from wsdlhunter.catalog.browse.overview import rough_size
 from wsdlhunter.catalog.browse.paging import Paged
@@ -53,7 +55,7 @@ class CatalogHandle:
         self._catalog: Catalog | None = None
         self._file: int | None = None
         self._opening, self._keeping = threading.Lock(), threading.Lock()
-        self._kept: dict[Hashable, _Kept] = {}
+        self._kept: LRUCache[Hashable, _Kept] = LRUCache(_MOST_KEPT)
 
     def catalog(self) -> Catalog:
         with self._opening:
@@ -70,9 +72,7 @@ class CatalogHandle:
             if rough_size(connection) < LARGE:
                 return work(connection)
         with self._keeping:
-            kept = self._kept[key or work] = self._kept.pop(key or work, _Kept())
-            if len(self._kept) > _MOST_KEPT:
-                del self._kept[next(iter(self._kept))]
+            kept = self._kept.setdefault(key or work, _Kept())
         return cast(T, kept.get(partial(catalog.read, work)))
 
     def services_of(self, run: RunStatus, limit: int, offset: int) -> Paged[ServiceRow]:
@@ -87,7 +87,7 @@ class CatalogHandle:
     def close(self) -> None:
         if self._catalog:
             self._catalog.close()
-        self._catalog, self._kept = None, {}
+        self._catalog, self._kept = None, LRUCache(_MOST_KEPT)
 
     def _file_id(self) -> int | None:
         with suppress(OSError):

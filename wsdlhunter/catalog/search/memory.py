@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from itertools import zip_longest
+from itertools import chain, zip_longest
+
+from cachetools import LRUCache
 
 _REMEMBERED = 256
 
@@ -15,14 +17,16 @@ class _Known:
 
 class Memory:
     def __init__(self) -> None:
-        self.kept: set[Hashable] = set()  # Keys that newer ones do not crowd out.
-        self._known: dict[Hashable, _Known] = {}
+        self.kept: dict[Hashable, _Known] = {}
+        self._recent: LRUCache[Hashable, _Known] = LRUCache(_REMEMBERED)
+
+    def keep(self, key: Hashable) -> None:
+        """Newer keys do not crowd this one out."""
+        self.kept.setdefault(key, self._recent.pop(key, _Known()))
 
     def get(self, key: Hashable, read: Callable[[int], list[int]]) -> list[int]:
         """`read(first)` gives the sets from that id on, with `first` as their bit 0."""
-        known = self._known[key] = self._known.pop(key, _Known())
-        if len(self._known) > _REMEMBERED:
-            del self._known[next(each for each in self._known if each not in self.kept)]
+        known = self.kept.get(key) or self._recent.setdefault(key, _Known())
         if (first := known.stale_from) is not None:
             lower, pairs = (1 << first) - 1, zip_longest(known.sets, read(first), fillvalue=0)
             known.sets = [(old & lower) | (new << first) for old, new in pairs]
@@ -31,6 +35,6 @@ class Memory:
 
     def outdate(self, first: int) -> None:
         """Services from this id on may have changed."""
-        for known in self._known.values():
+        for known in chain(self.kept.values(), list(self._recent.values())):
             if known.stale_from is None or first < known.stale_from:
                 known.stale_from = first

@@ -31,7 +31,7 @@ class Postings:
 
     def keep(self, connection: Connection, term: str) -> None:
         if len(self._memory.kept) < _KEPT:
-            self._memory.kept.add(phrases := (Phrase((term,)),))
+            self._memory.keep(phrases := (Phrase((term,)),))
             self.get(connection, phrases)
 
 

@@ -13,6 +13,7 @@ from itertools import compress
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
+from cachetools import LRUCache
 from sqlalchemy import Connection, Engine, select
 
 from wsdlhunter.catalog.search import bitsets
@@ -53,7 +54,7 @@ class Snapshot:
         self._unsplit: dict[int, str] = {}  # Facets wait here, as many searches need none.
         self._tallies = Tallies(self._columns, self.copy_keys)
         self._sets = Memory()
-        self._memory: dict[Hashable, Any] = {}
+        self._memory: LRUCache[Hashable, Any] = LRUCache(_REMEMBERED)
 
     def catch_up(self, connection: Connection, stamp: int) -> None:
         changed = connection.execute(_ENTRIES.where(entry.c.stamp > self.stamp))
@@ -66,10 +67,9 @@ class Snapshot:
 
     def remember(self, key: Hashable, work: Callable[[], T]) -> T:
         """The result of `work`, kept until the index changes or newer results crowd it out."""
-        result: T = self._memory.pop(key) if key in self._memory else work()
-        self._memory[key] = result
-        if len(self._memory) > _REMEMBERED:
-            del self._memory[next(iter(self._memory))]
+        if key not in self._memory:
+            self._memory[key] = work()
+        result: T = self._memory[key]
         return result
 
     def by_size(self, slot: int) -> dict[int, int]:

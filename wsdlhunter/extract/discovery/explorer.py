@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from wsdlhunter.compression import inflate, is_gzip
 from wsdlhunter.extract.discovery import fingerprints, indexes, kinds
 from wsdlhunter.extract.discovery.fallbacks import setback, tries_for
 from wsdlhunter.extract.discovery.kinds import GUESS, PROBE
@@ -18,7 +19,7 @@ from wsdlhunter.scope.addresses import (
     is_static,
     place_of,
 )
-from wsdlhunter.scope.bulk import is_gzip, is_zip
+from wsdlhunter.scope.bulk import is_zip
 from wsdlhunter.wsdl.xml.sniff import root_element
 
 # How servers turn down a GET where they expect a SOAP message.
@@ -45,7 +46,7 @@ class Explorer:
             yield from (Outcome("zip"), ZipFile(answer.body))
             return
         if is_gzip(answer.body):
-            answer = replace(answer, body=indexes.gunzip(answer.body) or b"?")
+            answer = replace(answer, body=inflate(answer.body, indexes.SITEMAP_BYTES) or b"?")
         root = (root_element(answer.body) or ("", ""))[1]
         if not self.state.targets.holds(task.url, task):
             page = Page(task.url, answer.body, answer.content_type)

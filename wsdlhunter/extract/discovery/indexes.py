@@ -1,7 +1,6 @@
 """Documents that exist to list addresses: sitemaps, DISCO and WS-Inspection."""
 
 import re
-import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -13,7 +12,7 @@ from wsdlhunter.text import charset_of, decode
 
 # What the sitemap protocol allows in one file.
 SITEMAP_URLS = 50_000
-_SITEMAP_BYTES = 50 * 1024 * 1024
+SITEMAP_BYTES = 50 * 1024 * 1024
 
 _ROOTS = frozenset(
     {"urlset", "sitemapindex", "discovery", "inspection", "discoveryclientresultsfile"}
@@ -28,14 +27,6 @@ _BARE_AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos|#\w+);)")
 class IndexedAddress:
     address: str
     role: Role | None = None  # Where the document says what is there.
-
-
-def gunzip(body: bytes) -> bytes:
-    """As much as is sound and within a sitemap's size."""
-    try:
-        return zlib.decompressobj(16 + zlib.MAX_WBITS).decompress(body, _SITEMAP_BYTES)
-    except zlib.error:
-        return b""
 
 
 def is_index(root_name: str) -> bool:

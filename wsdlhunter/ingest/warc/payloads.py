@@ -1,11 +1,11 @@
 """The body of an archived response, without its chunks and compression."""
 
-import zlib
 from collections.abc import Callable, Mapping
 from io import BytesIO
 
-import brotli
 from warcio.bufferedreaders import ChunkedDataReader
+
+from wsdlhunter.compression import inflate
 
 _SLACK = 2  # Chunk sizes make a body longer on the wire than it is.
 
@@ -16,7 +16,7 @@ class Payload:
     def __init__(self, read: Callable[[int], bytes], headers: Mapping[str, str]) -> None:
         self._read, self._wire = read, b""
         self._chunked = "chunked" in headers.get("transfer-encoding", "").lower()
-        self._encoding = headers.get("content-encoding", "").strip().lower()
+        self._encoding = headers.get("content-encoding", "")
 
     def first(self, size: int) -> bytes:
         """Fewer than `size` bytes if the body is shorter, or cannot be decoded further."""
@@ -27,20 +27,5 @@ class Payload:
         if self._chunked:
             body = ChunkedDataReader(BytesIO(body)).read()
         if self._encoding:
-            body = _decompress(body, self._encoding, size)
+            body = inflate(body, size, self._encoding) or body
         return body[:size]
-
-
-def _decompress(body: bytes, encoding: str, size: int) -> bytes:
-    if encoding == "br":
-        try:
-            return bytes(brotli.Decompressor().process(body, output_buffer_limit=size)) or body
-        except brotli.error:
-            return body
-    # IIS sends deflate without its wrapper.
-    for bits in (32 + zlib.MAX_WBITS, -zlib.MAX_WBITS)[: 2 if encoding == "deflate" else 1]:
-        try:
-            return zlib.decompressobj(bits).decompress(body, size) or body
-        except zlib.error:
-            continue
-    return body
