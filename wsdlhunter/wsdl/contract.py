@@ -2,15 +2,29 @@
 
 import hashlib
 from collections.abc import Callable, Iterable, Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from operator import itemgetter
 from typing import TypeVar
 
 from wsdlhunter.gc_tuning import collection_paused
-from wsdlhunter.wsdl.model import Attachment, Message, Operation, Payload, Service
+from wsdlhunter.wsdl.model import (
+    Attachment,
+    BoundOperation,
+    Endpoint,
+    Message,
+    Operation,
+    Payload,
+    Service,
+    action_of,
+    addressing_of,
+    policy_of,
+    ports_by_binding,
+)
+from wsdlhunter.wsdl.policy import NO_POLICY, fingerprint
 from wsdlhunter.wsdl.schema.fields import Field, Group, Type
-from wsdlhunter.wsdl.schema.simple_types import is_opaque
-from wsdlhunter.wsdl.xml.namespaces import WELL_KNOWN
+from wsdlhunter.wsdl.schema.simple_types import BY_NAME, is_opaque
+from wsdlhunter.wsdl.schema.values import value_sets
+from wsdlhunter.wsdl.xml.namespaces import WELL_KNOWN, QName
 
 T = TypeVar("T", str, tuple[int, ...])
 Item = TypeVar("Item")
@@ -39,8 +53,9 @@ def contract_hash(service: Service) -> str:
         for payload in (bound.input, bound.output)
     )
     shapes: list[Shape] = []
+    by_binding = ports_by_binding(service)
     for operation in service.operations:
-        shapes += _operation(operation)
+        shapes += _operation(operation, by_binding)
     shapes.sort(key=_text)
     numbers: dict[Type, int] = {}
     edges: list[list[int]] = []
@@ -52,8 +67,8 @@ def contract_hash(service: Service) -> str:
                 shapes.append(_type(type_, named))
             targets.append(number)
         edges.append(targets)
-    ports = sorted([(endpoint.name, endpoint.protocol) for endpoint in service.endpoints])
-    digest = hashlib.sha256(f"{service.namespace!r} {service.security} {ports}".encode())
+    ports = sorted({(endpoint.name, endpoint.protocol) for endpoint in service.endpoints})
+    digest = hashlib.sha256(f"{service.namespace!r} {ports}".encode())
     for text in _minimised(list(map(_text, shapes)), edges):
         digest.update(text.encode())
     return digest.hexdigest()
@@ -150,11 +165,13 @@ def _unordered(
     return _short(f"({','.join(map(_text, shapes))})")
 
 
-def _operation(operation: Operation) -> list[Shape]:
+def _operation(operation: Operation, ports: dict[QName | None, list[Endpoint]]) -> list[Shape]:
     """Give a shape for each way in which the operation is bound."""
     raised: list[Type] = []
     faults = _unordered(_message, operation.faults, raised) if operation.faults else ""
     head = f"operation {operation.name!r} {operation.pattern} {faults}"
+    if not all(each.known for each in (operation.input, operation.output) if each):
+        head += f" {[each and each.known for each in (operation.input, operation.output)]}"
     if not operation.bindings:
         messages = [each and _message(each, raised) for each in (operation.input, operation.output)]
         return [(f"{head} {messages}", raised)]
@@ -164,14 +181,26 @@ def _operation(operation: Operation) -> list[Shape]:
             payloads, types = (bound.input, bound.output), raised.copy()
             text = f"{head} {_payload(bound.input, types)} {_payload(bound.output, types)}"
         how = f"{bound.protocol} {bound.style} {bound.action!r} {bound.location!r}"
+        asked = _policies(operation, bound, ports.get(bound.binding, []))
         shapes.append(
-            (_short(f"{text} {bound.binding.local} {how} {' '.join(bound.security)}"), types)
+            (_short(f"{text} {bound.binding.local} {how} {bound.transport} {asked}"), types)
         )
     return shapes
 
 
+def _policies(operation: Operation, bound: BoundOperation, ports: list[Endpoint]) -> list[str]:
+    """Spell what is in effect at each port, wherever it was attached."""
+    texts = []
+    for port in ports or (None,):
+        for request, payload in ((True, bound.input), (False, bound.output)):
+            if payload and (policy := policy_of(payload, port)) != NO_POLICY:
+                action = addressing_of(payload, port) and action_of(operation, bound, request)
+                texts.append(f"{port and port.name!r} {request} {fingerprint(policy)} {action!r}")
+    return sorted(texts)
+
+
 def _message(message: Message, types: list[Type]) -> str:
-    return f"{message.action!r}{_ordered(message.fields, types)}"
+    return f"{message.action!r}{'?' * (not message.known)}{_ordered(message.fields, types)}"
 
 
 def _payload(payload: Payload | None, types: list[Type]) -> str:
@@ -205,6 +234,8 @@ def _particle(field: Field | Group, types: list[Type]) -> str:
         if field.compositor == "sequence":
             return occurs + _ordered(field.particles, types)
         return f"{field.compositor} {occurs}{_unordered(_particle, field.particles, types)}"
+    if wildcard := field.wildcard:
+        return _short(f"any {field.kind} {wildcard} {wildcard.process} {occurs};")
     namespace, name = field.namespace, field.name
     if len(namespace) + len(name) > _MAX_TEXT:
         namespace, name = _digest(namespace), _digest(name)
@@ -216,6 +247,10 @@ def _particle(field: Field | Group, types: list[Type]) -> str:
     if field.nillable or field.abstract or field.default is not None or field.fixed is not None:
         values = [value and _digest(value) for value in (field.default, field.fixed)]
         text += f" {field.nillable} {field.abstract} {values}"
+    if field.constraints:
+        text += _short(f" {sorted(set(map(repr, field.constraints)))}")
+    if field.type.derived and (barred := field.barred):
+        text += f" barred {barred}"
     if field.substitutes:
         text += f" or {_ordered(field.substitutes, types)}"
     return text
@@ -226,20 +261,30 @@ def _type(type_: Type, named: bool) -> Shape:
     types: list[Type] = []
     if name and is_opaque(type_):
         return f"opaque {name}", types
-    text = f"type {type_.kind} {type_.builtin} "
+    # Text without attributes is the same whether a simple or a complex type declares it.
+    text = f"type {'simple' if type_.builtin else type_.kind} "
+    if type_.builtin:
+        text += _built_in(type_) if BY_NAME.get(type_.builtin) is type_ else _values(type_)
     if type_.content:
         text += _particle(type_.content, types)
     if type_.mixed or type_.abstract:
         text += f" {type_.mixed} {type_.abstract}"
     if named:
         text += f" {name}"
-    if type_.enumeration or type_.facets:
-        text += f" {sorted(set(type_.enumeration))} {type_.facets}"
     if type_.base and type_.base.kind in ("unresolved", "any"):
         text += f" based on {type_.base.name}"
     if type_.attributes:
         text += f" with {_unordered(_particle, type_.attributes, types)}"
-    if type_.members or type_.derived:
-        text += f" {len(type_.members)} members, subtypes {[each.name for each in type_.derived]}"
-        types += type_.members + type_.derived
+    if type_.any_attribute:
+        text += _particle(type_.any_attribute, types)
+    if type_.derived:
+        text += f" subtypes {[each.name for each in type_.derived]}"
+        types += type_.derived
     return _short(text), types
+
+
+def _values(type_: Type) -> str:
+    return _digest(repr(value_sets(type_)))
+
+
+_built_in = cache(_values)

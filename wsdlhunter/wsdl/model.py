@@ -176,6 +176,14 @@ class Addressing(NamedTuple):
     required: bool
 
 
+def ports_by_binding(service: Service) -> dict[QName | None, list[Endpoint]]:
+    """List one endpoint of each port."""
+    ports: dict[QName | None, list[Endpoint]] = {}
+    for endpoint in {(each.name, each.binding): each for each in service.endpoints}.values():
+        ports.setdefault(endpoint.binding, []).append(endpoint)
+    return ports
+
+
 def policy_of(payload: Payload, endpoint: Endpoint | None) -> Policy:
     return all_of((payload.policy, endpoint.policy)) if endpoint else payload.policy
 

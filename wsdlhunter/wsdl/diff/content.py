@@ -4,12 +4,14 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, pairwise
 from typing import NamedTuple
 
-from wsdlhunter.wsdl.diff.values import compare_constraint
+from wsdlhunter.wsdl.diff.fields import Child, compare_field, step
+from wsdlhunter.wsdl.diff.models import Runs, compare_models
 from wsdlhunter.wsdl.diff.verdicts import (
     DIFFERENT,
     DOUBTFUL,
     EXTENDED,
     NARROWER,
+    SAME,
     WIDER,
     Finding,
     Verdict,
@@ -17,11 +19,10 @@ from wsdlhunter.wsdl.diff.verdicts import (
     match,
     shown,
 )
+from wsdlhunter.wsdl.schema.automata import Budget
 from wsdlhunter.wsdl.schema.fields import Field, Group, Type
-from wsdlhunter.wsdl.xml.namespaces import WELL_KNOWN
+from wsdlhunter.wsdl.schema.patterns import PatternError
 
-Child = tuple[str, Type, Type]
-"""A step of the path, and the old and new types that lie beyond it."""
 Place = tuple[int, ...]
 """The position of a particle in each of the groups around it, outermost first."""
 
@@ -41,76 +42,102 @@ class Slot(NamedTuple):
     groups: tuple[Group, ...] = ()
 
 
-def compare_content(old: Type, new: Type, children: list[Child]) -> Iterator[Finding]:
+def compare_content(
+    old: Type, new: Type, children: list[Child], budget: Budget
+) -> Iterator[Finding]:
     """Yield what differs at this level, and add to `children` the types to compare next."""
+    olds, news = _slots(old), _slots(new)
     pairs, removed, added = match(
-        _slots(old),
-        _slots(new),
-        lambda slot: (step(slot.field), slot.field.namespace),
+        olds,
+        news,
+        lambda slot: (_key(slot), slot.place),
+        _key,
         lambda slot: step(slot.field),
     )
+    elements = sorted((pair for pair in pairs if pair[0].place), key=lambda pair: pair[0].place)
+    runs, doubts = None, []
+    try:
+        renamed = [(before.field, after.field) for before, after in elements]
+        runs = compare_models(old.content, new.content, renamed, budget)
+    except PatternError:
+        doubts = [Finding(DOUBTFUL, "fields regrouped, in a way too large to be compared in full")]
+    accepts_all = bool(runs and runs.exact and runs.lost is None)
     kept_old = {slot.place[:n] for slot, _ in pairs for n in range(len(slot.place))}
     kept_new = {slot.place[:n] for _, slot in pairs for n in range(len(slot.place))}
-    for slot in removed:
+    # A name may stand at several places of a type, and is only gone when it has left them all.
+    old_names, new_names = ({_key(slot): slot for slot in side} for side in (olds, news))
+    again = [(slot, new_names[_key(slot)]) for slot in removed if _key(slot) in new_names]
+    again += [(old_names[_key(slot)], slot) for slot in added if _key(slot) in old_names]
+    found = []
+    for slot in (slot for slot in removed if _key(slot) not in new_names or not runs):
         required = _is_required(slot, kept_old)
+        verdict = DIFFERENT if required else _LOST_OPTIONAL
         description = f"{_noun(slot.field, required)} removed"
-        yield Finding(DIFFERENT if required else _LOST_OPTIONAL, description, step(slot.field))
-    for slot in added:
-        required = _is_required(slot, kept_new)
+        if accepts_all if slot.place else _admits([new.any_attribute], slot.field):
+            verdict = verdict._replace(request="warning")
+            description += ", though a wildcard admits it"
+        found.append(Finding(verdict, description, step(slot.field)))
+    wildcards = [slot.field for slot in olds if slot.field.wildcard]
+    for slot in (slot for slot in added if _key(slot) not in old_names or not runs):
+        required = _is_required(slot, kept_new) and not (slot.place and accepts_all)
+        verdict = _GAINED_REQUIRED if required else EXTENDED
         description = f"{_noun(slot.field, required)} added"
-        yield Finding(_GAINED_REQUIRED if required else EXTENDED, description, step(slot.field))
-    for before, after in pairs:
-        yield from _occurrences(before, after)
-        yield from compare_field(before.field, after.field, step(before.field), children)
-    elements = sorted((pair for pair in pairs if pair[0].place), key=lambda pair: pair[0].place)
-    yield from _choices(elements)
-    yield from _order(elements)
+        if not required and _admits(wildcards, slot.field):
+            verdict = DOUBTFUL
+            description += ", where a wildcard admitted any value"
+        found.append(Finding(verdict, description, step(slot.field)))
+    for before, after in pairs + again:
+        if not before.place:
+            found += _occurrences(before, after)
+        found += compare_field(before.field, after.field, step(before.field), children)
+    arranged = [finding for pair in elements for finding in _occurrences(*pair)]
+    arranged += (*_choices(elements), *_order(elements))
+    yield from found + doubts
+    yield from _corrected(arranged, runs, found) if runs else arranged
 
 
-def compare_field(old: Field, new: Field, at: str, children: list[Child]) -> Iterator[Finding]:
-    if old.namespace != new.namespace:
-        if old.namespace and new.namespace:
-            description = changed("namespace", old.namespace, new.namespace)
-        else:
-            description = f"{old.kind} is now {'qualified' if new.namespace else 'unqualified'}"
-        yield Finding(DIFFERENT, description, at, sweeping=True)
-    elif old.namespace in WELL_KNOWN:
-        return
-    if old.nillable != new.nillable:
-        # A client that copes with an absent field is likely to cope with a nil one.
-        wider = WIDER if old.min_occurs else EXTENDED
-        description = "may now be nil" if new.nillable else "may no longer be nil"
-        yield Finding(wider if new.nillable else NARROWER, description, at)
-    if old.abstract != new.abstract:
-        yield abstractness("element", new.abstract, at)
-    if old.fixed != new.fixed:
-        verdict = compare_constraint(old.fixed, new.fixed)
-        yield Finding(verdict, changed("fixed value", old.fixed, new.fixed), at)
-    if old.default != new.default:
-        yield Finding(DOUBTFUL, changed("default", old.default, new.default), at)
-    children.append((at, old.type, new.type))
-    if old.substitutes or new.substitutes:
-        pairs, removed, added = match(old.substitutes, new.substitutes, step)
-        for field in removed:
-            yield Finding(NARROWER, f"substitute {shown(field.name)} removed", at)
-        for field in added:
-            yield Finding(EXTENDED, f"substitute {shown(field.name)} added", at)
-        for before, after in pairs:
-            yield from compare_field(before, after, step(before), children)
+def _corrected(arranged: list[Finding], runs: Runs, others: list[Finding]) -> list[Finding]:
+    """Rules name a change well but judge nested groups badly, so the runs have the last word."""
+    found = []
+    for finding in arranged:
+        request, response = finding.verdict
+        if runs.exact:
+            request = "compatible" if runs.lost is None else request
+            response = "compatible" if runs.gained is None else response
+        if (request, response) != SAME:
+            found.append(finding._replace(verdict=Verdict(request, response)))
+    for side, verdict, when, run, among_kept in (
+        (0, NARROWER, "no longer", runs.lost, runs.lost_among_kept),
+        (1, WIDER, "now", runs.gained, runs.gained_among_kept),
+    ):
+        if run is None or any(finding.verdict[side] == "breaking" for finding in found):
+            continue
+        # A field that came or went explains the runs that hold it, but no others.
+        explained = ("breaking",) if verdict == NARROWER else ("breaking", "warning")
+        if among_kept or not any(finding.verdict[side] in explained for finding in others):
+            found.append(Finding(verdict, f"fields regrouped: {when} accepts {among_kept or run}"))
+    if not (found or others) and runs.regrouped:
+        found.append(Finding(SAME, "fields regrouped, which accepts the same messages"))
+    return found
 
 
-def abstractness(noun: str, abstract: bool, at: str = "") -> Finding:
-    if abstract:
-        return Finding(NARROWER, f"{noun} is now abstract", at)
-    return Finding(EXTENDED, f"{noun} is no longer abstract", at)
+def _key(slot: Slot) -> tuple[str, object]:
+    return step(slot.field), slot.field.wildcard or slot.field.namespace
 
 
-def step(field: Field) -> str:
-    return f"@{field.name}" if field.kind == "attribute" else field.name
+def _admits(fields: Sequence[Field | None], field: Field) -> bool:
+    """Is one of the fields a wildcard that takes this one without a declaration?"""
+    wildcards = (
+        each.wildcard for each in fields if each and each.wildcard and each.kind == field.kind
+    )
+    lenient = (each for each in wildcards if each.process != "strict")
+    return not field.wildcard and any(each.allows(field.namespace) for each in lenient)
 
 
 def _slots(type_: Type) -> list[Slot]:
-    slots = [Slot(field, field.min_occurs) for field in type_.attributes]
+    slots = [
+        Slot(field, field.min_occurs) for field in (*type_.attributes, type_.any_attribute) if field
+    ]
     if not type_.content:
         return slots
     placed = zip(type_.content.fields(), _places(type_.content, (), ()), strict=True)

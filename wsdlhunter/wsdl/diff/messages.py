@@ -6,29 +6,34 @@ through the pairs that lead to a change, so recursion and shared types cost noth
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from wsdlhunter.wsdl.diff.content import Child, abstractness, compare_content, compare_field
+from wsdlhunter.wsdl.diff.content import compare_content
+from wsdlhunter.wsdl.diff.fields import Child, abstractness, compare_field
 from wsdlhunter.wsdl.diff.values import compare_values
 from wsdlhunter.wsdl.diff.verdicts import (
     DIFFERENT,
     DOUBTFUL,
     EXTENDED,
     NARROWER,
+    SAME,
     WIDER,
     Change,
     Finding,
     changed,
     match,
     shown,
+    verdict_of,
 )
 from wsdlhunter.wsdl.outline import type_label
+from wsdlhunter.wsdl.schema.automata import Budget
 from wsdlhunter.wsdl.schema.fields import Field, Group, Type
 from wsdlhunter.wsdl.schema.simple_types import is_opaque
 
 _MAX_COMPARED = 1_000_000  # Fields. Two recursive graphs can pair each type with every other.
 _COST_OF_PAIRING_AGAIN = 50
+_MAX_SEARCHED = 6_000_000  # Steps of automata, after which no more inclusions are shown.
 _MAX_TRACED = 200_000  # Steps of paths, after which a change is given one path only.
 _MAX_PATHS = 4  # To one changed type within one message.
 _MAX_STEPS_SHOWN = 24
@@ -56,6 +61,7 @@ class Messages:
         self._pending: list[tuple[_Pair, Type, Type]] = []
         self._paired: set[Type] = set()
         self._compared = self._traced = 0
+        self._budget = Budget(_MAX_SEARCHED)
 
     def compare(
         self,
@@ -81,7 +87,7 @@ class Messages:
             before, after = (
                 Type("complex", content=Group(compositor, tuple(fields))) for fields in (old, new)
             )
-            root.findings += compare_content(before, after, children)
+            root.findings += compare_content(before, after, children, self._budget)
         self._link(root, children, encoded)
         while self._pending:
             self._explore(*self._pending.pop(), encoded)
@@ -92,7 +98,7 @@ class Messages:
         if self._compared > _MAX_COMPARED:
             pair.findings = [Finding(DOUBTFUL, "too large to be compared in full", sweeping=True)]
         else:
-            pair.findings = list(_compare_types(old, new, encoded, children))
+            pair.findings = list(_compare_types(old, new, encoded, children, self._budget))
         self._compared += 1 + len(children) + len(pair.findings) + len(old.enumeration)
         self._compared += _COST_OF_PAIRING_AGAIN * (old in self._paired and new in self._paired)
         self._paired.update((old, new))
@@ -156,7 +162,9 @@ def _is_wrapper(fields: Sequence[Field]) -> bool:
     return fields[0].type.kind in ("complex", "unresolved")
 
 
-def _compare_types(old: Type, new: Type, encoded: bool, children: list[Child]) -> Iterator[Finding]:
+def _compare_types(
+    old: Type, new: Type, encoded: bool, children: list[Child], budget: Budget
+) -> Iterator[Finding]:
     labels = type_label(old), type_label(new)
     if is_opaque(old) or is_opaque(new):
         if old.name != new.name and old.name and new.name and is_opaque(old) == is_opaque(new):
@@ -171,21 +179,24 @@ def _compare_types(old: Type, new: Type, encoded: bool, children: list[Child]) -
         yield Finding(WIDER if new.kind == "any" else NARROWER, changed("type", *labels))
         return
     if bool(old.builtin) != bool(new.builtin) or (old.kind == "array") != (new.kind == "array"):
-        yield Finding(DIFFERENT, changed("type", *labels))
+        lost, gained = not _takes_text_of(new, old), not _takes_text_of(old, new)
+        yield Finding(verdict_of(lost, gained), changed("type", *labels))
+        if not (lost and gained):
+            before, after = (replace(each, content=None) for each in (old, new))
+            yield from compare_content(before, after, children, budget)
         return
     if encoded and old.name != new.name and old.builtin == new.builtin:
         description = changed("type name, which SOAP encoding sends,", old.name, new.name)
         yield Finding(DIFFERENT, description)
-    before, after = (t.base.name if t.base and is_opaque(t.base) else None for t in (old, new))
-    if before != after:
-        yield Finding(DOUBTFUL, changed("base type, whose fields are unknown,", before, after))
-    yield from compare_values(old, new, encoded)
-    if old.builtin == new.builtin:
-        yield from _members(old, new, children)
+    was, now = (t.base.name if t.base and is_opaque(t.base) else None for t in (old, new))
+    if was != now:
+        yield Finding(DOUBTFUL, changed("base type, whose fields are unknown,", was, now))
+    elif old.builtin:
+        yield from compare_values(old, new, encoded, budget)
     if old.kind == "array" and len(old.fields) == len(new.fields) == 1:
         children.append(("item", old.fields[0].type, new.fields[0].type))  # Its name is free.
     else:
-        yield from compare_content(old, new, children)
+        yield from compare_content(old, new, children, budget)
     if old.mixed != new.mixed:
         description = f"text between the fields is {'now' if new.mixed else 'no longer'} allowed"
         yield Finding(EXTENDED if new.mixed else NARROWER, description)
@@ -194,21 +205,23 @@ def _compare_types(old: Type, new: Type, encoded: bool, children: list[Child]) -
     yield from _subtypes(old, new, children)
 
 
-def _members(old: Type, new: Type, children: list[Child]) -> Iterator[Finding]:
-    pairs, removed, added = match(
-        old.members,
-        new.members,
-        lambda member: (member.builtin, member.enumeration, member.facets),
-        lambda member: member.builtin,
-        lambda member: None,
-    )
-    children += [("", before, after) for before, after in pairs]
-    yield from (Finding(NARROWER, f"{type_label(each)} removed from its union") for each in removed)
-    yield from (Finding(WIDER, f"{type_label(each)} added to its union") for each in added)
+def _takes_text_of(wide: Type, narrow: Type) -> bool:
+    """Mixed content without required fields takes any text, and free text takes no content."""
+    if "array" in (wide.kind, narrow.kind):
+        return False
+    if narrow.builtin:
+        return wide.mixed and (not wide.content or wide.content.may_be_empty)
+    return not narrow.content and wide.builtin == "string" and not (wide.facets or wide.enumeration)
 
 
 def _subtypes(old: Type, new: Type, children: list[Child]) -> Iterator[Finding]:
     pairs, removed, added = match(old.derived, new.derived, lambda each: each.name, type_label)
+    if removed or added:  # One that moved up or down the hierarchy may still be sent.
+        pairs, removed, added = match(
+            old.subtypes(), new.subtypes(), lambda each: each.name, type_label
+        )
+        if not (removed or added):
+            yield Finding(SAME, "subtypes now derive from other bases")
     for before, after in pairs:
         # With no step of their own, the fields that they inherit are reported only once.
         children.append(("", before, after))

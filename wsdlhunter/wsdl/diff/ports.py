@@ -1,33 +1,48 @@
 """Compare the ways in to a service. Clients pick a port or binding by name, so names count."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from wsdlhunter.wsdl.diff.verdicts import Change, Severity, changed, listed, match, shown
 from wsdlhunter.wsdl.model import Service, protocol_label
 
 
+class _Port(NamedTuple):
+    name: str
+    protocol: str
+
+
 def compare_ports(old: Service, new: Service) -> Iterator[Change]:
-    pairs, removed, added = match(
-        old.endpoints,
-        new.endpoints,
-        lambda port: (port.name, port.protocol),
-        lambda port: port.name,
-    )
+    before, after = _addresses(old), _addresses(new)
+    pairs, removed, added = match(before, after, lambda port: port, lambda port: port.name)
     for port in removed:
         yield Change("breaking", shown(port.name), f"{protocol_label(port.protocol)} port removed")
     for port in added:
         yield Change("compatible", shown(port.name), f"{protocol_label(port.protocol)} port added")
-    moves: dict[tuple[str, str], list[str]] = {}
-    for before, after in pairs:
-        if before.protocol != after.protocol:
-            labels = protocol_label(before.protocol), protocol_label(after.protocol)
+    moves: dict[tuple[Severity, str], list[str]] = {}
+    for one, other in pairs:
+        if one.protocol != other.protocol:
+            labels = protocol_label(one.protocol), protocol_label(other.protocol)
             what = "SOAP version" if all("SOAP" in label for label in labels) else "protocol"
-            yield Change("breaking", shown(before.name), changed(what, *labels))
-        if before.address != after.address:
-            moves.setdefault((before.address, after.address), []).append(before.name)
-    for (source, target), names in moves.items():
-        description = f"endpoint address moved from {shown(source)} to {shown(target)}"
-        yield Change("warning", listed(names), description)
+            yield Change("breaking", shown(one.name), changed(what, *labels))
+        lost = shown(", ".join(sorted(before[one] - after[other])))
+        gained = shown(", ".join(sorted(after[other] - before[one])))
+        move: tuple[Severity, str] = "warning", f"endpoint address moved from {lost} to {gained}"
+        if before[one] < after[other]:
+            move = "compatible", f"endpoint address {gained} added"
+        elif after[other] < before[one]:
+            move = "warning", f"endpoint address {lost} removed"
+        if before[one] != after[other]:
+            moves.setdefault(move, []).append(one.name)
+    for (severity, description), names in moves.items():
+        yield Change(severity, listed(names), description)
+
+
+def _addresses(service: Service) -> dict[_Port, set[str]]:
+    ports: dict[_Port, set[str]] = {}
+    for endpoint in service.endpoints:
+        ports.setdefault(_Port(endpoint.name, endpoint.protocol), set()).add(endpoint.address)
+    return ports
 
 
 def compare_bindings(old: Service, new: Service) -> Iterator[Change]:

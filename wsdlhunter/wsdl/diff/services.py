@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from wsdlhunter.wsdl.contract import contract_hash
 from wsdlhunter.wsdl.diff.messages import Messages
+from wsdlhunter.wsdl.diff.policies import compare_policies
 from wsdlhunter.wsdl.diff.ports import binding_protocols, compare_bindings, compare_ports
 from wsdlhunter.wsdl.diff.verdicts import (
     SEVERITIES,
@@ -17,16 +18,22 @@ from wsdlhunter.wsdl.diff.verdicts import (
 from wsdlhunter.wsdl.model import (
     BoundOperation,
     Description,
+    Endpoint,
     Message,
     Operation,
     Payload,
     Service,
+    action_of,
+    addressing_of,
+    policy_of,
+    ports_by_binding,
     protocol_label,
 )
 
 __all__ = ["Change", "Severity", "compare", "compare_descriptions"]
 
 MAX_CHANGES = 1000  # Of each severity.
+LEFT_OUT = " more were left out"
 
 
 def compare(old: Service, new: Service) -> list[Change]:
@@ -91,7 +98,7 @@ def _bounded(changes: Iterable[Change], path: str) -> list[Change]:
         alike = [change for change in distinct if change.severity == severity]
         kept += alike[:MAX_CHANGES]
         if len(alike) > MAX_CHANGES:
-            kept.append(Change(severity, path, f"{len(alike) - MAX_CHANGES} more were left out"))
+            kept.append(Change(severity, path, f"{len(alike) - MAX_CHANGES}{LEFT_OUT}"))
     return kept
 
 
@@ -100,10 +107,12 @@ class _Interfaces:
         self._old, self._new = old, new
         self._messages = Messages()
         self._shared = {*binding_protocols(old).values()} & {*binding_protocols(new).values()}
+        self._ports = ports_by_binding(old), ports_by_binding(new)
+        self._common: dict[tuple[Severity, str], dict[str, str]] = {}
+        """Changes of policy and transport, each with the path that it has in each operation."""
 
     def changes(self) -> Iterator[Change]:
         old, new = self._old, self._new
-        yield from _security(shown(new.name), set(old.security), set(new.security))
         yield from compare_bindings(old, new)
         yield from self.operations()
 
@@ -119,11 +128,26 @@ class _Interfaces:
         yield from (Change("compatible", shown(op.name), "operation added") for op in added)
         for before, after in pairs:
             yield from self._operation(before, after)
+        bound = {
+            shown(before.name) for before, after in pairs if before.bindings and after.bindings
+        }
+        for (severity, description), paths in self._common.items():
+            everywhere = paths.keys() == bound
+            for path in [shown(self._new.name)] if everywhere else paths.values():
+                yield Change(severity, path, description)
 
     def _operation(self, old: Operation, new: Operation) -> Iterator[Change]:
         name = shown(old.name)
         if old.pattern != new.pattern:
             yield Change("breaking", name, changed("pattern", old.pattern, new.pattern))
+        for side, one, other in (
+            ("request", old.input, new.input),
+            ("response", old.output, new.output),
+        ):
+            if one and other and one.known != other.known:
+                which = "new" if one.known else "old"
+                description = f"cannot be compared: its {which} message is not defined"
+                yield Change("breaking" if one.known else "warning", f"{name}/{side}", description)
         pairs, removed, added = match(
             old.bindings,
             new.bindings,
@@ -138,15 +162,23 @@ class _Interfaces:
         for before, after in sorted(
             pairs, key=lambda pair: not pair[0].protocol.startswith("soap")
         ):
-            for change in self._bound(name, before, after):
+            for change in self._bound(old, new, before, after):
                 if before.protocol.startswith("soap") or not has_soap:
                     through_soap.add(change)
                     yield change
                 elif change not in through_soap:
                     yield Change(change.severity, change.path, f"{change.description} (plain HTTP)")
         if not pairs:
-            yield from self._payload(name, _unbound(old.input), _unbound(new.input), True)
-            yield from self._payload(name, _unbound(old.output), _unbound(new.output), False)
+            for request, one, other in (
+                (True, old.input, new.input),
+                (False, old.output, new.output),
+            ):
+                if one and other and one.known and other.known:
+                    path = _path(name, request)
+                    yield from _stated_actions(path, one.action, other.action)
+                    yield from self._messages.compare(
+                        one.fields, other.fields, path, request=request
+                    )
         yield from self._faults(name, old, new)
 
     def _unpaired(
@@ -167,7 +199,10 @@ class _Interfaces:
             elif any(port.binding == bound.binding for port in other_service.endpoints):
                 yield Change(severity, name, f"{when} in the binding {shown(bound.binding.local)}")
 
-    def _bound(self, name: str, old: BoundOperation, new: BoundOperation) -> Iterator[Change]:
+    def _bound(
+        self, was: Operation, now: Operation, old: BoundOperation, new: BoundOperation
+    ) -> Iterator[Change]:
+        name = shown(was.name)
         for what, before, after in (
             ("SOAP action", old.action, new.action),
             ("style", old.style, new.style),
@@ -175,26 +210,39 @@ class _Interfaces:
         ):
             if before != after:
                 yield Change("breaking", name, changed(what, before, after))
-        everywhere = set(self._old.security) ^ set(self._new.security)
-        yield from _security(name, set(old.security) - everywhere, set(new.security) - everywhere)
-        yield from self._payload(name, old.input, new.input, True)
-        yield from self._payload(name, old.output, new.output, False)
+        if old.transport != new.transport:
+            description = changed("transport", old.transport, new.transport)
+            self._common.setdefault(("breaking", description), {})[name] = name
+        olds, news = self._ports[0].get(old.binding, []), self._ports[1].get(new.binding, [])
+        ports: list[tuple[Endpoint | None, Endpoint | None]] = []
+        ports += match(olds, news, lambda port: port.name, lambda port: None)[0] or [(None, None)]
+        for request, one, other, messages in (
+            (True, old.input, new.input, (was.input, now.input)),
+            (False, old.output, new.output, (was.output, now.output)),
+        ):
+            if not (one and other):
+                continue
+            path = _path(name, request)
+            for first, second in ports:
+                for found in compare_policies(policy_of(one, first), policy_of(other, second)):
+                    self._common.setdefault(found, {}).setdefault(name, name if request else path)
+            before, after = action_of(was, old, request), action_of(now, new, request)
+            if before != after and any(addressing_of(one, port) for port, _ in ports):
+                # Unless it is stated, a request's is its SOAP action, which is reported above.
+                if (before, after) != (old.action, new.action):
+                    yield Change("breaking", path, changed("WS-Addressing action", before, after))
+            else:
+                yield from _stated_actions(path, one.action, other.action, before, after)
+            if len({message and message.known for message in messages}) == 1:
+                yield from self._payload(name, one, other, request)
 
-    def _payload(
-        self, name: str, old: Payload | None, new: Payload | None, request: bool
-    ) -> Iterator[Change]:
-        if not (old and new):
-            return
-        path = f"{name}/{'request' if request else 'response'}"
+    def _payload(self, name: str, old: Payload, new: Payload, request: bool) -> Iterator[Change]:
+        path = _path(name, request)
         if old.use != new.use:
             yield Change("breaking", path, changed("use", old.use, new.use))
         if old.wrapper and new.wrapper and old.wrapper != new.wrapper:
             description = changed("namespace", old.wrapper.namespace, new.wrapper.namespace)
             yield Change("breaking", path, description)
-        if old.action != new.action:
-            # One that is not stated has a default, which the stated one may merely spell out.
-            severity: Severity = "breaking" if old.action and new.action else "warning"
-            yield Change(severity, path, changed("WS-Addressing action", old.action, new.action))
         yield from _media(path, _content_types(old), _content_types(new), request)
         encoded = old.use == new.use == "encoded"
         compare = self._messages.compare
@@ -228,15 +276,30 @@ class _Interfaces:
             if before.action != after.action:
                 description = changed("WS-Addressing action", before.action, after.action)
                 yield Change("warning", path, description)
-            yield from self._messages.compare(before.fields, after.fields, path, request=False)
+            if before.known != after.known:
+                yield Change(
+                    "warning", path, "cannot be compared: one side's message is not defined"
+                )
+            else:
+                yield from self._messages.compare(before.fields, after.fields, path, request=False)
 
 
 def _outline(message: Message | None) -> tuple[tuple[str, str], ...]:
     return tuple((field.name, field.type.builtin) for field in message.fields) if message else ()
 
 
-def _unbound(message: Message | None) -> Payload | None:
-    return Payload(message.fields, action=message.action) if message else None
+def _path(name: str, request: bool) -> str:
+    return f"{name}/{'request' if request else 'response'}"
+
+
+def _stated_actions(path: str, old: str, new: str, *in_effect: str) -> Iterator[Change]:
+    """An action that is not stated has a default, which a stated one may merely spell out."""
+    if old != new:
+        severity: Severity = "breaking" if old and new else "warning"
+        same = len(set(in_effect)) == 1
+        yield Change(
+            "compatible" if same else severity, path, changed("WS-Addressing action", old, new)
+        )
 
 
 def _content_types(payload: Payload) -> set[str]:
@@ -251,10 +314,3 @@ def _media(path: str, old: set[str], new: set[str], request: bool) -> Iterator[C
     if gained := sorted(new - old):
         severity = "compatible" if request else "warning"
         yield Change(severity, path, f"content type {listed(gained)} added")
-
-
-def _security(path: str, old: set[str], new: set[str]) -> Iterator[Change]:
-    if gained := sorted(new - old):
-        yield Change("breaking", path, f"security policy now asks for {listed(gained)}")
-    if lost := sorted(old - new):
-        yield Change("warning", path, f"security policy no longer asks for {listed(lost)}")

@@ -45,6 +45,12 @@ WIDER = Verdict("compatible", "breaking")
 EXTENDED = Verdict("compatible", "warning")
 DIFFERENT = Verdict("breaking", "breaking")
 DOUBTFUL = Verdict("warning", "warning")
+SAME = Verdict("compatible", "compatible")
+
+
+def verdict_of(lost: bool, gained: bool) -> Verdict:
+    """A request breaks by what is no longer accepted, and a response by what now is."""
+    return Verdict("breaking" if lost else "compatible", "breaking" if gained else "compatible")
 
 
 def match(

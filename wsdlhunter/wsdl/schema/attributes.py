@@ -26,15 +26,14 @@ def wildcard_field(
     return Field("*", written, ANY, kind, low, high, wildcard=wildcard)
 
 
-def inherit(own: Attributes, base: Type, extends: bool) -> Attributes:
-    """An extension adds its base's wildcard to its own, and a restriction drops it."""
-    attributes: Attributes = {}
-    for field in base.attributes:
-        if not field.wildcard:
-            attributes[field.namespace, field.name] = field
-        elif extends and (mine := own.setdefault(WILDCARD, field)).wildcard:
-            own[WILDCARD] = replace(mine, wildcard=mine.wildcard.union(field.wildcard))
-    return attributes | own
+def set_attributes(target: Type, own: Attributes, base: Type, extends: bool) -> None:
+    """An extension adds its base's wildcard to its own, and a restriction drops the base's."""
+    mine, inherited = own.pop(WILDCARD, None), base.any_attribute if extends else None
+    if mine and mine.wildcard and inherited and inherited.wildcard:
+        mine = replace(mine, wildcard=mine.wildcard.union(inherited.wildcard))
+    target.any_attribute = mine or inherited
+    attributes = {(field.namespace, field.name): field for field in base.attributes} | own
+    target.attributes = tuple([field for field in attributes.values() if field.max_occurs])
 
 
 def _add_wildcard(into: Attributes, field: Field, own: bool) -> None:

@@ -54,6 +54,8 @@ class Type(_Annotated):
     derived: tuple[Type, ...] = ()
     """Direct subtypes, which a message may send in this one's place by `xsi:type`."""
     declaration: Element | None = None
+    any_attribute: Field | None = None
+    """The wildcard for attributes that are not declared."""
     extends: bool = False
     """It derives from its base by extension."""
     blocks: frozenset[str] = frozenset()
@@ -67,6 +69,15 @@ class Type(_Annotated):
     def fields(self) -> tuple[Field, ...]:
         """Elements in order, then attributes, each with the cardinality it has in effect."""
         return (*(self.content.fields() if self.content else ()), *self.attributes)
+
+    def subtypes(self) -> list[Type]:
+        """Those that derive from it, directly or not."""
+        found = dict.fromkeys(self.derived)
+        pending = list(found)
+        for each in pending:  # Grows.
+            pending += [subtype for subtype in each.derived if subtype not in found]
+            found.update(dict.fromkeys(each.derived))
+        return list(found)
 
     def __repr__(self) -> str:
         return f"<{self.kind} type {self.name or '(anonymous)'}>"
@@ -95,6 +106,14 @@ class Field(_Annotated):
     constraints: tuple[Identity, ...] = ()
     blocks: frozenset[str] = frozenset()
     """As for a type, and `substitution` for the members of its substitution group."""
+
+    @property
+    def barred(self) -> list[str]:
+        """The kinds of subtype that its type has, and that may not be sent here."""
+        if not (blocks := self.blocks | self.type.blocks):
+            return []
+        kinds = {"extension" if each.extends else "restriction" for each in self.type.subtypes()}
+        return sorted(blocks & kinds)
 
     def occurring(self, min_occurs: int, max_occurs: int | None) -> Field:
         if min_occurs == self.min_occurs and max_occurs == self.max_occurs:

@@ -1,5 +1,6 @@
 """Identity constraints (`unique`, `key`, `keyref`), with the prefixes in their paths resolved."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -10,6 +11,7 @@ Path = tuple[str, ...]
 """Steps such as `{urn:a}item`, `@id` and `*`. `//` stands for a leading `.//`, and `.` is ()."""
 
 IDENTITY_KINDS = ("unique", "key", "keyref")
+_NAMESPACE = re.compile(r"\{[^}]*\}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +24,15 @@ class Identity:
     fields: tuple[tuple[Path, ...], ...]
     refers: "Identity | None" = None
     """The key of a `keyref`."""
+
+    def __str__(self) -> str:
+        """Such as `unique(item: @id)`."""
+        selector, *fields = (
+            "|".join("/".join(_NAMESPACE.sub("", step) for step in path) or "." for path in paths)
+            for paths in (self.selector, *self.fields)
+        )
+        text = f"{self.kind}({selector}: {', '.join(fields)})".replace("///", ".//")
+        return f"{text} to {self.refers}" if self.refers else text
 
 
 def read_identity(

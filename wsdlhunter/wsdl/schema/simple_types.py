@@ -101,6 +101,8 @@ def restrict_text(target: Type, base: Type, body: Element) -> None:
     target.facets = base.facets
     if values:
         # Patterns of one step are alternatives.
-        own = {kind: "|".join(sorted(texts)) for kind, texts in values.items()}
-        kept = [(kind, text) for kind, text in base.facets if kind == "pattern" or kind not in own]
-        target.facets = tuple(sorted(dict.fromkeys([*kept, *own.items()]), key=itemgetter(0)))
+        if "pattern" in values:
+            values["pattern"] = ["|".join(sorted(values["pattern"]))]
+        own = [(kind, text) for kind, texts in values.items() for text in texts]
+        kept = [each for each in base.facets if each[0] == "pattern" or each[0] not in values]
+        target.facets = tuple(sorted(dict.fromkeys(kept + own), key=itemgetter(0)))

@@ -13,7 +13,7 @@ from wsdlhunter.wsdl.schema.attributes import (
     ATTRIBUTE_KINDS,
     AttributeReader,
     Attributes,
-    inherit,
+    set_attributes,
     wildcard_field,
 )
 from wsdlhunter.wsdl.schema.declarations import (
@@ -176,8 +176,9 @@ class TypeGraph:
             text_base = next(inline, text_base)
         if target.kind == "simple" or (text_base and text_base.builtin):
             restrict_text(target, text_base or ANY_SIMPLE, body)
-            if not self._context.afford(len(target.enumeration) + len(target.members)):
-                target.enumeration = target.members = ()
+            size = len(target.enumeration) + len(target.members) + len(target.facets)
+            if not self._context.afford(size):
+                target.enumeration = target.members = target.facets = ()
         del self._unfilled[target]
 
     def _inline_types(self, node: Element, schema: Schema) -> list[Type]:
@@ -209,10 +210,8 @@ class TypeGraph:
                 if item
                 else target.content or self._join("sequence", [base.content], 1, 1)
             )
-        if base.attributes:
-            attributes = inherit(attributes, base, extends)
-        if attributes and self._context.afford(len(attributes)):
-            target.attributes = tuple([a for a in attributes.values() if a.max_occurs])
+        if self._context.afford(len(attributes) + len(base.attributes)):
+            set_attributes(target, attributes, base, extends)
 
     def _array_item(self, array_type: str, node: Element, schema: Schema) -> Type:
         """Read `xsd:int[][]`, an array of arrays. The ranks of `[,]` share one flat list."""
