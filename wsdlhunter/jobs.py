@@ -4,7 +4,18 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from wsdlhunter.config import Config
-from wsdlhunter.items import HostGap, HostTurn, Origin, Seed, ServiceItem, Task, UsageFiles, Visit
+from wsdlhunter.items import (
+    HostGap,
+    HostTurn,
+    Link,
+    Origin,
+    Seed,
+    ServiceItem,
+    Task,
+    UsageFiles,
+    Visit,
+    Zone,
+)
 
 
 @dataclass(slots=True)
@@ -45,6 +56,8 @@ class Delivery:
     turns: dict[str, HostTurn]
     held: dict[int, str]  # Task id to host, for tasks that are leased and not yet delivered.
     room: int
+    # Links that came of no page, each with its seed's number and its zone.
+    links: list[tuple[Link, int, Zone | None]] = field(default_factory=list)
     gives_back: bool = False  # It has let go of the leased tasks that are not in `held`.
 
 

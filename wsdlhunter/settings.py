@@ -27,10 +27,9 @@ DOWNLOADER_MIDDLEWARES_BASE = {
     },
 }
 DOWNLOADER = "wsdlhunter.frontier.engine.DirectDownloader"
-DOWNLOAD_HANDLERS = {
-    **dict.fromkeys(("http", "https"), "wsdlhunter.crawl.handler.GuardedHandler"),
-    **dict.fromkeys(("file", "ftp", "s3", "data")),
-}
+# Scrapy writes its own http handlers into the base, so ours go on top, and spiders check them.
+DOWNLOAD_HANDLERS_BASE: dict[str, str] = {}
+DOWNLOAD_HANDLERS = dict.fromkeys(("http", "https"), "wsdlhunter.crawl.handler.GuardedHandler")
 
 # Extract is the spider's callback. Its links are filtered, then all that is left is folded.
 SPIDER_MIDDLEWARES_BASE = {
@@ -44,7 +43,7 @@ ITEM_PIPELINES_BASE = {
     "wsdlhunter.pipelines.warc.pipeline.WarcPipeline": -20,
     "wsdlhunter.pipelines.commit.CommitPipeline": -10,
 }
-ITEM_PROCESSOR = "wsdlhunter.pipelines.commit.WriteChain"
+ITEM_PROCESSOR = "wsdlhunter.frontier.engine.WriteChain"
 
 EXTENSIONS_BASE = {
     "wsdlhunter.extensions.logs.ServiceStats": 0,
@@ -72,7 +71,7 @@ CONCURRENT_ITEMS = 1
 WARN_ON_GENERATOR_RETURN_VALUE = False
 
 LOG_LEVEL = "INFO"
-STATS_CLASS = "wsdlhunter.extensions.logs.PlainStats"
+STATS_CLASS = "wsdlhunter.frontier.engine.PlainStats"
 LOG_FORMATTER = "wsdlhunter.extensions.logs.QuietFormatter"
 FEED_EXPORT_ENCODING = "utf-8"
 FEED_EXPORTERS = {"csv": "wsdlhunter.extensions.feeds.TextCsvExporter"}

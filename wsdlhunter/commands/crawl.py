@@ -35,4 +35,4 @@ class Command(crawl.Command):
             logging.getLogger("wsdlhunter").error("%s", error)
             self.exitcode = FAILED
             return
-        self.exitcode = launch(process, self._create_crawler(args[0]), opts.spargs)
+        self.exitcode = launch(process, process.create_crawler(args[0]), opts.spargs)

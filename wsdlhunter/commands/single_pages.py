@@ -6,13 +6,15 @@ import logging
 from scrapy import Request
 from scrapy.core.downloader.handlers.base import BaseDownloadHandler
 from scrapy.crawler import Crawler
-from scrapy.exceptions import IgnoreRequest
+from scrapy.exceptions import IgnoreRequest, UsageError
 from scrapy.http import Headers, Response
 from scrapy.responsetypes import responsetypes
 from scrapy.settings import BaseSettings, Settings, default_settings
 
 from wsdlhunter.commands.launch import quieten
 from wsdlhunter.config import Config
+from wsdlhunter.crawl.requirements import keep_handler
+from wsdlhunter.errors import UserError
 from wsdlhunter.net.client import Client, HttpRequest
 from wsdlhunter.net.failures import FetchError
 from wsdlhunter.net.proxies import proxy_for
@@ -21,6 +23,7 @@ from wsdlhunter.urls import resolve, without_password
 
 logger = logging.getLogger("wsdlhunter")
 
+_HANDLER = f"{__name__}.SinglePageHandler"
 _MIDDLEWARES = ("defaultheaders", "useragent", "redirect")
 
 
@@ -34,6 +37,10 @@ class WithoutRun:
         _leave_out_the_run(self.settings)
         super().process_options(args, opts)  # type: ignore[misc]
         quieten(self.settings)
+        try:
+            keep_handler(self.settings, _HANDLER)
+        except UserError as error:
+            raise UsageError(str(error), print_help=False) from None
 
 
 def _leave_out_the_run(settings: BaseSettings) -> None:
@@ -47,7 +54,7 @@ def _leave_out_the_run(settings: BaseSettings) -> None:
             if path.split(".")[2] in _MIDDLEWARES
         },
         "DOWNLOAD_HANDLERS": settings.getdict("DOWNLOAD_HANDLERS")
-        | dict.fromkeys(("http", "https"), f"{__name__}.SinglePageHandler"),
+        | dict.fromkeys(("http", "https"), _HANDLER),
         "SPIDER_MIDDLEWARES_BASE": {"scrapy.spidermiddlewares.referer.RefererMiddleware": 700},
         "ITEM_PIPELINES_BASE": {},
         "EXTENSIONS_BASE": {},

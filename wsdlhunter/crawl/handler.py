@@ -62,7 +62,7 @@ class GuardedHandler(BaseDownloadHandler):
         meta = request.meta
         headers = {
             name.decode(): b", ".join(values).decode(errors="surrogateescape")
-            for name, values in dict.items(request.headers)
+            for name, values in request.headers.items()
         }
         proxy, address = meta.get("proxy"), request.url
         zone = meta["task"].zone if "task" in meta else meta.get("zone")

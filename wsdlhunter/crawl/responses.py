@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from scrapy.http import Response
 
+from wsdlhunter.frontier.engine import header_values
 from wsdlhunter.items import KEPT_HEADERS, Link, Outcome, Output, Task
 from wsdlhunter.text import storable
 from wsdlhunter.urls import resolve, url_key
@@ -25,8 +26,7 @@ def kept_headers(response: Response) -> dict[str, str]:
 
 
 def _last(response: Response, key: bytes) -> str:
-    """Scrapy's own look-up respells the name and the default each time."""
-    values: list[bytes] | None = dict.get(response.headers, key)
+    values = header_values(response.headers, key)
     return values[-1].decode(errors="surrogateescape") if values else ""
 
 
@@ -42,7 +42,10 @@ def follow_redirect(task: Task, location: str, most: int) -> Iterator[Output]:
     chain = [*task.context.get("redirects", ()), task.key]
     returns = chain.count(url_key(target))
     if returns > _RETURNS or len(chain) > most:
-        yield Outcome("redirect-loop", "it loops, or passes REDIRECT_MAX_TIMES", failed=True)
+        cause = (
+            "in a loop" if returns > _RETURNS else f"more than {most} times (REDIRECT_MAX_TIMES)"
+        )
+        yield Outcome("redirect-loop", f"it redirects {cause}", failed=True)
         return
     yield Outcome("redirect", target)
     context = {**task.context, "redirects": chain}

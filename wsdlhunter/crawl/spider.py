@@ -11,10 +11,13 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 from scrapy.settings import SETTINGS_PRIORITIES
 from scrapy.utils.project import ENVVAR
+from scrapy.utils.url import url_is_from_any_domain
 from twisted.python.failure import Failure
 
 from wsdlhunter.config import Config
 from wsdlhunter.crawl.arguments import NOT_IDENTITY, Arguments
+from wsdlhunter.crawl.requests import redirected
+from wsdlhunter.crawl.requirements import is_set, require_chain
 from wsdlhunter.crawl.responses import follow_redirect, header, kept_headers
 from wsdlhunter.downloadermiddlewares.conditional import UNCHANGED, can_revalidate
 from wsdlhunter.errors import UserError
@@ -24,6 +27,7 @@ from wsdlhunter.frontier.run import Run
 from wsdlhunter.frontier.writer_process import WriterProcess
 from wsdlhunter.items import (
     IMPORT,
+    WSDL,
     Capture,
     Link,
     Origin,
@@ -41,7 +45,7 @@ from wsdlhunter.net.failures import FetchError
 from wsdlhunter.net.mirrors import Mirror
 from wsdlhunter.scope import remedies
 from wsdlhunter.spidermiddlewares.visit import make_visit
-from wsdlhunter.urls import host_of, text_key
+from wsdlhunter.urls import host_of, resolve, text_key
 from wsdlhunter.wsdl.xml.sniff import sniff
 
 
@@ -82,10 +86,11 @@ class HunterSpider(Spider):
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
+        require_chain(settings := crawler.settings)
         spider = super().from_crawler(crawler, *args, **kwargs)
-        settings = crawler.settings
         spider.config = Config.load(settings.get)
-        spider.max_depth = settings.getint("DEPTH_LIMIT") or None
+        if is_set(settings, "DEPTH_LIMIT"):
+            spider.max_depth = settings.getint("DEPTH_LIMIT") or None
         spider._attempts = 1 + settings.getint("RETRY_TIMES") * settings.getbool("RETRY_ENABLED")
         spider._retry_statuses = {int(code) for code in settings.getlist("RETRY_HTTP_CODES")}
         robots = spider.arguments.choice("robots", "obey", "ignore")
@@ -109,16 +114,24 @@ class HunterSpider(Spider):
         spider.run = Run(crawler, spider._job(pace), pace, WriterProcess())
         return spider
 
+    @classmethod
+    def handles_request(cls, request: Request) -> bool:
+        return False  # Or `scrapy shell` would pick it by `allowed_domains`, and begin a run.
+
     def configure(self) -> None:
         """Read `self.arguments` and fill `self.seeds`. Raise UserError for a bad argument.
 
-        Seeds take the place of `start()`: they join the frontier once, with a new run.
+        Seeds join the frontier once, with a new run. So do `start_urls` and what `start()` yields.
         """
-        raise NotImplementedError
 
     def read(self, response: Response, task: Task) -> Iterator[Output]:
         """Extract from a response that is neither a redirect nor a WSDL or schema."""
-        raise NotImplementedError
+        if failure := self.http_failure(response):
+            yield failure
+
+    def adopt(self, link: Link, task: Task) -> Link:
+        """Give the link that a `scrapy.Request` has become what this spider's own links carry."""
+        return link
 
     def failed(self, task: Task, outcome: Outcome) -> Iterator[Output]:
         """A download gave no response. Links yielded here are not filtered."""
@@ -126,10 +139,15 @@ class HunterSpider(Spider):
 
     def out_of_scope(self, link: Link, task: Task) -> str | None:
         """The name of the rule that keeps a link out, if one does."""
+        domains = getattr(self, "allowed_domains", None)
+        if domains and link.kind not in (WSDL, IMPORT):
+            return None if url_is_from_any_domain(f"//{host_of(link.url)}", domains) else "off-site"
         return None
 
     def judge(self, summary: Summary) -> str | None:
         """Why a run that has reached its end counts as failed, if it does."""
+        if not (summary.seeds or any(summary.queues.values())):
+            return f"The spider {self.name} has no start URL. Give it `start_urls` or `configure`."
         return None if summary.services else could_not_look(summary.seeds)
 
     def closing_lines(self, summary: Summary) -> list[str]:
@@ -141,14 +159,10 @@ class HunterSpider(Spider):
         return Request(task.url, self.parse, errback=self._errback, meta=meta, dont_filter=True)
 
     def parse(self, response: Response, **kwargs: Any) -> Iterator[Output]:
-        if (task := response.meta.get("task")) is None:
-            return  # A user's own request, with no callback of its own.
+        task: Task = response.meta["task"]
         unchanged = UNCHANGED in response.flags
-        if 300 <= response.status < 400 and (location := header(response, "location")):
-            most = self.settings.getint("REDIRECT_MAX_TIMES")
-            yield from follow_redirect(
-                task, location, most * self.settings.getbool("REDIRECT_ENABLED")
-            )
+        if outputs := self.redirection(response, task):
+            yield from outputs
         elif unchanged and task.known and task.known.sha256:
             yield Capture(task.known.kind, kept_headers(response), sha256=task.known.sha256)
         elif "download_stopped" not in response.flags and (kind := sniff(response.body)):
@@ -169,20 +183,37 @@ class HunterSpider(Spider):
             f"http-{response.status}", detail, True, response.status in self._retry_statuses
         )
 
+    def redirection(self, response: Response, task: Task) -> list[Output]:
+        """What a redirect leads to. Nothing if the response is none."""
+        if not (300 <= response.status < 400 and (location := header(response, "location"))):
+            return []
+        if response.meta.get("dont_redirect") or not self.settings.getbool("REDIRECT_ENABLED"):
+            switch = (
+                "dont_redirect is set"
+                if response.meta.get("dont_redirect")
+                else "REDIRECT_ENABLED is off"
+            )
+            detail = f"it redirects to {resolve(task.url, location) or location}, and {switch}"
+            return [Outcome(f"http-{response.status}", detail, failed=True)]
+        outputs = follow_redirect(task, location, self.settings.getint("REDIRECT_MAX_TIMES"))
+        return [redirected(o, task, response.status) if isinstance(o, Link) else o for o in outputs]
+
+    def outcome_of(self, failure: Failure) -> Outcome:
+        error, url = failure.value, failure.request.url  # type: ignore[attr-defined]
+        if isinstance(error, FetchError):
+            return error.outcome
+        if isinstance(error, IgnoreRequest):
+            return Outcome("dropped", str(error) or "a middleware dropped it", failed=True)
+        self.logger.error("Could not download %s", url, exc_info=error)
+        return Outcome("download-error", type(error).__name__, failed=True)
+
     def will_retry(self, task: Task, outcome: Outcome) -> bool:
         return outcome.transient and task.attempts + 1 < self._attempts
 
     def _errback(self, failure: Failure) -> Iterator[Visit]:
         """Errbacks skip the spider middlewares, so this folds its own visit."""
-        task, error = failure.request.meta["task"], failure.value  # type: ignore[attr-defined]
-        if isinstance(error, FetchError):
-            outcome = error.outcome
-        elif isinstance(error, IgnoreRequest):
-            outcome = Outcome("dropped", str(error) or "a middleware dropped it", failed=True)
-        else:
-            self.logger.error("Could not download %s", task.url, exc_info=error)
-            outcome = Outcome("download-error", type(error).__name__, failed=True)
-        yield make_visit(self, task, self.failed(task, outcome))
+        task = failure.request.meta["task"]  # type: ignore[attr-defined]
+        yield make_visit(self, task, self.failed(task, self.outcome_of(failure)))
 
     def _read_through(self, archive: Archive) -> None:
         if not self.reads_archives:
@@ -197,7 +228,7 @@ class HunterSpider(Spider):
 
     def _pace(self) -> Pace:
         full = (self.arguments.choice("pace", "polite", "full") or self.default_pace) == "full"
-        hosts = frozenset(host_of(seed.link.url).removeprefix("www.") for seed in self.seeds)
+        hosts = {host_of(seed.link.url).removeprefix("www.") for seed in self.seeds}
         return Pace(full, self.arguments.seconds("delay"), self.config.polite_delay, hosts)
 
     def _job(self, pace: Pace) -> Job:

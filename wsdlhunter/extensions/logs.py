@@ -7,7 +7,6 @@ from scrapy import Spider
 from scrapy.crawler import Crawler
 from scrapy.extensions.corestats import CoreStats
 from scrapy.logformatter import LogFormatter
-from scrapy.statscollectors import MemoryStatsCollector
 
 from wsdlhunter.pipelines.commit import Committed
 
@@ -33,12 +32,6 @@ class QuietFormatter(LogFormatter):
         if isinstance(exception, Committed):
             return None
         return super().dropped(item, exception, *arguments)
-
-
-class PlainStats(MemoryStatsCollector):
-    """Without the base class's hook for a deprecated argument, which slows every attribute."""
-
-    __getattribute__ = object.__getattribute__
 
 
 class ServiceStats(CoreStats):

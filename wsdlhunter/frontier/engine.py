@@ -1,14 +1,24 @@
-"""Scrapy's downloader, without the steps that cost time and that nothing here needs."""
+"""Every use of Scrapy's private API. `tests/frontier/test_engine.py` fails when one changes.
 
+The subclasses that save time are measured by `python -m benchmarks engine`.
+"""
+
+from collections.abc import Iterable
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from pydispatch.dispatcher import getAllReceivers
-from scrapy import Request, signals
+from scrapy import Request, Spider, signals
+from scrapy.commands.runspider import _import_file
 from scrapy.core.downloader import Downloader
 from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares.stats import DownloaderStats
+from scrapy.http import Headers
+from scrapy.pipelines import ItemPipelineManager
+from scrapy.statscollectors import MemoryStatsCollector
 from scrapy.utils.defer import deferred_from_coro
+from scrapy.utils.spider import iter_spider_classes
 
 _SLOT_SIGNALS = (
     signals.request_reached_downloader,
@@ -19,6 +29,54 @@ _SLOT_SIGNALS = (
 
 def has_receivers(crawler: Crawler, *sent: object) -> bool:
     return any(any(getAllReceivers(crawler, signal)) for signal in sent)
+
+
+def wake(crawler: Crawler) -> None:
+    """Left to itself the engine looks at the scheduler again only every 5 s."""
+    if slot := crawler.engine._slot:
+        slot.nextcall.schedule()
+
+
+def is_idle(crawler: Crawler) -> bool:
+    """Is nothing being downloaded, parsed or piped?"""
+    slot = crawler.engine.scraper.slot
+    return not crawler.engine.downloader.active and slot is not None and slot.is_idle()
+
+
+async def send_items(crawler: Crawler, items: Iterable[Any]) -> None:
+    """Pass items that come of no response through the pipelines and into the feeds."""
+    scraper = crawler.engine.scraper
+    for item in items:
+        await scraper.start_itemproc_async(item, response=None)
+    # A closing scraper waits for its items, but only looks again when a response ends.
+    slot = scraper.slot
+    if slot and slot.closing and not slot.closing.called and slot.is_idle():
+        slot.closing.callback(crawler.spider)  # type: ignore[arg-type]
+
+
+def header_values(headers: Headers, name: bytes) -> list[bytes] | None:
+    """`name` is in title case. Scrapy's own look-up respells it and the default each time."""
+    return dict.get(headers, name)
+
+
+def spiders_in(path: Path) -> list[type[Spider]]:
+    if not (path.is_file() and path.suffix == ".py"):
+        return []
+    return list(iter_spider_classes(_import_file(path)))
+
+
+class WriteChain(ItemPipelineManager):
+    """Makes the last commit before any pipeline closes, so that each sees the last services."""
+
+    async def close_spider_async(self) -> None:
+        await self.crawler.spider.run.flush()  # type: ignore[union-attr]
+        await super().close_spider_async()
+
+
+class PlainStats(MemoryStatsCollector):
+    """Without the base class's hook for a deprecated argument, which slows every attribute."""
+
+    __getattribute__ = object.__getattribute__
 
 
 class DirectDownloader(Downloader):

@@ -30,7 +30,7 @@ class Pace:
     full: bool
     delay: float | None
     polite_delay: float
-    start_hosts: frozenset[str] = field(default_factory=frozenset)
+    start_hosts: set[str] = field(default_factory=set)
 
     def is_fast(self, task: Task, timing: Timing) -> bool:
         """Full pace is for hosts that the user named or runs, never for strangers'."""
@@ -74,7 +74,7 @@ def retry_after_seconds(header: str) -> float:
 
 def archive_pace(archive: Archive, asked: Pace) -> Pace:
     if not is_internet_archive(archive.host):
-        return replace(asked, start_hosts=frozenset([archive.host.removeprefix("www.")]))
+        return replace(asked, start_hosts={archive.host.removeprefix("www.")})
     delay = None if asked.delay is None else max(asked.delay, INTERNET_ARCHIVE_GAP)
     gap = max(INTERNET_ARCHIVE_GAP, 0 if asked.full else asked.polite_delay)
     return Pace(False, delay, gap)

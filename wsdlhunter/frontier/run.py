@@ -11,11 +11,14 @@ from scrapy.crawler import Crawler
 
 from wsdlhunter.errors import UserError
 from wsdlhunter.extensions.webhook import Webhook, failure_notice
+from wsdlhunter.frontier import engine
 from wsdlhunter.frontier.hosts import HostQueues
 from wsdlhunter.frontier.pace import Pace, Timing
 from wsdlhunter.frontier.writer_process import WriterProcess
-from wsdlhunter.items import ServiceItem, Task, Visit, Zone
+from wsdlhunter.items import Link, Seed, ServiceItem, Task, Visit, Zone
 from wsdlhunter.jobs import Delivery, Job, Joined, Receipt, Summary
+from wsdlhunter.spidermiddlewares.visit import key_of
+from wsdlhunter.urls import host_of, origin_of
 
 logger = logging.getLogger(__name__)
 
@@ -46,12 +49,34 @@ class Run:
         self._hosts = HostQueues(pace, per_host, self._wake_engine)
         self._held: dict[int, str] = {}
         self._visits: deque[Visit] = deque()
+        self._links: list[tuple[Link, int, Zone | None]] = []
         self._committing = 0
         self._pause = _BATCH_SECONDS
         self._stopping = False
         self._urgent = asyncio.Event()
         self._pump: asyncio.Task[None] | None = None
         self._emitting: asyncio.Task[None] | None = None
+
+    def add_seeds(self, seeds: list[Seed]) -> None:
+        """Call before `open`."""
+        self.job.seeds += seeds
+        if self.job.queue is None:
+            self.pace.start_hosts.update(
+                host_of(seed.link.url).removeprefix("www.") for seed in seeds
+            )
+
+    def add(self, link: Link) -> None:
+        """Queue a link that came of no page. Its address may be crawled text, so it is guarded."""
+        link.key = key_of(link)
+        seeds = enumerate(self.job.seeds)
+        own = next(
+            (n for n, each in seeds if origin_of(each.link.url) == origin_of(link.url)), None
+        )
+        self._links.append((link, own or 0, "public" if own is None else self.job.seeds[own].zone))
+        self._urgent.set()
+        if self.drained and not self._stopping:
+            self.drained = False
+            self._pump = asyncio.create_task(self._exchange_until_drained())
 
     async def open(self) -> None:
         self.joined = await self._writer.call("open", self.job)
@@ -151,7 +176,8 @@ class Run:
     def _delivery(self, room: int) -> Delivery:
         visits = list(self._visits)
         self._visits.clear()
-        return Delivery(visits, self._hosts.turns(), dict(self._held), room)
+        links, self._links = self._links, []
+        return Delivery(visits, self._hosts.turns(), dict(self._held), room, links=links)
 
     def _accept(self, receipt: Receipt) -> None:
         if receipt.leases_lost:
@@ -163,7 +189,7 @@ class Run:
                 self._held[task.id] = task.host
                 self._hosts.put(task)
         self._emit(receipt.services)
-        self.drained = receipt.drained
+        self.drained = receipt.drained and not self._links
         if receipt.queues:
             self._crawler.signals.send_catch_log(
                 PROGRESS, queues=receipt.queues, workers=receipt.workers
@@ -181,25 +207,16 @@ class Run:
         return not (self.started or self._hosts)
 
     def _emit(self, services: list[ServiceItem]) -> None:
-        scraper = self._crawler.engine.scraper
-
         async def emit(earlier: asyncio.Task[None] | None) -> None:
             if earlier:
                 await earlier
-            for item in services:
-                await scraper.start_itemproc_async(item, response=None)
-            # A closing scraper waits for its items, but only looks again when a response ends.
-            slot = scraper.slot
-            if slot and slot.closing and not slot.closing.called and slot.is_idle():
-                slot.closing.callback(self._crawler.spider)  # type: ignore[arg-type]
+            await engine.send_items(self._crawler, services)
 
         if services:
             self._emitting = asyncio.create_task(emit(self._emitting))
 
     def _wake_engine(self) -> None:
-        # Left to itself the engine looks again only every 5 s, and it has no public way to ask.
-        if slot := self._crawler.engine._slot:
-            slot.nextcall.schedule()
+        engine.wake(self._crawler)
 
 
 class SeenLinks:

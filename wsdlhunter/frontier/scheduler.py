@@ -1,7 +1,7 @@
 """Scrapy's scheduler, backed by the frontier in the catalog."""
 
 import asyncio
-from collections import deque
+import secrets
 from typing import Self
 
 from scrapy import Request, Spider, signals
@@ -11,8 +11,12 @@ from scrapy.exceptions import CloseSpider
 from scrapy.utils.defer import deferred_from_coro
 from twisted.internet.defer import Deferred
 
+from wsdlhunter.crawl.callbacks import make_request
+from wsdlhunter.crawl.requests import UnstorableRequest, as_link
+from wsdlhunter.crawl.requirements import require_handler
 from wsdlhunter.crawl.spider import HunterSpider, spider_of
 from wsdlhunter.errors import UserError
+from wsdlhunter.frontier import engine
 from wsdlhunter.items import Outcome
 from wsdlhunter.spidermiddlewares.visit import make_visit
 
@@ -25,7 +29,6 @@ class FrontierScheduler(BaseScheduler):
         self._run.stranded = self._end_stranded
         self._stopping: asyncio.Task[None] | None = None
         self._resumed: dict[int, Request] = {}
-        self._foreign: deque[Request] = deque()
         crawler.signals.connect(self._idle, signals.spider_idle)
 
     @classmethod
@@ -39,16 +42,20 @@ class FrontierScheduler(BaseScheduler):
         return deferred_from_coro(self._run.close(self._spider.judge))
 
     def has_pending_requests(self) -> bool:
-        return not self._run.failure and (bool(self._foreign) or not self._run.drained)
+        return not (self._run.failure or self._run.drained)
 
     def enqueue_request(self, request: Request) -> bool:
-        """Take a request that a middleware handed back, or one made by a user's own code."""
+        """Take a request that a middleware handed back, or one that came of no callback."""
         task = request.meta.get("task")
         if task is not None and task.id in self._run.started:
             self._resumed[task.id] = request
             self._run.put_back(task)
-        else:
-            self._foreign.append(request)
+            return True
+        try:
+            self._run.add(as_link(request, self._spider, secrets.token_hex(8)))
+        except UnstorableRequest as refusal:
+            self._spider.logger.error("%s", refusal)
+            return False
         return True
 
     def next_request(self) -> Request | None:
@@ -57,11 +64,9 @@ class FrontierScheduler(BaseScheduler):
             self._stopping = asyncio.create_task(self._crawler.engine.stop_async())
         if self._run.failure or self._stopping:
             return None
-        if self._foreign:
-            return self._foreign.popleft()
         while task := self._run.take():
             try:
-                request = self._resumed.pop(task.id, None) or self._spider.request_for(task)
+                request = self._resumed.pop(task.id, None) or make_request(self._spider, task)
             except ValueError:
                 outcome = Outcome("bad-url", "the URL is malformed", failed=True)
                 self._run.deliver(make_visit(self._spider, task, [outcome]))
@@ -73,15 +78,16 @@ class FrontierScheduler(BaseScheduler):
 
     async def _open(self) -> None:
         try:
-            await self._run.open()
+            require_handler(self._crawler.settings)  # Add-ons have had their say only now.
+            if not self._run.failure:
+                await self._run.open()
         except UserError as error:
             # Scrapy winds down cleanly only from a spider that it has finished opening.
             self._run.failure = str(error)
 
     def _end_stranded(self) -> None:
         """Scrapy never acknowledges a request, so one that some component dropped is found here."""
-        engine = self._crawler.engine
-        if not engine.downloader.active and engine.scraper.slot and engine.scraper.slot.is_idle():
+        if engine.is_idle(self._crawler):
             outcome = Outcome("dropped", "a middleware or pipeline dropped it", failed=True)
             for task in list(self._run.started.values()):
                 self._run.seen.clear()

@@ -4,7 +4,6 @@ from typing import Any, Self
 
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
-from scrapy.pipelines import ItemPipelineManager
 
 from wsdlhunter.crawl.spider import spider_of
 from wsdlhunter.items import Visit
@@ -27,12 +26,3 @@ class CommitPipeline:
             return item
         self._run.deliver(item)
         raise Committed("committed")
-
-
-class WriteChain(ItemPipelineManager):
-    """Makes the last commit before any pipeline closes, so that each sees the last services."""
-
-    async def close_spider_async(self) -> None:
-        assert self.crawler is not None
-        await spider_of(self.crawler).run.flush()
-        await super().close_spider_async()

@@ -1,15 +1,23 @@
 """Filter: keep the links that are new, within the limits, and in the spider's scope."""
 
 from collections.abc import AsyncIterator
+from itertools import count
 from typing import Any, Self
 
+from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
+from scrapy.utils.asyncgen import as_async_generator
 
+from wsdlhunter.crawl.callbacks import link_or_refusal
+from wsdlhunter.crawl.requests import as_link, may_leave_site
 from wsdlhunter.crawl.spider import spider_of
-from wsdlhunter.items import IMPORT, WSDL, Cut, Gap, Link, Outcome, Task
+from wsdlhunter.errors import UserError
+from wsdlhunter.items import IMPORT, WSDL, Cut, Gap, Link, Outcome, Seed, Task
 from wsdlhunter.scope.gaps import is_sibling
 from wsdlhunter.scope.traps import trap
+from wsdlhunter.spidermiddlewares.visit import key_of
+from wsdlhunter.urls import site_of
 
 
 class LinkFilterMiddleware:
@@ -25,13 +33,16 @@ class LinkFilterMiddleware:
         self, response: Response, result: AsyncIterator[Any]
     ) -> AsyncIterator[Any]:
         task: Task | None = response.meta.get("task")
-        kept = 0
+        kept, requests, refusal = 0, count(), None
         async for output in result:
+            if task and isinstance(output, Request):
+                output = link_or_refusal(self._spider, output, task, next(requests), response)
+                refusal = output if isinstance(output, Outcome) else refusal
             if task is None or not isinstance(output, Link):
                 yield output
             elif self._is_seen(output, task):
                 continue
-            elif rule := self._spider.out_of_scope(output, task):
+            elif rule := self._rule_against(output, task):
                 self._stats.inc_value(f"filter/{rule}")
                 if rule == "off-site" and is_sibling(output.url, task.url, task.zone):
                     yield Gap("out-of-scope", output.url, "out-of-scope")
@@ -44,6 +55,31 @@ class LinkFilterMiddleware:
             else:
                 kept += 1
                 yield output
+        if refusal:
+            yield refusal  # Last, so that no other outcome hides it.
+
+    async def process_start(self, start: AsyncIterator[Any]) -> AsyncIterator[Any]:
+        """The requests of `start()` become seeds. Scrapy calls this before the run opens."""
+        spider, items = self._spider, []
+        seeds: list[Seed] = []
+        try:
+            async for output in start:
+                if isinstance(output, Request):
+                    link = as_link(output, spider, place="")
+                    link.key = key_of(link)
+                    seeds.append(Seed(len(spider.seeds) + len(seeds) + 1, link, site_of(link.url)))
+                else:
+                    items.append(output)
+            spider.run.add_seeds(seeds)
+        except Exception as error:
+            if not isinstance(error, UserError):
+                spider.logger.exception("start() failed")
+            spider.run.failure = f"The spider {spider.name} could not start. {error}"
+        return as_async_generator(items)
+
+    def _rule_against(self, link: Link, task: Task) -> str | None:
+        rule = self._spider.out_of_scope(link, task)
+        return None if rule == "off-site" and may_leave_site(link) else rule
 
     def _most(self, response: Response) -> int:
         """A callback raises the cap for a document that is nothing but links."""

@@ -12,6 +12,7 @@ from scrapy.exceptions import CloseSpider
 from scrapy.http import Response
 from twisted.python.failure import Failure
 
+from wsdlhunter.crawl.requests import REQUEST
 from wsdlhunter.errors import UserError
 from wsdlhunter.items import Capture, Cut, Gap, Link, Outcome, Output, Task, Visit
 from wsdlhunter.scope.guard import address_in, zone_of
@@ -23,6 +24,10 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 
+def key_of(link: Link) -> int:
+    return text_key(link.identity) if link.identity else url_key(link.url)
+
+
 def make_visit(
     spider: "HunterSpider", task: Task, outputs: Iterable[Output], at: datetime | None = None
 ) -> Visit:
@@ -31,7 +36,7 @@ def make_visit(
     for output in outputs:
         match output:
             case Link():
-                output.key = text_key(output.identity) if output.identity else url_key(output.url)
+                output.key = key_of(output)
                 visit.links.append(output)
             case Outcome():
                 visit.outcome = output
@@ -48,6 +53,8 @@ def make_visit(
         # What a failed attempt led to is left for the last one to say.
         wait = spider.run.pace.retry_wait(task, spider.run.timings[task.id])
         return Visit(task, visit.fetched_at, visit.outcome, retry_in=wait)
+    # Of a page's links to one URL the frontier keeps the first, and a callback must not be lost.
+    visit.links.sort(key=lambda link: REQUEST not in (link.context or ()))
     for link in visit.links:
         if not link.identity:
             spider.run.seen.add(link.url, task.zone, task.depth + link.hops)
@@ -89,7 +96,7 @@ class VisitMiddleware:
                 if task and isinstance(output, Output):
                     outputs.append(output)
                 else:
-                    yield output  # A user's own item or request.
+                    yield output  # A user's own item.
         except Exception as error:
             if task is None or isinstance(error, CloseSpider):
                 raise

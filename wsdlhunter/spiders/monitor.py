@@ -9,7 +9,7 @@ from scrapy import Request
 from scrapy.http import Response
 
 from wsdlhunter.crawl.spider import HunterSpider
-from wsdlhunter.items import ENDPOINT, IMPORT, Capture, Link, Outcome, Output, Probe, Task
+from wsdlhunter.items import ENDPOINT, Capture, Link, Outcome, Output, Probe, Task
 from wsdlhunter.jobs import Summary
 from wsdlhunter.net.mirrors import SampleMirror
 from wsdlhunter.scope.availability import endpoint_is_up, monitored_origins, probe_address
@@ -41,11 +41,9 @@ class MonitorSpider(HunterSpider):
         return request
 
     def parse(self, response: Response, **kwargs: Any) -> Iterator[Output]:
-        task: Task | None = response.meta.get("task")
-        if task is None:  # A request that a user's own code made, with no callback.
-            return
+        task: Task = response.meta["task"]
         outputs = list(super().parse(response))
-        if task.kind == IMPORT:
+        if "services" not in task.context:  # An import, or a subclass's own request.
             yield from outputs
         elif any(isinstance(output, Link) for output in outputs):
             yield from (self._own_redirect(task, output) for output in outputs)
@@ -72,7 +70,7 @@ class MonitorSpider(HunterSpider):
         if unasked and task.kind == ENDPOINT and "redirects" in task.context:
             # It did answer, and sent the probe somewhere closed to it, such as a sign-in page.
             yield from self._probe(task, True, outcome)
-        elif unasked or task.kind == IMPORT:
+        elif unasked or "services" not in task.context:
             yield outcome
         else:
             yield from self._probe(task, False, outcome)

@@ -44,13 +44,13 @@ from wsdlhunter.scope.traps import Variants
 from wsdlhunter.text import printable
 from wsdlhunter.urls import origin_of, site_of, start_url, text_key
 
-_DEPTH = 10
 _PUT_OFF = Outcome("put-off", "what is above it may be an endpoint", transient=True)
 
 
 class SiteSpider(HunterSpider):
     name = "site"
     reads_archives = True
+    max_depth: int | None = 10
     crawls_whole_sites = True
     accepts = ("url", "seeds", "scope", "exclude", "depth", "keyword", "index_pages", "probe")
 
@@ -75,7 +75,7 @@ class SiteSpider(HunterSpider):
             link = starts.start_link(row.url, row.bare)
             self.seeds.append(Seed(row.row, link, site_of(row.url), facts=row.facts))
         depth = self.arguments.count("depth")
-        self.max_depth = (self.max_depth or _DEPTH) if depth is None else depth
+        self.max_depth = self.max_depth if depth is None else depth
         self._probes = self.arguments.flag("probe")
         urls = (seed.link.url for seed in self.seeds)
         self._state = CrawlState(
@@ -102,6 +102,10 @@ class SiteSpider(HunterSpider):
 
             request.meta["wanted"] = wanted
         return request
+
+    def adopt(self, link: Link, task: Task) -> Link:
+        link.context = kinds.context_from(task, link.context)
+        return link
 
     def refuse(self, task: Task) -> Outcome | None:
         if not task.depth:

@@ -60,7 +60,7 @@ class Worker:
         catalog, receipt = self._catalog, Receipt()
         if self._lifts_hubs:
             catalog.read(partial(visits.lift_hubs, visits=delivery.visits))
-        if delivery.visits or delivery.turns:
+        if delivery.visits or delivery.turns or delivery.links:
             receipt.leases_lost = not catalog.write(partial(self._commit, delivery=delivery))
         enrolled = catalog.read(partial(leases.enrolled, run_id=self._frontier.run_id))
         if time.monotonic() > self._beat_at or enrolled != self._enrolled:

@@ -45,6 +45,9 @@ def commit(
     update_by_id(connection, url, [_ending(visit, kinds[visit.task.id], now) for visit in visits])
     store_findings(visits)
     hosts = frontier.add(connection, (lead for visit in visits for lead in _leads(visit)))
+    hosts |= frontier.add(
+        connection, (QueuedLink(link, 0, seed, zone, None) for link, seed, zone in delivery.links)
+    )
     _count_cuts(connection, frontier.run_id, visits)
     hosts |= {visit.task.host for visit in visits if visit.retry_in is not None}
     frontier.wake(connection, hosts)
