@@ -10,7 +10,6 @@ from wsdlhunter.extract.profiles.facts import Facts
 from wsdlhunter.extract.profiles.fields import Fields, last_segment
 from wsdlhunter.extract.profiles.formats import facts_of, inner_rows, parse_page
 from wsdlhunter.extract.profiles.links import (
-    CATEGORY_SEPARATOR,
     Page,
     RegistryLink,
     every_link,
@@ -20,7 +19,7 @@ from wsdlhunter.extract.profiles.links import (
 from wsdlhunter.extract.profiles.paging import PAGED, turn_page
 from wsdlhunter.extract.profiles.rules import LinkRule, PageRule, Profile, target_of
 from wsdlhunter.extract.profiles.schema import HANDED_DOWN
-from wsdlhunter.extract.values import parse_date, parse_percent, wsdl_at
+from wsdlhunter.extract.values import CATEGORY_SEPARATOR, parse_date, parse_percent, wsdl_at
 from wsdlhunter.items import PAGE, Listing, Provider
 
 __all__ = ["RegistryLink", "RegistryPage", "read_page", "type_of"]

@@ -5,6 +5,8 @@ import unicodedata
 from datetime import date
 
 DATE_ORDERS = ("dmy", "mdy", "ymd")
+CATEGORY_SEPARATOR = " / "
+TAG_SEPARATOR = re.compile(r"[,;|，；、·•]")
 
 _BLANKS = frozenset(
     {"", "n/a", "n.a", "none", "null", "unknown", "not available", "no data", "never"}

@@ -30,6 +30,27 @@ def listing(html, path=TIDES, **options):
     return found
 
 
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "<tr><td><b>Country</b></td><td>Peru</td></tr><tr><td><b>Uptime</b></td><td>9%</td></tr>",
+        "<tr><td><b>Uptime</b></td><td>9%</td><td><strong>Country</strong></td><td>Peru</td></tr>",
+        "<tr><th>Verfügbarkeit</th><td>9%</td><th>Land</th><td>Peru</td></tr>",
+        "<tr><td>所属国家</td><td>Peru</td></tr><tr><td>Disponibilité du service<td>9%",
+        "<tr><th>Pays</th><td>Pérou</td><th>Location</th><td>Peru</td></tr><tr><th>Uptime<td>9%",
+        "<tr><td><b>Country</b></td><td><b>Uptime</b></td></tr><tr><th>País<td>Peru<th>Uptime<td>9%",
+    ],
+)
+def test_labels_are_found_in_rows_of_two_or_four_cells_and_by_synonym(rows):
+    found = listing(f"<table>{rows}</table>")
+    assert (found.country, found.availability) == ("Peru", 9)
+
+
+def test_a_synonym_means_the_same_field():
+    found = listing("<dt>URL</dt><dd>http://a.test/</dd><dt>Updated</dt><dd>2009-04-03</dd>")
+    assert (found.country, found.monitored_since) == (None, None)
+
+
 def test_home_page_leads_only_to_the_provider_list():
     hrefs = ["/news", "/login?to=/providers", "/providers?by=size", "/providers", ACME]
     page = read("/", "".join(f'<a href="{href}">x</a>' for href in hrefs))

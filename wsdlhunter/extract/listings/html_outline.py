@@ -5,19 +5,27 @@ from dataclasses import dataclass, field
 
 from lxml import etree
 
-from wsdlhunter.extract.html import Element, tidy
-from wsdlhunter.extract.listings.labels import LONGEST_LABEL, Label, label_of
+from wsdlhunter.extract.html import Element, text_of, tidy
+from wsdlhunter.extract.listings.labels import (
+    LONGEST_LABEL,
+    Label,
+    environment_in,
+    label_of,
+    own_words,
+)
 from wsdlhunter.extract.listings.outline import (
     BOLD,
     DEEPEST,
+    PERMALINK,
     Block,
     Kind,
     Link,
+    boxed,
     finished,
     is_phrase,
     nested,
 )
-from wsdlhunter.extract.listings.tables import Cell, table_blocks
+from wsdlhunter.extract.listings.tables import Cell, record_of, table_blocks
 
 _UNSEEN = frozenset({"head", "script", "style", "template", "select", "svg", "button", "iframe"})
 _BLOCKS = frozenset(
@@ -31,13 +39,16 @@ _RANKS = {f"h{rank}": rank for rank in range(1, 7)} | dict.fromkeys(
 _BOLD = frozenset({"b", "strong", "label"})
 _CODE = frozenset({"pre", "textarea"})
 _AROUND_CONTENT = frozenset({"nav", "aside", "footer"})
+_NO_VALUE = "-"  # An empty form field, lest its label take the next line for its value.
 _COLONS = (":", "：")
 _LABELLED = re.compile(rf"(.{{1,{LONGEST_LABEL}}}?) ?(?::(?= |https?:)|：) ?(.+)")
 _ENDS_ADDRESS = re.compile(r"(?:[?.]wsdl|\.asmx|\.svc)$", re.I)
 _OPEN_ADDRESS = re.compile(r"://\S*[/?_=-]\s*$")
 _REST_OF_ADDRESS = re.compile(r"\s*(?![\w.]+://)\S*(?:wsdl|\.asmx|\.svc)\s*$", re.I)
-_PROGRAM = re.compile(r"""[<{};"']|^\s*[$>] |\w\(""", re.M)
-_PERMALINK = " #¶§🔗"
+_CALL = re.compile(r"""(?:\w\(|= ?)["']https?:|^(?:curl|wget|wsimport|wsdl2java) """)
+_PROGRAM = re.compile(
+    r"""[<{};"']|^\s*[$>] |\w\(|= ?http| --?[a-z]|^\s*(?:curl|wget|svcutil|wsimport)""", re.M
+)
 
 
 @dataclass(slots=True)
@@ -66,6 +77,7 @@ class _Reader:
         self.anchor: tuple[str, int] | None = None  # An open link, and where its text starts.
         self.pre: Element | None = None
         self.is_code = False
+        self.grid: tuple[int, list[str]] = (0, [])  # The depth and labels of a heading row.
 
     def read(self) -> list[Block]:
         walk = etree.iterwalk(self.root, events=("start", "end"))
@@ -75,6 +87,11 @@ class _Reader:
                 self._write(node.tail)
             elif node.tag in _UNSEEN or not isinstance(node.tag, str):
                 walk.skip_subtree()
+                self._write(f" {_NO_VALUE} " if node.tag == "select" else "")
+            elif node.tag == "li" and (item := _plain_link(node)):
+                walk.skip_subtree()
+                self._end_line()
+                self.frames[-1].blocks.append(item)
             else:
                 self._open(node)
                 self._write(node.text)
@@ -92,12 +109,12 @@ class _Reader:
                 self.is_code = bool(_PROGRAM.search("".join(map(str, node.itertext()))))
         elif tag in ("br", "hr"):
             if not self._continues_address(node.tail):
-                self._end_line()
+                self._break_line(is_rule=tag == "hr")
         elif tag == "a" and (href := node.get("href", "").strip()):
             self._end_link()
             self.anchor = (href, len(self.parts))
         elif tag == "input" and node.get("type", "text").lower() in ("text", "url"):
-            self._write(f" {node.get('value', '')} ")
+            self._write(f" {node.get('value') or _NO_VALUE} ")
         elif tag == "img" and self._is_value(node):
             self._write(node.get("alt") or node.get("title"))
         elif self.parts and self.pre is None and _is_label(node):
@@ -112,13 +129,34 @@ class _Reader:
             if node is self.pre:
                 self.pre, self.is_code = None, False
             if len(self.frames) > 1 and self.frames[-1].element is node:
-                _hand_up(self.frames.pop(), self.frames[-1])
+                frame = self.frames.pop()
+                if tag != "div" or not self._is_grid_row(frame.blocks):
+                    _hand_up(frame, self.frames[-1])
             return
         if tag == "a":
             self._end_link()
             self.anchor = None
+        elif tag == "label" and self.parts and not self.parts[-1].rstrip().endswith(_COLONS):
+            self.parts.append(": " if not (node.tail or "").lstrip().startswith(_COLONS) else "")
         if not self.lead and 0 < len(self.parts) < 4:
             self.lead = tidy("".join(self.parts))
+
+    def _is_grid_row(self, blocks: list[Block]) -> bool:
+        """Take a row of a table that is made of `div`s, and that starts with a row of labels."""
+        if len(blocks) < 3:
+            return False
+        if all(
+            each.kind is Kind.LINE and not each.links and label_of(each.text) for each in blocks
+        ):
+            self.grid = (len(self.frames), [each.text for each in blocks])
+            return True
+        depth, headings = self.grid
+        if len(blocks) != len(headings) or not 0 <= len(self.frames) - depth <= 1:
+            return False
+        if any(each.kind is Kind.RECORD for each in blocks):
+            return False
+        self.frames[-1].blocks.append(record_of([Cell([each]) for each in blocks], headings))
+        return True
 
     def _is_value(self, image: Element) -> bool:
         """A flag, or another picture that is all there is after a label."""
@@ -140,7 +178,7 @@ class _Reader:
         first, *others = [text] if self.pre is None else text.split("\n")
         self._append(first)
         for line in others:
-            self._end_line()
+            self._break_line(is_rule=False)
             self._append(line)
 
     def _append(self, text: str) -> None:
@@ -164,17 +202,37 @@ class _Reader:
             href, start = self.anchor
             self.links.append(Link(href, tidy("".join(self.parts[start:]))))
 
+    def _break_line(self, is_rule: bool) -> None:
+        is_gap = is_rule or not (self.parts or self.links)
+        self._end_line()
+        blocks = self.frames[-1].blocks
+        if is_gap and blocks and blocks[-1].kind is not Kind.GAP:
+            blocks.append(Block(Kind.GAP))
+
     def _end_line(self) -> None:
         if self.anchor and self.parts:
             self._end_link()
             self.anchor = (self.anchor[0], 0)
         if self.parts or self.links:
-            line = Block(Kind.LINE, tidy("".join(self.parts)), links=self.links)
+            line = Block(Kind.LINE, tidy("".join(self.parts)), links=self.links, lead=self.lead)
             line.is_bold, line.is_code = self.is_bold and bool(self.parts), self.is_code
+            if "://" in line.text:
+                line.is_code = bool((_PROGRAM if self.is_code else _CALL).search(line.text))
             is_heading = self.frames[-1].element.tag in _RANKS
-            self.frames[-1].blocks.append(line if is_heading else _labelled(line, self.lead))
+            self.frames[-1].blocks.append(line if is_heading else _labelled(line))
             self.parts, self.links = [], []
         self.lead, self.is_bold = "", True
+
+
+def _plain_link(item: Element) -> Block | None:
+    """A list item that is one link. Menus make up most of a page, so they get this short way."""
+    if len(item) != 1 or (link := item[0]).tag != "a" or len(link):
+        return None
+    href = link.get("href", "").strip()
+    if not href or (item.text or "").strip() or (link.tail or "").strip():
+        return None
+    text = tidy(link.text or "")
+    return Block(Kind.RECORD, children=[Block(Kind.LINE, text, links=[Link(href, text)])])
 
 
 def _is_label(node: Element) -> bool:
@@ -184,12 +242,16 @@ def _is_label(node: Element) -> bool:
     return has_colon and label_of(text) is not None
 
 
-def _labelled(line: Block, lead: str) -> Block:
+def _labelled(line: Block) -> Block:
     """Part `Label: value`, or a line that starts with a known label in an element of its own."""
     if line.is_code:
         return line
+    lead = line.lead
     if (match := _LABELLED.fullmatch(line.text)) and is_phrase(match[1]):
         label, line.text = match.groups()
+        if line.links and line.links[0].text.startswith(label):
+            line.text = match[0]  # The link is a name, and no label.
+            return line
     elif (
         lead != line.text
         and line.text.startswith(lead)
@@ -206,6 +268,8 @@ def _labelled(line: Block, lead: str) -> Block:
 def _hand_up(frame: _Frame, parent: _Frame) -> None:
     """Give what a closed element held to the element around it."""
     tag, blocks = str(frame.element.tag), frame.blocks
+    if blocks and blocks[-1].kind is Kind.GAP:
+        blocks.pop()
     if tag in ("td", "th") and parent.element.tag in ("tr", "table"):
         parent.cells.append(Cell.of(frame.element, blocks))
     elif tag == "tr" and parent.element.tag == "table":
@@ -213,16 +277,14 @@ def _hand_up(frame: _Frame, parent: _Frame) -> None:
     elif frame.rows or frame.cells:
         parent.blocks += _boxed(blocks + table_blocks([*frame.rows, frame.cells]))
     elif not blocks:
-        if tag == "dd":
-            _define(parent.blocks, [Block(Kind.LINE)])
+        return
     elif tag in _RANKS or tag == "dt":
-        lines = [each for block in blocks for each in block.walk()]
-        text = " ".join(each.text for each in lines if each.text).strip(_PERMALINK + ":：")
-        links = [link for each in lines for link in each.links if link.href[0] != "#"]
-        kind = Kind.FIELD if tag == "dt" else Kind.SECTION
-        parent.blocks.append(Block(kind, text, links=links, rank=_RANKS.get(tag, 0)))
+        parent.blocks.append(_heading(frame.element, blocks))
     elif tag == "dd":
-        _define(parent.blocks, nested(blocks))
+        is_term = (
+            parent.element.tag != "dd" and parent.blocks and parent.blocks[-1].kind is Kind.FIELD
+        )
+        (parent.blocks[-1].children if is_term else parent.blocks).extend(nested(blocks))
     elif tag == "li":
         parent.blocks.append(Block(Kind.RECORD, children=nested(blocks)))
     elif tag not in _AROUND_CONTENT or any(
@@ -231,11 +293,20 @@ def _hand_up(frame: _Frame, parent: _Frame) -> None:
         parent.blocks += _boxed(blocks)
 
 
-def _define(siblings: list[Block], value: list[Block]) -> None:
-    if siblings and siblings[-1].kind is Kind.FIELD:
-        siblings[-1].children += value
-    else:
-        siblings += value
+def _heading(element: Element, blocks: list[Block]) -> Block:
+    lines = [each for block in blocks for each in block.walk()]
+    text = " ".join(each.text for each in lines if each.text).strip(PERMALINK + ":：")
+    links = [link for each in lines for link in each.links if link.href[0] != "#"]
+    if element.tag == "dt":
+        return Block(Kind.FIELD, text, links=links)
+    rank = _RANKS[str(element.tag)]
+    # Small headings also serve to print a label and its value in bold.
+    if rank > 3 and (pair := _labelled(Block(Kind.LINE, text, links=links))).label:
+        return pair
+    if len(element) and not (last := element[-1]).tail and (badge := text_of(last)[:80]) != text:
+        is_badge = not (own_words(badge) or label_of(badge) or environment_in(badge))
+        text = text.removesuffix(badge).rstrip() if is_badge else text  # As "[edit]" or "SOAP".
+    return Block(Kind.SECTION, text, links=links, rank=rank)
 
 
 def _boxed(blocks: list[Block]) -> list[Block]:
@@ -245,5 +316,4 @@ def _boxed(blocks: list[Block]) -> list[Block]:
     is_title = any(each.kind is Kind.SECTION for each in blocks) and len(blocks) <= 3
     if is_title and not any(each.children or each.has_address for each in blocks):
         return blocks
-    # A box that starts with a heading ends the sections that this heading would end.
-    return [Block(Kind.BOX, rank=blocks[0].rank, children=nested(blocks))]
+    return [boxed(blocks)]

@@ -34,7 +34,7 @@ def _blocks(value: Any, depth: int) -> list[Block]:
 
 
 def _field(key: str, value: Any, depth: int) -> Block:
-    # A key may be a service's name, which is kept as it is written.
+    # A key that is a fact's label, or a service's name, is kept as it is written.
     label = label_of(words := spaced(key), loosely=not isinstance(value, dict | list))
-    title = key if label in (None, Label.SERVICE) and " " in words else words
+    title = key if label in (None, Label.SERVICE, Label.OTHER) else words
     return Block(Kind.FIELD, tidy(title), _blocks(value, depth - 1), is_column=True)

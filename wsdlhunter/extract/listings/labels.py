@@ -13,6 +13,7 @@ class Label(Enum):
     OTHER = auto()  # A fact for which a listing has no field.
     AVAILABILITY = auto()
     COUNTRY = auto()
+    UPDATED = auto()
     DATE = auto()
     TAGS = auto()
     CATEGORY = auto()
@@ -24,6 +25,8 @@ class Label(Enum):
     NAME = auto()
     SERVICE = auto()  # Alone it announces a name, and beside another word it adds nothing.
 
+
+ADDRESS_LABELS = (Label.WSDL, Label.ENDPOINT, Label.LINK)
 
 # A line for each language. Words are in lower case without accents, and a final s is optional.
 _LABELS = {
@@ -50,13 +53,20 @@ _LABELS = {
         land lander staat herkunftsland
         pays
         pais paises""",
+    Label.UPDATED: """
+        updated modified checked
+        更新 修改
+        aktualisiert geandert
+        modifie
+        actualizado actualizacion
+        atualizado atualizacao""",
     Label.DATE: """
-        date since created added registered published submitted issued updated modified
+        date since created added registered published submitted issued
         日期 时间
-        datum seit erstellt registriert veroffentlicht aktualisiert eingetragen
+        datum seit erstellt registriert veroffentlicht eingetragen
         depuis cree ajoute publie
-        fecha desde creado registrado publicado actualizado
-        criado atualizado cadastro""",
+        fecha desde creado registrado publicado
+        criado cadastro""",
     Label.TAGS: """
         tag keyword label
         标签 关键词 关键字
@@ -87,7 +97,7 @@ _LABELS = {
         endereco ligacao""",
     Label.DESCRIPTION: """
         description desc summary abstract purpose about overview note comment remark documentation
-            function doc
+            function doc what
         描述 说明 简介 介绍 摘要 功能 用途 备注
         beschreibung kurzbeschreibung zweck zusammenfassung bemerkung funktion dokumentation
         resume objet presentation fonction
@@ -133,28 +143,35 @@ _ENVIRONMENTS = """
     recette developpement homologation qualification
     produccion prueba desarrollo homologacion certificacion preproduccion
     producao teste homologacao desenvolvimento"""
-# Words that say nothing of what a service is called: small words, those of links and buttons,
-# and the headings that any manual has.
-_FILLERS = """
+# Words that say nothing of what a service is called: those of grammar, links and buttons.
+_SMALL_WORDS = """
     the a an of for to at by in on and or is are our your this it its as with from via all web
-        soap xml http https file here click download view show see open get go more detail info
-        information page definition document base full short long display last first main
-        available following list monitored use using copy raw source contract specification spec
-        introduction requirement prerequisite example sample usage getting started reference
-        resource general technical note item result record entry entries value access point end
-        content index home back top yes no true false n none type system server rpc literal
-    的 点击 这里 下载 查看 详情 文件 文档 列表 示例 所属 请求 调用 访问 信息 更新 发布 注册 创建
-    der die das des den dem und oder fur von zum zur im hier herunterladen anzeigen datei mehr
-        beispiel ubersicht einleitung liste uberwacht typ
-    le la les l d du de et ou pour par au ici telecharger voir fichier plus exemple mot mise jour
-        surveille
-    el los las del y o para por en aqui descargar ver archivo mas ejemplo palabra punto lista
-        detalle introduccion tipo
-    do da dos e em baixar arquivo mais exemplo palavra ponto clique detalhe introducao data"""
+        soap xml http https here click download view show see open get go more available following
+        monitored use using copy raw full short long last first main yes no true false n none
+        s try edit does primary
+    的 点击 这里 下载 查看 所属 请求 调用 访问 发布 注册 创建 编辑
+    der die das des den dem und oder fur von zum zur im hier herunterladen anzeigen mehr uberwacht
+        bearbeiten
+    le la les l d du de et ou pour par au ici telecharger voir plus suivi surveille modifier
+    el los las del y o para por en aqui descargar ver mas editar
+    do da dos e em baixar mais clique"""
+# The nouns in any manual's labels and headings.
+_COMMON_NOUNS = """
+    file detail info information page definition document base display list source contract
+        specification spec introduction requirement prerequisite example sample usage getting
+        started reference resource general technical item result record entry entries value access
+        point end content index home top type system server rpc literal data attribute basic field
+    详情 文件 文档 列表 示例 信息
+    datei beispiel ubersicht einleitung liste typ
+    fichier exemple mot mots mise jour
+    archivo ejemplo palabra punto lista detalle introduccion tipo alta
+    arquivo exemplo palavra ponto detalhe introducao sistema"""
 
 _MEANINGS = {word: label for label, text in _LABELS.items() for word in text.split()}
 _STAGES = frozenset(_ENVIRONMENTS.split())
-_KNOWN = frozenset({*_MEANINGS, *_STAGES, *_FILLERS.split()})
+_KNOWN = frozenset({*_MEANINGS, *_STAGES, *_SMALL_WORDS.split(), *_COMMON_NOUNS.split()})
+_NEVER_IN_NAMES = _STAGES | {*_SMALL_WORDS.split(), "wsdl", "url", "endpoint", "name", "service"}
+_CALLED_SERVICE = re.compile(r"[\w ]+ (?:service|api)", re.I)
 _HAN = "\u3400-\u9fff"
 # Chinese has no spaces, so its known words are looked for inside the text.
 _CHINESE = sorted((word for word in _KNOWN if not word.isascii()), key=len, reverse=True)
@@ -162,6 +179,7 @@ _WORD = re.compile(rf"[^\W_{_HAN}]+|{'|'.join(_CHINESE)}|[{_HAN}]")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _NUMBER = re.compile(r"v?\d+")
 _HUMP = re.compile(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_CLAUSE = re.compile(r"[(\[（:：,/]| [-–—] ")
 LONGEST_LABEL = 60
 
 
@@ -170,10 +188,13 @@ def words_of(text: str) -> tuple[str, ...]:
     """A short text's words, spelled as the table spells them."""
     if not text.isascii():
         text = _ACCENT.sub("", unicodedata.normalize("NFKD", text))
-    return tuple(
-        word[:-1] if word not in _KNOWN and word[-1] == "s" and word[:-1] in _KNOWN else word
-        for word in _WORD.findall(text.lower())
-    )
+    return tuple(map(_singular, _WORD.findall(text.lower())))
+
+
+def _singular(word: str) -> str:
+    stem = word[:-1]
+    is_plural = word[-1] == "s" and (stem in _MEANINGS or (len(stem) > 3 and stem in _KNOWN))
+    return stem if is_plural and word not in _KNOWN else word
 
 
 def spaced(identifier: str) -> str:
@@ -183,7 +204,11 @@ def spaced(identifier: str) -> str:
 
 def own_words(text: str) -> list[str]:
     """The words that no label has. A text without any is a mere label."""
-    return [word for word in words_of(text) if word not in _KNOWN and not _NUMBER.fullmatch(word)]
+    words = words_of(text)
+    # "Country" is a label, and "Country Service" a name.
+    is_name = _CALLED_SERVICE.fullmatch(text) and words[-2:-1] not in [("of",), ("du",), ("de",)]
+    known = _NEVER_IN_NAMES if is_name else _KNOWN
+    return [word for word in words if word not in known and not _NUMBER.fullmatch(word)]
 
 
 @lru_cache(maxsize=4096)
@@ -191,22 +216,30 @@ def label_of(text: str, *, loosely: bool = False) -> Label | None:
     """What a text announces. Where the markup shows it to be a label, it may have more words."""
     if len(text) > LONGEST_LABEL:
         return None
+    if words_of(text)[:2] in (("data",), ("data", "de")):
+        return Label.DATE  # In Portuguese. "Data owner" is English.
     found = {_MEANINGS[word] for word in words_of(text) if word in _MEANINGS}
     if not found:
         return None
     label = min(found, key=lambda each: each.value)
+    if label is Label.ENVIRONMENT and not _STAGES.isdisjoint(words_of(text)):
+        return None  # "Test environment" is a value.
     if others := own_words(text):
         is_name = label in (Label.NAME, Label.SERVICE)  # "Queue name" is not the service's.
         return label if loosely and not is_name and len(others) <= 2 else None
     return label
 
 
+@lru_cache(maxsize=4096)
 def environment_in(text: str) -> str | None:
-    """The environment that a heading such as "Test", or "WSDL (production)", names, as written."""
+    """The environment in a title such as "Test", "WSDL (production)" or "Orders - QA"."""
     if len(text) > 2 * LONGEST_LABEL or _STAGES.isdisjoint(words_of(text)):
         return None
-    return next((word for word in _WORD.findall(text) if is_stage(word)), None)
-
-
-def is_stage(word: str) -> bool:
-    return not _STAGES.isdisjoint(words_of(word))
+    # Among other words it is part of a name, as in "Blood Test Results".
+    is_called_so = any(_MEANINGS.get(word) is Label.ENVIRONMENT for word in words_of(text))
+    for clause in _CLAUSE.split(text):
+        if is_called_so or not own_words(clause):
+            for word in _WORD.findall(clause):
+                if not _STAGES.isdisjoint(words_of(word)):
+                    return str(word)
+    return None

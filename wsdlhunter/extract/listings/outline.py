@@ -12,13 +12,16 @@ from wsdlhunter.extract.listings.labels import Label, label_of
 # Ranks 1 to 6 are HTML's headings. Lines that act as headings rank below them.
 BOLD, COLON, PLAIN = 7, 8, 9
 DEEPEST = 48  # Blocks nest no deeper, so that a walk to the root takes constant time.
+PERMALINK = " #¶§🔗"
 
-_SENTENCE = re.compile(r"[.!?。！？]$|[a-z]{2}[.!?] [A-Z]|[。，；]")
+_SENTENCE = re.compile(r"[.!?。！？]$|[a-z]{2}[.!?] [A-Z]|[。；]")
+_SERVICE = re.compile(r"wsdl|\.(?:asmx|svc|jws)\b", re.I)
 _HAN = re.compile("[\u3400-\u9fff]")
 
 
 class Kind(Enum):
     LINE = auto()
+    GAP = auto()  # An empty line or a rule.
     SECTION = auto()  # A heading, with what follows it.
     FIELD = auto()  # A label, with its value.
     BOX = auto()  # A list, a card, or any other element that keeps its content together.
@@ -36,6 +39,7 @@ class Block:
     text: str = ""  # A line's words, or the title of any other block.
     children: list["Block"] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
+    lead: str = ""  # The text of the element with which a line starts.
     rank: int = 0
     is_bold: bool = False
     is_code: bool = False
@@ -45,13 +49,14 @@ class Block:
     @property
     def label(self) -> Label | None:
         if self.kind is Kind.FIELD:
-            return label_of(self.text, loosely=self.is_column)
-        return label_of(self.text) if self.kind is Kind.SECTION else None
+            is_key = bool(self.children) and self.children[0].kind is Kind.RECORD
+            return label_of(self.text, loosely=self.is_column and not is_key)
+        return label_of(self.text) if self.kind is Kind.SECTION and self.rank > 1 else None
 
     @property
     def has_address(self) -> bool:
         """Whether this line may give a service's address. `addresses` decides if it does."""
-        return "://" in self.text or any("wsdl" in link.href.lower() for link in self.links)
+        return "://" in self.text or any(_SERVICE.search(link.href) for link in self.links)
 
     def walk(self) -> Iterator["Block"]:
         """This block and all within it, in the page's order."""
@@ -86,6 +91,10 @@ def nested(blocks: list[Block]) -> list[Block]:
     top: list[Block] = []
     sections: list[Block] = []
     for block in _with_headings(blocks):
+        if block.kind is Kind.GAP:
+            while sections and sections[-1].rank > BOLD and sections[-1].children:
+                sections.pop()
+            continue
         while block.rank and sections and sections[-1].rank >= block.rank:
             sections.pop()
         (sections[-1].children if sections else top).append(block)
@@ -99,7 +108,10 @@ def _with_headings(blocks: list[Block]) -> Iterator[Block]:
     at = 0
     while at < len(blocks):
         block, at = blocks[at], at + 1
-        if at < len(blocks) and (rank := _rank_as_heading(block, blocks[at])):
+        has_gap = at < len(blocks) and blocks[at].kind is Kind.GAP
+        at += has_gap
+        rank = _rank_as_heading(block, blocks[at]) if at < len(blocks) else 0
+        if rank and not (has_gap and rank == PLAIN):
             block.text = block.text.rstrip(":： ")
             if label_of(block.text) not in (None, Label.SERVICE):
                 end = at + 1
@@ -109,6 +121,8 @@ def _with_headings(blocks: list[Block]) -> Iterator[Block]:
             else:
                 block.kind, block.rank = Kind.SECTION, rank
         yield block
+        if has_gap and block.kind is not Kind.SECTION:
+            yield Block(Kind.GAP)
 
 
 def _rank_as_heading(block: Block, following: Block) -> int:
@@ -119,16 +133,26 @@ def _rank_as_heading(block: Block, following: Block) -> int:
     is_label = label_of(block.text) not in (None, Label.SERVICE)
     if is_label and following.kind is Kind.FIELD:
         return 0  # Its value is missing.
+    if is_label and block.links:
+        return 0  # A menu's entry.
     if block.is_bold:
         return BOLD
     if block.text.endswith((":", "：")):
         return COLON
+    if block.links and following.links and not following.has_address:
+        return 0
     is_content = following.kind is not Kind.LINE or not is_phrase(following.text)
     return PLAIN if is_label or is_content or following.has_address else 0
 
 
 def _is_bare_address(block: Block) -> bool:
     return block.kind is Kind.LINE and block.has_address and " " not in block.text
+
+
+def boxed(blocks: list[Block]) -> Block:
+    """A box ends the sections that its first heading, or the page's main one, would end."""
+    ranks = [each.rank for each in blocks if 0 < each.rank < BOLD] or [blocks[0].rank]
+    return Block(Kind.BOX, rank=1 if 1 in ranks else ranks[0], children=nested(blocks))
 
 
 def finished(root: Block) -> Block:

@@ -2,26 +2,27 @@
 
 import datetime
 import re
-from collections.abc import Container, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 
 from wsdlhunter.extract.listings.addresses import without_addresses
-from wsdlhunter.extract.listings.labels import Label, is_stage, label_of, own_words, words_of
+from wsdlhunter.extract.listings.labels import Label, label_of, own_words, words_of
 from wsdlhunter.extract.listings.outline import Block, Kind, is_phrase, length_of
-from wsdlhunter.extract.values import is_blank, parse_date, parse_percent
+from wsdlhunter.extract.values import TAG_SEPARATOR, is_blank, parse_date, parse_percent
 
-_TEXTS = {
+# What a heading, a page or an outer record may say of every service within it.
+HANDED_DOWN = {
     Label.PROVIDER: "provider",
     Label.COUNTRY: "country",
     Label.CATEGORY: "category",
     Label.ENVIRONMENT: "environment",
 }
-TAG_SEPARATOR = re.compile(r"[,;|，；、·•]")
 _PERCENTAGE = re.compile(r"[\d.,]+ ?%")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d\S*|\d\d?[./]\d\d?[./]\d{4}")
+_PUNCTUATION = " -–—:：|()[],"
 _LONGEST_VALUE = 1000
 _LONGEST_FIELD = 200
+_MOST_VALUES = 4  # More countries or categories than this are a menu.
 _MOST_FACTS = 40
 
 
@@ -45,17 +46,18 @@ class ListedService:
 
     def inherit(self, other: "ListedService") -> None:
         """Take what a heading or a page says of every service under it."""
-        for name in _TEXTS.values():
+        for name in HANDED_DOWN.values():
             setattr(self, name, getattr(self, name) or getattr(other, name))
 
-    def complete(self, other: "ListedService") -> None:
-        """Take what else is said of the same service."""
+    def complete(self, other: "ListedService", name_field: Block | None) -> None:
+        """Take what else is said of the same service. The field with its name is no fact."""
         self.inherit(other)
         self.description = self.description or other.description
         self.tags = self.tags or list(other.tags)
         self.date = self.date or other.date
         self.availability = other.availability if self.availability is None else self.availability
         self.facts = other.facts | self.facts
+        self.facts.pop(name_field.text if name_field else "", None)
 
 
 @dataclass(slots=True)
@@ -69,22 +71,6 @@ class PageListings:
     provider: str | None = None
     country: str | None = None
     category: str | None = None
-
-
-def parts_of(block: Block, skipped: Container[Block]) -> Iterator[Block]:
-    """The fields and loose lines in a block, apart from those of skipped blocks and of lists."""
-    for child in block.children:
-        if child in skipped:
-            continue
-        if child.kind is Kind.LINE or child.kind is Kind.FIELD or child.label:
-            yield child
-        elif not _is_list(child):
-            yield from parts_of(child, skipped)
-
-
-def _is_list(block: Block) -> bool:
-    """A table of parameters, or of other services, says nothing of the service beside it."""
-    return sum(each.kind is Kind.RECORD and len(each.children) > 1 for each in block.children) > 1
 
 
 def values_of(block: Block) -> list[str]:
@@ -124,15 +110,15 @@ def _read_by_label(found: ListedService, part: Block, values: list[str]) -> bool
         label = label_of(part.text, loosely=True)
     if words_of(part.text) == ("location",):
         label = Label.COUNTRY
-    elif words_of(part.text)[:1] == ("data",) and _DATE.match(text):
-        label = Label.DATE  # In Portuguese.
-    if label in _TEXTS and not getattr(found, _TEXTS[label]):
-        if len(text) > _LONGEST_FIELD or "://" in text:
+    if label in HANDED_DOWN and not getattr(found, HANDED_DOWN[label]):
+        if len(text) > _LONGEST_FIELD or len(values) > _MOST_VALUES or "://" in text:
             return False
-        setattr(found, _TEXTS[label], ", ".join(values).strip(" |·•;,"))
+        setattr(found, HANDED_DOWN[label], ", ".join(values).strip(" |·•;,"))
         for inner in part.children[:1]:  # A provider's own record may give its country.
             found.country = found.country or read_values(inner.children).country
-    elif label is Label.DESCRIPTION and not found.description and not _is_only_link(part):
+    elif label is Label.DESCRIPTION and not _is_only_link(part):
+        if len(text) <= len(found.description or ""):
+            return False  # Of "Purpose" and "Notes", the longer describes the service.
         found.description = shortened(text)
     elif label is Label.TAGS and not found.tags:
         found.tags = _tags(part, values)
@@ -140,10 +126,11 @@ def _read_by_label(found: ListedService, part: Block, values: list[str]) -> bool
         with suppress(ValueError):
             found.availability = parse_percent(text)
         return found.availability is not None
-    elif label is Label.DATE and not found.date:
+    elif label is Label.DATE or (label is Label.UPDATED and not found.date):
         with suppress(ValueError):
             found.date = parse_date(text)
-        return found.date is not None
+            return label is Label.DATE
+        return False
     else:
         return False
     return True
@@ -155,8 +142,6 @@ def _read_by_form(found: ListedService, text: str) -> None:
             found.availability = parse_percent(text)
         elif not found.date and _DATE.fullmatch(text):
             found.date = parse_date(text)
-        elif not found.environment and len(text) < 20 and " " not in text and is_stage(text):
-            found.environment = text if not own_words(text) else None
 
 
 def _is_only_link(part: Block) -> bool:
@@ -167,7 +152,7 @@ def is_link_line(line: Block) -> bool:
     """Whether a line has next to nothing but links and addresses."""
     if line.kind is not Kind.LINE:
         return False
-    linked = sum(len(link.text) for link in line.links if "://" not in link.text)
+    linked = sum(len(link.text) for link in line.links if is_phrase(link.text))
     return len(without_addresses(line.text)) - linked < 2 + 3 * len(line.links)
 
 
@@ -186,10 +171,7 @@ def prose_of(parts: list[Block], name: str | None) -> str | None:
         line = part.children[0] if is_cell else part
         if line.kind is not Kind.LINE or line.is_code or is_link_line(line):
             continue
-        text = without_addresses(line.text)
-        if name and text.startswith(name) and not text[len(name) :].lstrip()[:1].islower():
-            text = text[len(name) :]
-        text = text.strip(" -–—:|()[],")
+        text = _without_name(line, name)
         if length_of(text) >= (5 if is_cell else 3) and len(own_words(text[:200])) > 1:
             sentences.append(text)
         if sum(map(len, sentences)) > _LONGEST_VALUE // 2:
@@ -198,6 +180,19 @@ def prose_of(parts: list[Block], name: str | None) -> str | None:
         while is_phrase(sentences[0]) and length_of(sentences[0]) < 5:
             del sentences[0]
     return shortened(" ".join(sentences)) or None
+
+
+def _without_name(line: Block, name: str | None) -> str:
+    """A line without the name at its start, and without links such as "(WSDL)" at either end."""
+    text = without_addresses(line.text[: 2 * _LONGEST_VALUE]).strip(_PUNCTUATION)
+    labels = [link.text for link in line.links[:8] if not own_words(link.text[:80])]
+    for start in (*labels, name or "", *labels):
+        rest = text.removeprefix(start)
+        if start in labels or not rest.lstrip()[:1].islower():
+            text = rest.lstrip(_PUNCTUATION)
+    for end in reversed(labels):
+        text = text.removesuffix(end).rstrip(_PUNCTUATION)
+    return text + ")" * (text.count("(") > text.count(")"))
 
 
 def shortened(text: str) -> str:

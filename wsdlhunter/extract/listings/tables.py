@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from wsdlhunter.extract.html import Element
-from wsdlhunter.extract.listings.labels import LONGEST_LABEL, label_of, own_words
-from wsdlhunter.extract.listings.outline import BOLD, Block, Kind, is_phrase, nested
+from wsdlhunter.extract.listings.labels import ADDRESS_LABELS, LONGEST_LABEL, label_of, own_words
+from wsdlhunter.extract.listings.outline import BOLD, Block, Kind, boxed, is_phrase, nested
 
 _WIDEST = 50
 
@@ -43,26 +43,53 @@ class Cell:
 
 
 def table_blocks(rows: list[list[Cell]]) -> list[Block]:
+    rows = _upright(list(_with_spans([row for row in rows if row])))
+    # One "WSDL" down the side shows that all the first cells are labels, in whatever language.
+    is_of_pairs = any(len(row) == 2 and _labels_addresses(row) for row in rows)
     blocks: list[Block] = []
     headings: list[str] = []
     has_records = False
-    for cells in _with_spans([row for row in rows if row]):
-        filled = [cell for cell in cells if cell.blocks]
-        if not filled:
+    for cells in rows:
+        if len(cells) == 3 and [each.text for each in cells[1].blocks] in ([":"], ["："]):
+            del cells[1]
+        if not (filled := [cell for cell in cells if cell.blocks]):
             continue
-        if len(filled) == 1 and (len(cells) == 1 or filled[0].columns > 1):
+        is_wide = len(cells) == 1 or filled[0].columns > 1
+        if len(filled) == 1 and (
+            is_wide or (headings and filled[0].stands_out and filled[0].title)
+        ):
             _add_wide_cell(blocks, filled[0])
         elif _is_heading_row(filled, is_first=not has_records):
             titles = [cell.title for cell in cells for _ in range(cell.columns)]
             headings = titles if has_records else _stacked(headings, titles)
-        elif not headings and len(cells) in (2, 4) and _is_labelled(cells):
-            pairs = zip(cells[::2], cells[1::2], strict=True)
+        elif is_of_pairs and len(cells) == 2 and cells[0].title:
+            blocks.append(Block(Kind.FIELD, cells[0].title, nested(cells[1].blocks)))
+            has_records = True
+        elif not headings and (pairs := _pairs(cells) or _pairs(filled)):
             blocks += (Block(Kind.FIELD, key.title, nested(cell.blocks)) for key, cell in pairs)
             has_records = True
         else:
-            blocks.append(Block(Kind.RECORD, children=list(_cell_blocks(cells, headings))))
+            blocks.append(record_of(cells, headings))
             has_records = True
     return blocks
+
+
+def record_of(cells: list[Cell], headings: list[str]) -> Block:
+    return Block(Kind.RECORD, children=list(_cell_blocks(cells, headings)))
+
+
+def _upright(rows: list[list[Cell]]) -> list[list[Cell]]:
+    """Turn a table that has its labels down the side, and a service in each column."""
+    is_square = len({len(row) for row in rows}) == 1
+    if not is_square or len(rows[0]) < 3 or not any(map(_labels_addresses, rows)):
+        return rows
+    first, *others = map(list, zip(*rows, strict=True))
+    return [[replace(cell, is_heading=True) for cell in first], *others]
+
+
+def _labels_addresses(row: list[Cell]) -> bool:
+    has_addresses = all(cell.blocks and cell.blocks[0].has_address for cell in row[1:3])
+    return has_addresses and label_of(row[0].title) in ADDRESS_LABELS
 
 
 def _span(text: str) -> int:
@@ -92,20 +119,20 @@ def _add_wide_cell(blocks: list[Block], cell: Cell) -> None:
     elif blocks and blocks[-1].kind is Kind.RECORD and cell.columns > 1 and not first.rank:
         blocks[-1].children += nested(cell.blocks)
     elif len(cell.blocks) > 1:
-        blocks.append(Block(Kind.BOX, rank=first.rank, children=nested(cell.blocks)))
+        blocks.append(boxed(cell.blocks))
     else:
         blocks.append(first)
 
 
 def _is_heading_row(cells: list[Cell], is_first: bool) -> bool:
-    if len(cells) < 2 or not all(cell.title for cell in cells):
+    if not all(cell.title for cell in cells):
         return False
     if all(cell.stands_out for cell in cells):
-        return True
+        return len(cells) > 1 or is_first
     known = sum(not own_words(cell.title) and not cell.title[0].isdigit() for cell in cells)
     has_colon = cells[0].blocks[-1].text.endswith((":", "："))
     is_pair = has_colon or (cells[0].stands_out and not cells[1].stands_out)
-    return is_first and not is_pair and known * 2 > len(cells)
+    return is_first and not is_pair and known * 2 > len(cells) > 1
 
 
 def _stacked(upper: list[str], lower: list[str]) -> list[str]:
@@ -115,10 +142,12 @@ def _stacked(upper: list[str], lower: list[str]) -> list[str]:
     return [b if a == b else f"{a} {b}".strip() for a, b in zip(upper, lower, strict=True)]
 
 
-def _is_labelled(cells: list[Cell]) -> bool:
-    if len(cells) == 2:
-        return cells[0].is_label
-    return cells[0].is_label and (cells[2].is_label or not (cells[2].blocks or cells[3].blocks))
+def _pairs(cells: list[Cell]) -> list[tuple[Cell, Cell]]:
+    """The labels and values in a row of two or four cells, if that is what it holds."""
+    if len(cells) not in (2, 4):
+        return []
+    pairs = [(a, b) for a, b in zip(cells[::2], cells[1::2], strict=True) if a.blocks or b.blocks]
+    return pairs if all(key.is_label for key, _ in pairs) else []
 
 
 def _cell_blocks(cells: list[Cell], headings: list[str]) -> Iterator[Block]:
@@ -126,7 +155,11 @@ def _cell_blocks(cells: list[Cell], headings: list[str]) -> Iterator[Block]:
     for cell in cells:
         heading = headings[column] if column < len(headings) else ""
         column += cell.columns
-        if heading and cell.blocks:
+        # A cell with labels of its own needs none from its column.
+        is_labelled = any(
+            each.kind is Kind.FIELD for box in cell.blocks[:1] for each in box.children
+        )
+        if heading and cell.blocks and not is_labelled:
             yield Block(Kind.FIELD, heading, nested(cell.blocks), is_column=True)
         elif len(cell.blocks) > 1:
             yield Block(Kind.BOX, children=nested(cell.blocks))

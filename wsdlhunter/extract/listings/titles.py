@@ -1,26 +1,35 @@
-"""The titles above an address, and which of them could be a service's name."""
+"""The texts that stand as titles over an address, whether as its name or as something else."""
 
 import re
 from dataclasses import dataclass
 from enum import Enum, auto
-from urllib.parse import unquote
 
 from wsdlhunter.extract.listings.addresses import Mention, without_addresses
-from wsdlhunter.extract.listings.labels import Label, label_of, own_words, spaced, words_of
+from wsdlhunter.extract.listings.labels import Label, environment_in, label_of, own_words
+from wsdlhunter.extract.listings.layout import Layout
 from wsdlhunter.extract.listings.outline import BOLD, Block, Kind, Link, is_phrase, length_of
-from wsdlhunter.extract.listings.records import values_of
+from wsdlhunter.extract.listings.records import HANDED_DOWN, values_of
 
-_NUMBERING = re.compile(r"^(?:\d{1,2}(?:\.\d{1,2})*[.)、]|\d{1,2}(?:\.\d{1,2})+ |[-*•·│├└─ ]+) ?")
-_ADDRESS_WORD = r"(?:wsdl|urls?|endpoints?)"
-_TRAILING_LABEL = re.compile(rf"(?: [-–(\[]? ?{_ADDRESS_WORD}(?: (?:for|file)\b.*)?[)\]]?)+$", re.I)
-_LEADING_LABEL = re.compile(rf"^(?:the )?{_ADDRESS_WORD}(?: file)? (?:for|of)(?: the)? ", re.I)
-_AFTER_NAME = re.compile(r" [-–—|] |[:：] | ?[(\[（] ?[)\]）]|——")
-_FILE = re.compile(r"\S+\.(?:wsdl|asmx|svc|xml)|\S+\?wsdl", re.I)
-_SCHEMELESS = re.compile(r"\S*/\S*[/?.]\S*|www\.\S+")
-_PATH_WORDS = frozenset(
-    {"service", "webservice", "ws", "api", "soap", "web", "wsdl", "the", "http"}
+# Bullets, signs, and a chapter's number.
+_ORNAMENT = re.compile(r"^(?:[^\w(\[\"'.【《]+|\d{1,2}(?:\.\d{1,2})*[.)、](?!\d)|\d+\.[\d.]+ )+")
+_NAMESPACE = re.compile(r"^\{\S*\}")
+_ADDRESS_WORD = r"(?:wsdls?|urls?|endpoints?)"
+_TRAILING_LABEL = re.compile(
+    rf"(?: [-–(\[]? ?{_ADDRESS_WORD}(?: (?:for|file|definition|location)\b.*)?[)\]]?)+$", re.I
 )
-_SUBJECTS = (Label.COUNTRY, Label.LINK, Label.PROVIDER, Label.CATEGORY, Label.OTHER, Label.DATE)
+_LEADING_LABEL = re.compile(
+    rf"^(?:the )?{_ADDRESS_WORD}(?: file)? (?:for|of|de|do|du|für)(?: the)? ", re.I
+)
+_AFTER_NAME = re.compile(r" [-–—|] |: |：| ?[(\[（] ?[)\]）]|——")
+_FILE = re.compile(r"\S+\.(?:wsdl|asmx|svc|xml)|\S+\?wsdl", re.I)
+_SCHEMELESS = re.compile(r"/\S*|\S*/\S*[/?.]\S*|www\.\S+")
+_LABELLED = re.compile(r"(.{2,30}?) ?(?:[:：]| by ) ?(.+)")
+_VERSION = re.compile(r"(?:v|version ?)\d[\d.]*|\d+\.[\d.]+", re.I)
+_VARIANTS = (None, Label.ENVIRONMENT, Label.OTHER)
+_EDGES = " :：-–—|,([（"
+_LONGEST = 200
+# "Address" and "Country" are labels, but services are called so too.
+SUBJECT_LABELS = frozenset(Label) - {Label.WSDL, Label.ENDPOINT, Label.NAME, Label.SERVICE}
 
 
 class Source(Enum):
@@ -32,16 +41,42 @@ class Source(Enum):
     LINK = auto()
     LINE = auto()  # It stands before the address, or on the line above it.
     FILE = auto()
+    CELL = auto()  # It gives a record's environment or version.
     PAGE = auto()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, eq=False)
 class Title:
     text: str
     block: Block  # All that it is the title of.
     source: Source
     href: str | None = None
-    holder: Block | None = None  # The field or line that gives it.
+    holder: Block | None = None  # The field that gives it.
+
+    @property
+    def name(self) -> str:
+        """The title without its number, and without a label such as "WSDL" at either end."""
+        if self.source is Source.LABEL:
+            return self.text
+        text = _ORNAMENT.sub("", self.text).strip(_EDGES)
+        name = _LEADING_LABEL.sub("", _TRAILING_LABEL.sub("", text))
+        return name if name == text else name.removeprefix("The ")
+
+    @property
+    def says_something(self) -> bool:
+        """Whether it is more than "WSDL", "here", "Test" or an address."""
+        return bool(own_words(self.text)) and not _SCHEMELESS.fullmatch(self.text)
+
+
+def labelled_subject(text: str) -> tuple[Label | None, str]:
+    """The parts of a title such as "Category: Finance" or "Services by Acme"."""
+    if match := _LABELLED.fullmatch(text):
+        label = label_of(match[1])
+        if label is Label.SERVICE and " by " in text and own_words(match[2]):
+            label = Label.PROVIDER
+        if label in HANDED_DOWN:
+            return label, match[2]
+    return None, text
 
 
 def line_titles(mention: Mention) -> list[Title]:
@@ -49,93 +84,106 @@ def line_titles(mention: Mention) -> list[Title]:
     line, titles = mention.block, []
     if line.kind is not Kind.LINE:
         return []
+    if qualified := _NAMESPACE.match(mention.text):
+        return [Title(mention.text[qualified.end() :][:_LONGEST], line, Source.LABEL)]
     if not mention.is_written and is_phrase(mention.text):
         source = Source.FILE if _FILE.fullmatch(mention.text) else Source.LINK
-        titles.append(Title(cleaned(mention.text), line, source))
-    before = line.text[:400].partition(mention.text)[0] if mention.text else line.text[:400]
-    first = next((link for link in line.links[:1] if before.startswith(link.text)), None)
-    lead = first.text if first and first.text else _AFTER_NAME.split(before)[0]
-    if is_phrase(lead := cleaned(lead)) and (lead != before.strip() or length_of(lead) <= 5):
-        titles.append(Title(lead, line, Source.LINE, first.href if first else None))
+        titles.append(Title(mention.text, line, source))
+    text = line.text[:400]
+    before, _, after = text.partition(mention.text) if mention.text else (text, "", "")
+    if not before and not any(each.says_something for each in titles):
+        before = after.lstrip(_EDGES)  # The address comes first.
+    lead, href = _lead(before, line)
+    is_parted = lead != before.strip(_EDGES)
+    if is_phrase(lead) and (href or length_of(lead) <= (8 if is_parted else 5)):
+        titles.append(Title(lead, line, Source.RECORD if href else Source.LINE, href))
     return titles
 
 
-def block_titles(block: Block, occupied: set[Block] | dict[Block, set[str]]) -> list[Title]:
-    """A block's labelled name, its heading, or the text with which it starts."""
-    titles = []
-    if labelled := _labelled_name(block, occupied):
-        titles.append(labelled)
+def block_titles(block: Block, layout: Layout) -> list[Title]:
+    """A block's labelled name, and its heading or else the text with which it starts."""
     if block.kind is Kind.LINE:
-        return titles
+        return []
+    titles = [Title(text, block, Source.CELL) for text in _variant_cells(block)]
+    if labelled := _labelled_name(block, layout):
+        titles.append(labelled)
     if block.text:
-        text = cleaned(without_addresses(block.text))
+        text = without_addresses(block.text).strip(_EDGES)
         source = Source.HEADING if 0 < block.rank <= BOLD else Source.LINE
-        is_value = block.is_column and all(each.kind is Kind.LINE for each in block.children)
-        # A column's heading names no one service, but a key above an address may.
-        if len(text) <= 120 and not (is_value and block.label):
+        if 0 < len(text) <= _LONGEST:
             titles.append(Title(text, block, source, _href(block.links)))
-    elif not labelled and block.parent and (first := _first_text(block, occupied)):
+    elif not labelled and block.parent and (first := _first_text(block, layout)):
         titles.append(first)
     return titles
 
 
-def _labelled_name(block: Block, occupied: set[Block] | dict[Block, set[str]]) -> Title | None:
-    fields = []
-    for child in block.children:
-        # A list's item, or a box, may only wrap a field.
-        is_wrapper = not child.text and child not in occupied and len(child.children) <= 1
-        for each in child.children if is_wrapper else [child]:
-            if each.kind is Kind.FIELD and each.label in (Label.NAME, Label.SERVICE):
-                fields.append(each)
+def is_variant(text: str) -> bool:
+    """Whether a text tells one of a service's addresses from the next, as "Test" or "v2" does."""
+    return bool(_VERSION.fullmatch(text) or environment_in(text))
+
+
+def _variant_cells(block: Block) -> list[str]:
+    cells = block.children[:12] if block.kind is Kind.RECORD else []
+    texts = (
+        line.text
+        for cell in cells
+        for line in cell.children[:1] or [cell]
+        if cell.label in _VARIANTS
+    )
+    return [text for text in texts if len(text) < 30 and is_variant(text) and not own_words(text)]
+
+
+def _labelled_name(block: Block, layout: Layout) -> Title | None:
+    if block.kind is not Kind.RECORD and layout.count(block) > 1:
+        parts = [each for each in block.children if each.kind is Kind.FIELD]
+    else:
+        parts = [*block.children, *layout.parts(block)]
+    fields = [
+        each
+        for each in parts
+        if each.kind is Kind.FIELD and each.label in (Label.NAME, Label.SERVICE)
+    ]
+    # Where both are given, a title is for people and a name is a key.
     fields.sort(key=lambda each: (each.label is not Label.NAME, "title" not in each.text.lower()))
     for each in fields:
         lines = [inner for inner in each.children if inner.kind is Kind.LINE or inner.rank]
-        is_translated = each not in occupied and each.label is Label.NAME
+        is_translated = each.label is Label.NAME and not layout.count(each)
         values = [line.text for line in lines] or (values_of(each) if is_translated else [])
-        if values and 0 < len(text := cleaned(without_addresses(values[0]))) <= 200:
+        text = without_addresses(_NAMESPACE.sub("", values[0] if values else "")).strip(_EDGES)
+        # A link's words or a count, as under "Service" or "Services".
+        is_no_name = text.isdigit() or (layout.count(each) and not own_words(text[:_LONGEST]))
+        if 0 < len(text) <= _LONGEST and not _SCHEMELESS.fullmatch(text) and not is_no_name:
             return Title(text, block, Source.LABEL, _href(lines[0].links) if lines else None, each)
     return None
 
 
-def _first_text(block: Block, occupied: set[Block] | dict[Block, set[str]]) -> Title | None:
-    for child in block.children[: 4 if block.kind is Kind.RECORD else 1]:
+def _first_text(block: Block, layout: Layout) -> Title | None:
+    is_record = block.kind is Kind.RECORD
+    for child in block.children[: 4 if is_record else 1]:
         line = child
-        if (child.is_column and child.label is None and child.children) or (
-            child.kind is Kind.BOX and child not in occupied and block.kind is Kind.RECORD
-        ):
+        is_cell = child.label is None if child.is_column else child.kind is Kind.BOX and is_record
+        if is_cell and child.children:
             line = child.children[0]
-        if line in occupied or line.kind not in (Kind.LINE, Kind.SECTION) or line.is_code:
+        if layout.count(line) or line.kind not in (Kind.LINE, Kind.SECTION) or line.is_code:
             continue
-        linked = next((link.text for link in line.links[:1] if line.text.startswith(link.text)), "")
-        text = cleaned(linked or _AFTER_NAME.split(line.text[:400])[0])
-        if is_phrase(text) and is_name(text):
-            return Title(text, block, Source.RECORD, _href(line.links), child)
+        text = _lead(line.text[:400], line)[0]
+        if (
+            is_phrase(text)
+            and not _SCHEMELESS.fullmatch(text)
+            and (own_words(text) or label_of(text) in SUBJECT_LABELS)
+        ):
+            return Title(text, block, Source.RECORD, _href(line.links))
     return None
+
+
+def _lead(text: str, line: Block) -> tuple[str, str | None]:
+    """The link or other element with which a text starts, or else its words up to a dash."""
+    if line.links and line.links[0].text and text.startswith(line.links[0].text):
+        return line.links[0].text, _href(line.links[:1])
+    if line.lead and text.startswith(line.lead) and text[len(line.lead) :].lstrip()[:1].isupper():
+        return line.lead.strip(_EDGES), None
+    return _AFTER_NAME.split(text)[0].strip(_EDGES), None
 
 
 def _href(links: list[Link]) -> str | None:
     return next((link.href for link in links if link.href[0] != "#"), None)
-
-
-def cleaned(text: str) -> str:
-    """A title without its number, and without a label such as "WSDL" at either end."""
-    text = _NUMBERING.sub("", text[:400].strip()).strip(" :：-–—|,([（")
-    return _LEADING_LABEL.sub("", _TRAILING_LABEL.sub("", text))
-
-
-def is_name(text: str, address: str = "") -> bool:
-    """Whether a title says more than "WSDL", "here" or "Test" does."""
-    if _SCHEMELESS.fullmatch(text):
-        return False
-    if own_words(text):
-        return True
-    # "Address Service" is a label too, but not above .../AddressService.
-    return bool(address) and label_of(text) in _SUBJECTS and likeness(text, address) == 1
-
-
-def likeness(text: str, address: str) -> float:
-    """The share of a title's letters that are in words which the address's path has too."""
-    path = "".join(words_of(unquote(address.split("/", 3)[-1])))
-    words = [w for w in words_of(spaced(text)) if w not in _PATH_WORDS and len(w) > 1]
-    total = sum(map(len, words))
-    return sum(len(w) for w in words if w.removesuffix("s") in path) / total if total else 0

@@ -1,10 +1,11 @@
-"""The labelled values of a page: definition lists and two-column tables."""
+"""The labelled values of a page: definition lists and tables of labels and values."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 
 from wsdlhunter.extract.html import Element, text_of, tidy
+from wsdlhunter.extract.listings.labels import LONGEST_LABEL, Label, label_of
 
 _COLONS = (":", "：")
 _NOT_VALUES = frozenset({"hidden", "submit", "button", "reset", "image", "checkbox", "radio"})
@@ -12,7 +13,7 @@ _NOT_VALUES = frozenset({"hidden", "submit", "button", "reset", "image", "checkb
 
 @dataclass(slots=True)
 class Facts:
-    """`texts` has every label as written; `cells` has the first of each, by `label_key`."""
+    """`texts` has every label as written; `cells` has the first of each, by both its keys."""
 
     texts: dict[str, str] = field(default_factory=dict)
     cells: dict[str, list[Element]] = field(default_factory=dict)
@@ -22,6 +23,13 @@ class Facts:
 def label_key(label: str) -> str:
     """What two spellings of a label have in common: no case, spacing or punctuation."""
     return "".join(filter(str.isalnum, label)).casefold()
+
+
+def synonym_key(label: str) -> str | None:
+    """What a label has in common with its synonyms, in any language."""
+    meaning = label_of(label)
+    # These cover labels that mean different things, such as "Version" and "Status".
+    return None if meaning in (None, Label.OTHER, Label.LINK) else str(meaning)
 
 
 def read_facts(root: Element) -> Facts:
@@ -36,7 +44,8 @@ def read_facts(root: Element) -> Facts:
             values = [facts.texts.get(label, ""), *map(value_of, cells)]
             facts.texts[label] = "; ".join(dict.fromkeys(filter(None, values)))
         if cells:
-            facts.cells.setdefault(label_key(label), cells)
+            for key in filter(None, (label_key(label), synonym_key(label))):
+                facts.cells.setdefault(key, cells)
     return facts
 
 
@@ -58,8 +67,10 @@ def _pairs(root: Element) -> Iterator[tuple[Element, list[Element]]]:
     for node in root.iter("dt", "tr"):
         if node.tag == "dt":
             yield node, list(_definitions(node)) or _loose_value(node)
-        elif len(node) == 2 and node[1].tag == "td" and _is_label(node[0]):
-            yield node[0], [node[1]]
+        elif len(node) in (2, 4):
+            pairs = [(node[at], node[at + 1]) for at in range(0, len(node), 2)]
+            if _is_pair(*pairs[0]):
+                yield from ((label, [value]) for label, value in pairs if _is_pair(label, value))
 
 
 def _definitions(term: Element) -> Iterator[Element]:
@@ -84,8 +95,21 @@ def _loose_value(term: Element) -> list[Element]:
     return [following] if following is not None and is_value else []
 
 
-def _is_label(cell: Element) -> bool:
-    if cell.tag == "th":
+def _is_pair(label: Element, value: Element) -> bool:
+    if value.tag != "td":
+        return False
+    if label.tag == "th":
         return True
-    text = text_of(cell)
-    return len(text) < 60 and text.endswith(_COLONS)
+    if not 0 < len(text := text_of(label)) < LONGEST_LABEL:
+        return False
+    if text.endswith(_COLONS):
+        return True
+    # Two bold cells, or two labels, are a heading row.
+    if _is_bold(label):
+        return not _is_bold(value)
+    return label_of(text) is not None and label_of(text_of(value)) is None
+
+
+def _is_bold(cell: Element) -> bool:
+    bold = next(cell.iter("b", "strong"), None)
+    return bold is not None and text_of(bold) == text_of(cell)

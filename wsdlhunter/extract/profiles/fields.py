@@ -10,13 +10,12 @@ from wsdlhunter.extract.html import text_of, tidy
 from wsdlhunter.extract.profiles.facts import Facts, label_key, value_of
 from wsdlhunter.extract.profiles.rules import Source, target_of
 from wsdlhunter.extract.profiles.selectors import Node
-from wsdlhunter.extract.values import is_blank
+from wsdlhunter.extract.values import TAG_SEPARATOR, is_blank
 from wsdlhunter.urls import resolve
 
 T = TypeVar("T")
 Reading = Callable[[Node], list[str]]
 
-_TAG_SEPARATOR = re.compile(r"[,;|，；、·•]")
 _WRITTEN_URL = re.compile(r"https?://[^\s<>\"]+", re.IGNORECASE)
 _ESCAPED_URL = re.compile(r"https?%3a", re.IGNORECASE)
 _ADDRESS = re.compile(r"https?://|\.{0,2}/", re.IGNORECASE)
@@ -66,20 +65,20 @@ class Fields:
         return None
 
     def _found(self, field: str, reading: Reading) -> Iterator[tuple[Source, list[str]]]:
-        for source in self.sources.get(field, ()):
-            if not (nodes := self._nodes(source)):
+        for source, labels in _attempts(self.sources.get(field, ())):
+            if not (nodes := self._nodes(source, labels)):
                 continue
             values = [value for node in nodes for value in reading(node)]
             if values := [kept for value in values if (kept := self._sift(source, value))]:
                 yield source, values
 
-    def _nodes(self, source: Source) -> list[Node]:
+    def _nodes(self, source: Source, labels: tuple[str, ...]) -> list[Node]:
         if source.url:
             match = source.url.search(target_of(self.url))
             return [_unescape(_captured(match))] if match else []
         cells: Sequence[Node] = [self.scope]
-        if source.labels:
-            cells = next(filter(None, map(self.facts.cells.get, source.labels)), [])
+        if labels:
+            cells = next(filter(None, map(self.facts.cells.get, labels)), [])
         if source.select:
             return [node for cell in cells for node in source.select(cell)]
         return list(cells)
@@ -93,6 +92,12 @@ class Fields:
         if source.like_url and label_key(value) != label_key(last_segment(self.url)):
             return None
         return None if is_blank(value) else value
+
+
+def _attempts(sources: tuple[Source, ...]) -> Iterator[tuple[Source, tuple[str, ...]]]:
+    """Each source with its labels. Synonyms come last, and so displace nothing."""
+    yield from ((source, source.labels) for source in sources)
+    yield from ((source, source.synonyms) for source in sources if source.synonyms)
 
 
 def last_segment(url: str) -> str:
@@ -120,7 +125,7 @@ def _tags(node: Node) -> list[str]:
     if isinstance(node, dict):
         return [tidy(f"{name}: {value}" if value else name) for name, value in node.items()]
     if isinstance(node, str):
-        return [tidy(tag) for tag in _TAG_SEPARATOR.split(node)]
+        return [tidy(tag) for tag in TAG_SEPARATOR.split(node)]
     # Markup tells where a tag ends only if every word is inside it.
     for name in ("a", "li", "span"):
         tags = [text_of(child) for child in node.iter(name)]

@@ -10,9 +10,9 @@ from wsdlhunter.extract.html import Element
 from wsdlhunter.extract.profiles.facts import value_of
 from wsdlhunter.extract.profiles.rules import LinkRule, Profile, target_of
 from wsdlhunter.extract.profiles.selectors import Node, Selector
+from wsdlhunter.extract.values import CATEGORY_SEPARATOR
 from wsdlhunter.urls import host_of, origin_of, resolve
 
-CATEGORY_SEPARATOR = " / "
 _LONGEST_TEXT = 200
 _ANCHORS = ("a", "area", "link")
 _SCRIPTED = re.compile(r"""location(?:\.href)?\s*=\s*(["'])([^"']*)\1\s*(?:;|$)""")

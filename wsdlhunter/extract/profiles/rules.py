@@ -17,6 +17,7 @@ class Source:
     """One place to look for a field's value."""
 
     labels: tuple[str, ...] = ()
+    synonyms: tuple[str, ...] = ()
     select: Selector | None = None
     url: re.Pattern[str] | None = None
     pattern: re.Pattern[str] | None = None

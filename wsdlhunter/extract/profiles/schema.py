@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from wsdlhunter.extract.profiles.facts import label_key
+from wsdlhunter.extract.profiles.facts import label_key, synonym_key
 from wsdlhunter.extract.profiles.links import every_link
 from wsdlhunter.extract.profiles.rules import ApiStart, Imports, LinkRule, PageRule, Paging, Source
 from wsdlhunter.extract.profiles.selectors import FORMATS, Selector, chained, compile_selector
@@ -124,6 +124,7 @@ def _sources(table: Table, key: str, kind: str) -> tuple[Source, ...]:
 def _source(table: Table, kind: str, is_url: bool) -> Source:
     source = Source(
         labels=tuple(map(label_key, table.texts("label"))),
+        synonyms=tuple(filter(None, map(synonym_key, table.texts("label")))),
         select=_select(table, kind, is_url),
         url=table.url_regex("url"),
         pattern=table.regex("pattern"),
