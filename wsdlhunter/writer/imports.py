@@ -12,9 +12,9 @@ from wsdlhunter.catalog.database import Catalog
 from wsdlhunter.catalog.frontier import leases
 from wsdlhunter.catalog.frontier.queue import Frontier
 from wsdlhunter.catalog.frontier.results import redirects_to
-from wsdlhunter.catalog.recording import listings, moves, roots
+from wsdlhunter.catalog.recording import listings, moves, roots, versions
 from wsdlhunter.catalog.recording.bundles import Bundles
-from wsdlhunter.catalog.recording.readings import Reading
+from wsdlhunter.catalog.recording.readings import STORED_LIMITS, Reading
 from wsdlhunter.catalog.schema import url
 from wsdlhunter.catalog.statements import AnyRow, Values, update_by_id
 from wsdlhunter.jobs import Job
@@ -23,6 +23,7 @@ from wsdlhunter.writer.assembly import Assembler, Assembly
 from wsdlhunter.writer.findings import sources_of
 from wsdlhunter.wsdl.document import Unreadable
 from wsdlhunter.wsdl.limits import limits_of
+from wsdlhunter.wsdl.loading import ClosureBuilder
 
 logger = logging.getLogger(__name__)
 
@@ -57,6 +58,7 @@ class ImportResolver:
     def __init__(self, catalog: Catalog, frontier: Frontier, job: Job, bundles: Bundles) -> None:
         self._catalog, self._frontier, self._job, self._bundles = catalog, frontier, job, bundles
         self._assembler = Assembler(frontier.run_id, limits_of(job.config))
+        self._restorer = ClosureBuilder(STORED_LIMITS)
 
     def ready(self, connection: Connection, alive: Collection[int]) -> list[AnyRow]:
         """Roots that this worker fetched, or a dead one did, and that wait for nothing."""
@@ -109,6 +111,8 @@ class ImportResolver:
             if assembly.reading and assembly.reading.fingerprint not in stored:
                 try:
                     assembly.reading.prepare(self._bundles.folder is not None)
+                    if stored or aliases[row.key]:  # Else no root here is known.
+                        versions.prepare(connection, assembly.reading, self._restorer)
                 except Exception as error:  # One odd document must not end a crawl.
                     logger.exception("A fault in wsdlhunter stopped it from reading %s", row.url)
                     assembly.reading = None

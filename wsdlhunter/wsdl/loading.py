@@ -7,7 +7,7 @@ from operator import attrgetter
 from typing import Self
 from urllib.parse import urlsplit
 
-from cachetools import LRUCache, cached
+from cachetools import LRUCache
 
 from wsdlhunter.config import MIB
 from wsdlhunter.errors import Unreadable
@@ -21,7 +21,11 @@ NOT_FETCHED = "not-fetched"
 
 # At the root's own site these say that the address may be right, and the moment wrong.
 _PASSING = ("timeout", "refused", "connection", "cut-off", "http-429", "http-503", "robots")
-_CACHED_BYTES = 4 * MIB  # Of source; the parsed trees are about ten times that.
+# Bytes of source; the parsed trees are about ten times that.
+_CACHED_BYTES = 4 * MIB
+_CACHED_LARGE_BYTES = 32 * MIB
+_LARGE = MIB
+_identity = attrgetter("url", "sha256", "charset")
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,8 +50,9 @@ class ClosureBuilder:
     def __init__(self, limits: Limits = DEFAULT_LIMITS) -> None:
         self._limits = limits
         # Many roots import the same schemas.
-        documents: LRUCache[object, Document] = LRUCache(_CACHED_BYTES, attrgetter("size"))
-        self.parse = cached(documents, attrgetter("url", "sha256", "charset"))(self._parse)
+        self._recent: LRUCache[object, Document] = LRUCache(_CACHED_BYTES, attrgetter("size"))
+        # Only a root with large imports adds to this, so most crawls never pay for it.
+        self._large: LRUCache[object, Document] = LRUCache(_CACHED_LARGE_BYTES, attrgetter("size"))
 
     def build(self, root: Original, find: Find, web: bool) -> Closure:
         """Raise `Unreadable` if the root is.
@@ -78,10 +83,18 @@ class ClosureBuilder:
             return Missing(reference.location, "well-known" if known else found)
 
         closure = gather(self.parse(root), load, self._limits)
+        imports = [each for each in closure.documents[1:] if each.size <= _CACHED_LARGE_BYTES]
+        if sum(each.size for each in imports) > _LARGE:
+            self._large.update((_identity(each), each) for each in imports)
         return replace(closure, notes=tuple(notes), unreadable=unreadable)
 
-    def _parse(self, original: Original) -> Document:
-        return parse(original.read(), original.url, original.charset, self._limits)
+    def parse(self, original: Original) -> Document:
+        key = _identity(original)
+        if (document := self._large.get(key) or self._recent.get(key)) is None:
+            document = parse(original.read(), original.url, original.charset, self._limits)
+            if document.size <= _CACHED_BYTES:
+                self._recent[key] = document
+        return document
 
 
 def _download(

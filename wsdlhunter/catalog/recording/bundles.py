@@ -14,7 +14,7 @@ from wsdlhunter.catalog.recording.readings import Reading, restore
 from wsdlhunter.catalog.schema import root, service, version
 from wsdlhunter.catalog.statements import AnyRow, Values, batches, update_by_id
 from wsdlhunter.errors import UserError
-from wsdlhunter.files import write_files
+from wsdlhunter.files import Clones, write_files
 from wsdlhunter.urls import host_of
 from wsdlhunter.wsdl.bundle import ROOT_NAME, is_up_to_date
 
@@ -24,6 +24,7 @@ _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.I)
 class Bundles:
     def __init__(self, folder: Path | None) -> None:
         self.folder = folder
+        self._clones = Clones()
 
     def has(self, name: str | None) -> bool:
         """Is there nothing to write for a root whose bundle is recorded as `name`?"""
@@ -39,7 +40,7 @@ class Bundles:
         name = (old and old.bundle) or folder_name(reading)
         folder, files = self.folder / name, reading.files
         try:
-            write_files(folder, files, last=ROOT_NAME)
+            write_files(folder, files, ROOT_NAME, self._clones)
             _unlink(folder, set((old and old.bundle_files) or ()) - files.keys())
         except OSError as error:
             raise self._unwritable(error) from error

@@ -14,15 +14,17 @@ from wsdlhunter.catalog.statements import AnyRow
 from wsdlhunter.text import charset_of
 from wsdlhunter.urls import location_key, text_key
 from wsdlhunter.wsdl.bundle import bundle
-from wsdlhunter.wsdl.closure import Closure, Missing, gather
+from wsdlhunter.wsdl.closure import Closure
 from wsdlhunter.wsdl.contract import contract_hash, field_names
-from wsdlhunter.wsdl.document import Document, Reference, parse
+from wsdlhunter.wsdl.diff.services import Findings
 from wsdlhunter.wsdl.limits import Limits
-from wsdlhunter.wsdl.loading import Original
+from wsdlhunter.wsdl.loading import NOT_FETCHED, ClosureBuilder, Original
 from wsdlhunter.wsdl.model import Description, Service
 from wsdlhunter.wsdl.reading.describe import describe
 
 MAX_NAME = 500  # Names are indexed, and PostgreSQL limits the size of an index entry.
+# What was within the limits when it was stored must stay readable if they are lowered.
+STORED_LIMITS = Limits(nesting=2048, depth=10**6, documents=10**6, closure_bytes=2**40)
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +44,10 @@ class Reading:
     captured_at: datetime
     headers: Mapping[str, str] = field(default_factory=dict)  # Of the root's response.
     published_at: str | None = None  # If that redirects, for now, to where the bytes came from.
+    # What it has been compared with: stored closures by their bytes, and changes by version.
+    restored: dict[str, "Reading"] = field(default_factory=dict, repr=False)
+    compared: dict[int, list[tuple[str, str, str]]] = field(default_factory=dict, repr=False)
+    findings: Findings = field(default_factory=dict, repr=False)
 
     @property
     def url(self) -> str:
@@ -103,21 +109,22 @@ def stored(connection: Connection, row: AnyRow, packed: bytes | None = None) -> 
     )
 
 
-def restore(connection: Connection, version: Any) -> Reading:
+def restore(connection: Connection, version: Any, builder: ClosureBuilder | None = None) -> Reading:
     """Assemble a stored version again from its original bytes."""
     parts = {part["location"]: part for part in version.parts}
-    # What was within the limits when it was stored must stay readable if they are lowered.
-    limits = Limits(nesting=2048, depth=10**6, documents=10**6, closure_bytes=2**40)
 
-    def read(part: dict[str, Any]) -> Document:
-        body = blobs.load(connection, part["sha256"]) or b""
-        return parse(body, part["url"], part["charset"], limits)
+    def original(part: dict[str, Any]) -> Original:
+        digest = part["sha256"]
+        return Original(
+            part["url"], digest, lambda: blobs.load(connection, digest) or b"", part["charset"]
+        )
 
-    def load(reference: Reference) -> Document | Missing:
-        part = parts.get(reference.location, {"reason": "not-fetched"})
-        return read(part) if "sha256" in part else Missing(reference.location, part["reason"])
+    def find(location: str) -> Original | str:
+        part = parts.get(location, {"reason": NOT_FETCHED})
+        return original(part) if "sha256" in part else str(part["reason"])
 
-    closure = gather(read(version.parts[0]), load, limits)
+    builder = builder or ClosureBuilder(STORED_LIMITS)
+    closure = builder.build(original(version.parts[0]), find, web=False)
     return Reading(closure, version.captured_at, version.headers, version.parts[0]["location"])
 
 

@@ -6,17 +6,32 @@ from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
 from wsdlhunter.catalog.recording import changes
 from wsdlhunter.catalog.recording.readings import ParsedService, Reading, restore
-from wsdlhunter.catalog.schema import change, version
+from wsdlhunter.catalog.schema import change, service, version
 from wsdlhunter.catalog.statements import AnyRow, Values, insert_one, update_by_id
 from wsdlhunter.text import storable
 from wsdlhunter.urls import variant_rank
 from wsdlhunter.wsdl.diff.services import compare
+from wsdlhunter.wsdl.loading import ClosureBuilder
 
 _HISTORY = (
     select(version)
     .where(version.c.service_id == bindparam("service"))
     .order_by(version.c.captured_at, version.c.id)
 )
+_CURRENT = (
+    select(version)
+    .join(service, service.c.version_id == version.c.id)
+    .where(service.c.location == bindparam("location"))
+)
+
+
+def prepare(connection: Connection, reading: Reading, builder: ClosureBuilder) -> None:
+    """Compare a reading with its services' current versions, so that `record` need not."""
+    offered = {parsed.name: parsed for parsed in reading.services}
+    for stored in connection.execute(_CURRENT, {"location": reading.location}).all():
+        parsed = offered.get(stored.name)
+        if parsed and not _same(connection, stored, reading, parsed, builder):
+            _changes_since(connection, stored, reading, parsed)
 
 
 def history(connection: Connection, service_id: int) -> list[AnyRow]:
@@ -53,11 +68,11 @@ def record(
         return int(after.id)
     version_id = add(connection, service_id, reading, parsed)
     if before and before.complete and reading.closure.complete:
-        found = _changes(restore(connection, before).named(before.name), parsed)
+        found = _changes_since(connection, before, reading, parsed)
         changes.add(connection, service_id, found, moment, run_id, version_id)
     if after and after.complete and reading.closure.complete:
         connection.execute(delete(change).where(change.c.version_id == after.id))
-        found = _changes(parsed, restore(connection, after).named(after.name))
+        found = _changes(parsed, _restored(connection, after, reading), reading)
         changes.add(connection, service_id, found, after.captured_at, run_id, after.id)
     return version_id
 
@@ -67,10 +82,30 @@ def confirm(connection: Connection, version_ids: list[int], moment: datetime) ->
     update_by_id(connection, version, rows)
 
 
-def _changes(old: ParsedService, new: ParsedService) -> list[tuple[str, str, str]]:
-    return [
-        (c.severity, c.path, storable(c.description)) for c in compare(old.service, new.service)
-    ]
+def _restored(
+    connection: Connection, stored: AnyRow, reading: Reading, builder: ClosureBuilder | None = None
+) -> ParsedService:
+    """All the services of a WSDL have the same bytes, which are read once."""
+    if (key := repr(stored.parts)) not in reading.restored:
+        reading.restored[key] = restore(connection, stored, builder)
+    return reading.restored[key].named(stored.name)
+
+
+def _changes_since(
+    connection: Connection, stored: AnyRow, reading: Reading, parsed: ParsedService
+) -> list[tuple[str, str, str]]:
+    if stored.id not in reading.compared:
+        reading.compared[stored.id] = _changes(
+            _restored(connection, stored, reading), parsed, reading
+        )
+    return reading.compared[stored.id]
+
+
+def _changes(
+    old: ParsedService, new: ParsedService, reading: Reading
+) -> list[tuple[str, str, str]]:
+    found = compare(old.service, new.service, reading.findings, old.contract == new.contract)
+    return [(each.severity, each.path, storable(each.description)) for each in found]
 
 
 def _content(reading: Reading, parsed: ParsedService) -> Values:
@@ -84,11 +119,17 @@ def _content(reading: Reading, parsed: ParsedService) -> Values:
     }
 
 
-def _same(connection: Connection, stored: AnyRow, reading: Reading, parsed: ParsedService) -> bool:
+def _same(
+    connection: Connection,
+    stored: AnyRow,
+    reading: Reading,
+    parsed: ParsedService,
+    builder: ClosureBuilder | None = None,
+) -> bool:
     if (stored.contract, stored.addresses) == (parsed.contract, parsed.addresses):
         return True
     # The stored hashes may be an earlier release's, so they only count when they agree.
-    old = restore(connection, stored).named(stored.name)
+    old = _restored(connection, stored, reading, builder)
     return (old.contract, old.addresses) == (parsed.contract, parsed.addresses)
 
 

@@ -1,6 +1,6 @@
 """List what changed between two versions of a service, as an existing client would feel it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 
 from wsdlhunter.wsdl.contract import contract_hash
 from wsdlhunter.wsdl.diff.messages import Messages
@@ -30,15 +30,24 @@ from wsdlhunter.wsdl.model import (
     protocol_label,
 )
 
-__all__ = ["Change", "Severity", "compare", "compare_descriptions"]
+__all__ = ["Change", "Findings", "Severity", "compare", "compare_descriptions"]
 
 MAX_CHANGES = 1000  # Of each severity.
 LEFT_OUT = " more were left out"
+_SERVICE = "\0"  # In `Findings`, the path of whichever service it is.
 
 
-def compare(old: Service, new: Service) -> list[Change]:
+# What has been found in the operations of two WSDLs, which many of their services may offer.
+# The WSDLs must outlive it.
+Findings = dict[Hashable, list[Change]]
+
+
+def compare(
+    old: Service, new: Service, findings: Findings | None = None, same_contract: bool | None = None
+) -> list[Change]:
     """Return the changes, worst first: none if contract and addresses are equal."""
-    same_contract = contract_hash(old) == contract_hash(new)
+    if same_contract is None:
+        same_contract = contract_hash(old) == contract_hash(new)
     changes = list(compare_ports(old, new))
     if same_contract and not changes:
         return []
@@ -46,7 +55,7 @@ def compare(old: Service, new: Service) -> list[Change]:
         description = changed("target namespace", old.namespace, new.namespace)
         changes.append(Change("breaking", shown(old.name), description))
     if not same_contract:
-        changes += _Interfaces(old, new).changes()
+        changes += _Interfaces(old, new).changes({} if findings is None else findings)
     unnamed = Change("warning", shown(new.name), "the contract changed in a way that no rule names")
     return _bounded(changes or [unnamed], shown(new.name))
 
@@ -63,9 +72,10 @@ def compare_descriptions(old: Description, new: Description) -> list[Change]:
             changes.append(Change("breaking", shown(before.name), description))
     changes += [Change("breaking", shown(each.name), "service removed") for each in removed]
     changes += [Change("compatible", shown(each.name), "service added") for each in added]
+    findings: Findings = {}
     for before, after in pairs:
         name = shown(before.name)
-        for change in compare(before, after):
+        for change in compare(before, after, findings):
             if len(old.offers) > 1 and change.path != name:
                 change = Change(change.severity, f"{name}/{change.path}", change.description)
             changes.append(change)
@@ -88,7 +98,7 @@ def _unoffered(old: Description, new: Description) -> Iterator[Change]:
     )
     rest = (tuple(op for op in side.operations if op.name not in offered) for side in (old, new))
     services = (Service("interface", old.name, "", operations, ()) for operations in rest)
-    yield from _bounded(_Interfaces(*services).operations(), shown(old.name))
+    yield from _bounded(_Interfaces(*services).operations(shown(old.name)), shown(old.name))
 
 
 def _bounded(changes: Iterable[Change], path: str) -> list[Change]:
@@ -111,12 +121,28 @@ class _Interfaces:
         self._common: dict[tuple[Severity, str], dict[str, str]] = {}
         """Changes of policy and transport, each with the path that it has in each operation."""
 
-    def changes(self) -> Iterator[Change]:
+    def changes(self, findings: Findings) -> Iterator[Change]:
         old, new = self._old, self._new
         yield from compare_bindings(old, new)
-        yield from self.operations()
+        # A port's name only pairs it with its other version, and its address plays no part.
+        names = {port.name: n for n, port in enumerate(old.endpoints + new.endpoints)}
+        key = tuple(
+            (
+                id(side.operations),
+                *((names[p.name], p.binding, p.protocol, p.policy) for p in side.endpoints),
+            )
+            for side in (old, new)
+        )
+        if key not in findings:
+            findings[key] = list(self.operations(service=_SERVICE))
+        for each in findings[key]:
+            yield (
+                Change(each.severity, shown(new.name), each.description)
+                if each.path == _SERVICE
+                else each
+            )
 
-    def operations(self) -> Iterator[Change]:
+    def operations(self, service: str) -> Iterator[Change]:
         pairs, removed, added = match(
             self._old.operations,
             self._new.operations,
@@ -133,7 +159,7 @@ class _Interfaces:
         }
         for (severity, description), paths in self._common.items():
             everywhere = paths.keys() == bound
-            for path in [shown(self._new.name)] if everywhere else paths.values():
+            for path in [service] if everywhere else paths.values():
                 yield Change(severity, path, description)
 
     def _operation(self, old: Operation, new: Operation) -> Iterator[Change]:

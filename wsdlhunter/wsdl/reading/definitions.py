@@ -51,6 +51,7 @@ def assemble(
     claimed = {name for service in declared for name in _interfaces(definitions, service) if name}
     unclaimed = [name for name in definitions.interfaces if name not in claimed]
     services = []
+    shared: dict[object, tuple[Operation, ...]] = {}  # So that they are also compared only once.
     for service in declared:
         bindings = {e.binding for e in service.endpoints if e.binding in definitions.bindings}
         named = _interfaces(definitions, service)
@@ -67,7 +68,9 @@ def assemble(
         ):
             operations = everything
         else:
-            operations = _operations(definitions, interfaces, bindings)
+            if (key := (*interfaces, frozenset(bindings))) not in shared:
+                shared[key] = _operations(definitions, interfaces, bindings)
+            operations = shared[key]
         security = {
             *service.security,
             *(slug for endpoint in service.endpoints for slug in endpoint.security),
