@@ -83,6 +83,7 @@ def compile_schemas(folder):
         (folder / files[namespace]).write_bytes(etree.tostring(whole))
         node = etree.SubElement(everything, f"{{{XSD}}}import", schemaLocation=files[namespace])
         node.attrib.update({"namespace": namespace} if namespace else {})
+    etree.SubElement(everything, f"{{{XSD}}}element", name="part")  # Takes any `xsi:type`.
     parser = etree.XMLParser()
     parser.resolvers.add(NoNetwork())
     text = etree.tostring(everything)

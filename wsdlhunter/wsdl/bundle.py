@@ -45,12 +45,13 @@ def bundle(closure: Closure) -> dict[str, bytes]:
 
 def file_of(root: Element, comments_from: Iterable[Document], text: bytes = b"") -> bytes:
     """A sealed file. Leading comments are kept, since they hold licences."""
-    comments = dict.fromkeys(
-        _serialize(node)
-        for document in comments_from
-        for node in reversed(list(document.tree.itersiblings(etree.Comment, preceding=True)))
-    )
+    found = (node for document in comments_from for node in leading_comments(document.tree))
+    comments = dict.fromkeys(map(_serialize, found))
     return _sealed(b"".join([_DECLARATION, *comments, text or _serialize(root)]), _SEAL)
+
+
+def leading_comments(root: Element) -> list[Element]:
+    return [*root.itersiblings(etree.Comment, preceding=True)][::-1]
 
 
 def is_untouched(file: bytes) -> bool:

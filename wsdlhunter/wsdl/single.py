@@ -6,12 +6,20 @@ from itertools import chain, count
 
 from lxml import etree
 
-from wsdlhunter.wsdl.bundle import FETCHED_BY_ZEEP, ROOT_NAME, add_import, bundle, file_of, types_of
+from wsdlhunter.wsdl.bundle import (
+    FETCHED_BY_ZEEP,
+    ROOT_NAME,
+    add_import,
+    bundle,
+    file_of,
+    leading_comments,
+    types_of,
+)
 from wsdlhunter.wsdl.closure import Closure, Missing, gather
 from wsdlhunter.wsdl.diff.services import compare
 from wsdlhunter.wsdl.document import Document, parse
 from wsdlhunter.wsdl.reading.describe import describe
-from wsdlhunter.wsdl.standards.uses import schemas_in, with_standards
+from wsdlhunter.wsdl.standards.uses import schemas_in
 from wsdlhunter.wsdl.xml.repair import Element
 
 Prefixes = Mapping[str | None, str]
@@ -41,7 +49,7 @@ def single_file(closure: Closure) -> tuple[bytes, list[str]]:
     # In a bundle every import is in place, and names its file.
     documents = {name: parse(body, name, None, closure.limits) for name, body in files.items()}
     merger = _Merger(documents)
-    content = file_of(merger.merged(), with_standards(closure).documents)
+    content = file_of(merger.merged(), merger.wsdls)
     _check(closure, parse(content, closure.root.url, None, closure.limits))
     return content, [
         f"zeep downloads the schema of {namespace} although this file holds it. "
@@ -69,28 +77,28 @@ def _check(closure: Closure, single: Document) -> None:
 class _Merger:
     def __init__(self, documents: dict[str, Document]) -> None:
         self._documents = documents
-        self._wsdls = [each for each in documents.values() if each.kind == "wsdl"]
+        self.wsdls = [each for each in documents.values() if each.kind == "wsdl"]
         # Clients find a service by its namespace, so that is the one to keep.
-        offering = [each for each in self._wsdls if each.tree.find("{*}service") is not None]
+        offering = [each for each in self.wsdls if each.tree.find("{*}service") is not None]
         if len(several := sorted({each.target_namespace for each in offering})) > 1:
             raise NotSingle(f"it has services in both {several[0]} and {several[1]}")
-        self._namespace = (offering or self._wsdls)[0].target_namespace
-        self._messages = _message_names(self._wsdls)
-        self._moved = {each.target_namespace for each in self._wsdls} - {self._namespace}
+        self._namespace = (offering or self.wsdls)[0].target_namespace
+        self._messages = _message_names(self.wsdls)
+        self._moved = {each.target_namespace for each in self.wsdls} - {self._namespace}
         self._declared: dict[tuple[str | None, str, str], Element] = {}
         self.schemas: dict[str, list[Element]] = {}
 
     def merged(self) -> Element:
-        old = self._wsdls[0].tree
-        if any(each.tree.tag != old.tag for each in self._wsdls):
+        old = self.wsdls[0].tree
+        if any(each.tree.tag != old.tag for each in self.wsdls):
             raise NotSingle("it mixes versions of WSDL")
         prefixes = old.nsmap
         if self._moved and self._namespace:  # The usual `tns` means another namespace in each file.
             prefixes["merged"] = self._namespace
-        scopes: list[Prefixes] = [prefixes, *(each.tree.nsmap for each in self._wsdls)]
+        scopes: list[Prefixes] = [prefixes, *(each.tree.nsmap for each in self.wsdls)]
         settings = dict(old.attrib) | ({"targetNamespace": self._namespace} if self._moved else {})
         root = etree.Element(old.tag, settings, _union(scopes))
-        children = [node for each in self._wsdls for node in each.tree.iterchildren("{*}*")]
+        children = [node for each in self.wsdls for node in each.tree.iterchildren("{*}*")]
         for node in sorted(children, key=_place):
             kind = etree.QName(node).localname
             if kind in ("import", "include", "types", "schema"):
@@ -132,8 +140,8 @@ class _Merger:
 
     def _find_schemas(self) -> None:
         """Group them by the namespace that they have, or that a schema which includes them has."""
-        pending = [(node, "") for each in self._wsdls for node in schemas_in(each.tree)]
-        for each in self._wsdls:
+        pending = [(node, "") for each in self.wsdls for node in schemas_in(each.tree)]
+        for each in self.wsdls:
             for node in (*each.tree.findall("{*}import"), *each.tree.findall("{*}types/{*}import")):
                 pending += [(schema, "") for schema in self._target(node)]
         for schema, lent in pending:  # Grows.
@@ -159,7 +167,13 @@ class _Merger:
             raise NotSingle(f"the schemas of {namespace} are in different versions of XML Schema")
         scopes = {source: _scope(source, namespace) for source in sources}
         settings = dict(first.attrib) | ({"targetNamespace": namespace} if namespace else {})
-        schema = etree.SubElement(types, first.tag, settings, _union(list(scopes.values())))
+        prefixes = dict(_union(list(scopes.values())))
+        if not (prefixes[None] or types.nsmap.get(None)):
+            del prefixes[None]
+        for source in (each for each in sources if each.getparent() is None):
+            for licence in leading_comments(source):
+                _copy(licence, types)
+        schema = etree.SubElement(types, first.tag, settings, prefixes)
         for source, scope in scopes.items():
             for node in source:
                 kind = etree.QName(node).localname if isinstance(node.tag, str) else ""

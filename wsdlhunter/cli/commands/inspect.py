@@ -1,5 +1,6 @@
 """`wsdlhunter inspect`"""
 
+from dataclasses import asdict
 from difflib import get_close_matches
 from typing import TYPE_CHECKING, Annotated
 
@@ -81,7 +82,9 @@ def _show_requests(name: str, source: "Source", wanted: str, as_json: bool) -> N
     for number, (service, operation, sample) in enumerate(samples):
         if as_json:
             names_ = {"source": name, "service": service.name, "operation": operation.name}
-            output.json_line({**names_, "envelope": sample.envelope, "curl": sample.curl})
+            output.json_line(names_ | asdict(sample))
         else:
             # Not through rich, which would wrap and pad what is meant to be pasted.
             print("\n" * bool(number) + f"{sample.envelope}\n\n{sample.curl}")
+            for note in sample.notes:
+                output.note(f"Warning: the sample is not valid at {note}.")

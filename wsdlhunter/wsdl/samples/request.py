@@ -4,9 +4,19 @@ import shlex
 import string
 from dataclasses import dataclass
 from urllib.parse import quote
+from uuid import NAMESPACE_URL, uuid5
 
-from wsdlhunter.wsdl.model import BoundOperation, Endpoint, Operation, Payload, Service
-from wsdlhunter.wsdl.samples.elements import Attributes, Writer
+from wsdlhunter.wsdl.model import (
+    Endpoint,
+    Operation,
+    Payload,
+    Service,
+    action_of,
+    addressing_of,
+)
+from wsdlhunter.wsdl.samples.elements import Builder
+from wsdlhunter.wsdl.samples.identities import reconcile
+from wsdlhunter.wsdl.samples.tree import Node, Printer, notes_on
 from wsdlhunter.wsdl.xml.namespaces import (
     ADDRESSING_ALL,
     SOAP11_ENVELOPE,
@@ -33,6 +43,8 @@ class SampleRequest:
     envelope: str
     curl: str
     """For a POSIX shell."""
+    notes: tuple[str, ...] = ()
+    """Where the envelope is not valid, and why. It says so in comments too."""
 
 
 def sample_request(service: Service, operation: Operation) -> SampleRequest | None:
@@ -43,15 +55,31 @@ def sample_request(service: Service, operation: Operation) -> SampleRequest | No
         if bound.protocol in _ENVELOPES and bound.input and operation.declared
         for endpoint in (*(e for e in service.endpoints if e.binding == bound.binding), None)
     ]
-    if not ways:
+    if not ways or (operation.input and not operation.input.known):
         return None
     bound, payload, endpoint = min(
         ways, key=lambda way: (_address(way[2]) == _NO_ADDRESS, way[0].protocol)
     )
     address = _address(endpoint)
     security = {*bound.security, *(endpoint.security if endpoint else ())}
-    envelope = _envelope(bound, payload, address, security)
-    return SampleRequest(envelope, _curl(bound, address, security, envelope))
+    soap, action = _ENVELOPES[bound.protocol], bound.action
+    builder = Builder(payload.use == "encoded")
+    body = _body(builder, payload, soap)
+    headers = _login(security)
+    prefixes = {soap: "soap", WSSE: "wsse"}
+    if addressing := addressing_of(payload, endpoint):
+        stated = action_of(operation, bound)
+        headers = _addressing(addressing.namespace, stated, address, bool(bound.output)) + headers
+        prefixes[addressing.namespace] = "wsa"
+        action = action and stated  # A server refuses two actions that differ.
+    written = {each.name for each in headers}
+    declared = (each for each in payload.headers if (each.namespace, each.name) not in written)
+    headers = builder.fields(declared) + headers
+    parts = [Node(QName(soap, "Header"), children=headers), body] if headers else [body]
+    reconcile(root := Node(QName(soap, "Envelope"), children=parts))
+    envelope = Printer(prefixes).text(root)
+    curl = _curl(bound.protocol, action, address, security, envelope)
+    return SampleRequest(envelope, curl, notes_on(parts))
 
 
 def _address(endpoint: Endpoint | None) -> str:
@@ -61,37 +89,39 @@ def _address(endpoint: Endpoint | None) -> str:
     return quote(endpoint.address, _IN_URLS, errors="replace")
 
 
-def _envelope(bound: BoundOperation, payload: Payload, address: str, security: set[str]) -> str:
-    soap, encoded = _ENVELOPES[bound.protocol], payload.use == "encoded"
-    writer = Writer({soap: "soap", _ADDRESSING: "wsa", WSSE: "wsse"}, encoded)
-    writer.name(QName(soap, "Envelope"))  # So that its prefix is declared, and first.
-    header = writer.fields(payload.headers)
-    # WCF states actions on every binding, but needs these headers only on its SOAP 1.2 ones.
-    if payload.action and bound.protocol == "soap12":
-        header += writer.tag(QName(_ADDRESSING, "Action"), payload.action)
-        header += writer.tag(QName(_ADDRESSING, "To"), address)
-    if "username-token" in security:
-        token = writer.tag(QName(WSSE, "Username"), "USER")
-        token += writer.tag(QName(WSSE, "Password"), "PASSWORD")
-        header += writer.tag(
-            QName(WSSE, "Security"), writer.tag(QName(WSSE, "UsernameToken"), token)
-        )
-    style: Attributes = [(QName(soap, "encodingStyle"), SOAP_ENCODING)] if encoded else []
-    body: str | list[str]
+def _body(builder: Builder, payload: Payload, soap: str) -> Node:
+    body, encoded = Node(QName(soap, "Body")), payload.use == "encoded"
     if payload.wrapper:
-        body = writer.tag(payload.wrapper, writer.fields(payload.body), style)
+        style = [Node(QName(soap, "encodingStyle"), SOAP_ENCODING)] if encoded else []
+        body.children = [Node(payload.wrapper, "", builder.fields(payload.body), style)]
     elif len(payload.body) == 1 and payload.body[0].kind == "part" and not encoded:
-        body = writer.content(payload.body[0].type)  # It is then the type of the Body itself.
+        builder.fill(body, payload.body[0].type)  # It is then the type of the Body itself.
     else:
-        body = writer.fields(payload.body)
-    lines = writer.tag(QName(soap, "Header"), header) if header else []
-    lines += writer.tag(QName(soap, "Body"), body)
-    return "\n".join(writer.tag(QName(soap, "Envelope"), lines, writer.declarations))
+        body.children = builder.fields(payload.body)
+    return body
 
 
-def _curl(bound: BoundOperation, address: str, security: set[str], envelope: str) -> str:
-    action = "".join(c if c.isprintable() and c not in '"\\' else quote(c) for c in bound.action)
-    if bound.protocol == "soap11":
+def _addressing(namespace: str, action: str, address: str, replies: bool) -> list[Node]:
+    # Not random, so that the same WSDL always gives the same sample.
+    texts = {"Action": action, "MessageID": uuid5(NAMESPACE_URL, action).urn, "To": address}
+    headers = [Node(QName(namespace, name), text) for name, text in texts.items()]
+    if replies and namespace != _ADDRESSING:  # Before version 1.0, it had no default.
+        anonymous = Node(QName(namespace, "Address"), f"{namespace}/role/anonymous")
+        headers.append(Node(QName(namespace, "ReplyTo"), children=[anonymous]))
+    return headers
+
+
+def _login(security: set[str]) -> list[Node]:
+    if "username-token" not in security:
+        return []
+    login = [Node(QName(WSSE, "Username"), "USER"), Node(QName(WSSE, "Password"), "PASSWORD")]
+    token = Node(QName(WSSE, "UsernameToken"), children=login)
+    return [Node(QName(WSSE, "Security"), children=[token])]
+
+
+def _curl(protocol: str, action: str, address: str, security: set[str], envelope: str) -> str:
+    action = "".join(c if c.isprintable() and c not in '"\\' else quote(c) for c in action)
+    if protocol == "soap11":
         headers = ["Content-Type: text/xml; charset=utf-8", f'SOAPAction: "{action}"']
     else:
         parameter = f'; action="{action}"' if action else ""

@@ -7,6 +7,7 @@ followed at once, to a fixed depth.
 
 from collections import deque
 from dataclasses import replace
+from itertools import islice
 
 from wsdlhunter.wsdl.reading.context import Context
 from wsdlhunter.wsdl.schema.attributes import (
@@ -35,10 +36,12 @@ from wsdlhunter.wsdl.schema.simple_types import (
     array_content,
     restrict_text,
 )
+from wsdlhunter.wsdl.schema.wildcards import Wildcard
 from wsdlhunter.wsdl.xml.namespaces import WELL_KNOWN, WSDL11, XSD_ALL, QName
 from wsdlhunter.wsdl.xml.repair import Element
 
 _MAX_RANK = 8
+_MAX_FILLERS = 10
 _TRUE = ("true", "1")
 _PLAIN: tuple[list[str], ...] = ([], ["name"])
 _PARTICLES = frozenset({"element", "sequence", "choice", "all", "group", "any"})
@@ -56,6 +59,7 @@ class TypeGraph:
         self._elements: dict[QName, Field] = {}
         self._heads: dict[QName, Field] = {}
         self._groups: dict[Declaration, Group | None] = {}
+        self._wildcards: dict[Wildcard, Wildcard] = {}
         self._unfilled: dict[Type, Declaration] = {}
         self._queue: deque[Type] = deque()
         self._polymorphic: deque[Type] = deque()
@@ -238,7 +242,10 @@ class TypeGraph:
         get = dict(node.items()).get
         low, high = number(get("minOccurs", "1")) or 0, number(get("maxOccurs", "1"))
         if kind == "any":
-            return wildcard_field(node, schema, "element", low, high)
+            field = wildcard_field(node, schema, "element", low, high)
+            if low and field.wildcard and field.wildcard.process == "strict":
+                field.wildcard = self._with_elements(field.wildcard)
+            return field
         if kind != "group":
             return self._descent.into((node, schema), self._group, node, schema, kind, low, high)
         name = self._schemas.qname(get("ref", ""), node, schema)
@@ -247,6 +254,15 @@ class TypeGraph:
         if found not in self._groups:
             self._groups[found] = self._descent.into(found, self._group, *found, "sequence", 1, 1)
         return self._join("sequence", [self._groups[found]], low, high)
+
+    def _with_elements(self, wildcard: Wildcard) -> Wildcard:
+        if wildcard not in self._wildcards:
+            names = self._schemas.elements.entries
+            allowed = (name for name in names if wildcard.allows(name.namespace))
+            found = islice(allowed, _MAX_FILLERS) if self._context.afford(len(names) // 10) else ()
+            declared = tuple(map(self._global_element, found))
+            self._wildcards[wildcard] = replace(wildcard, declared=declared)
+        return self._wildcards[wildcard]
 
     def _group(
         self, node: Element, schema: Schema, compositor: str, low: int, high: int | None

@@ -1,8 +1,12 @@
 """What `any` and `anyAttribute` admit, as sets that do not depend on how they were written."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 from wsdlhunter.wsdl.xml.repair import Element
+
+if TYPE_CHECKING:
+    from wsdlhunter.wsdl.schema.fields import Field
 
 PROCESSING = ("skip", "lax", "strict")  # From the most lenient.
 
@@ -14,6 +18,8 @@ class Wildcard:
     negated: bool = True
     """It admits every namespace but those."""
     process: str = "lax"
+    declared: "tuple[Field, ...]" = field(default=(), compare=False, repr=False)
+    """If it is strict and required, a few top-level elements that a sample could fill it with."""
 
     def allows(self, namespace: str) -> bool:
         return (namespace in self.namespaces) != self.negated
