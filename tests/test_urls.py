@@ -2,7 +2,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from wsdlhunter.urls import canonical, location_of, resolve, url_key, without_password
+from wsdlhunter.net.proxies import proxy_for
+from wsdlhunter.scope.guard import Guard
+from wsdlhunter.scope.sites import Scope
+from wsdlhunter.urls import canonical, host_of, location_of, resolve, url_key, without_password
 from wsdlhunter.wsdl.loading import public_addresses
 
 BASE = "http://example.org/a/b?x=1"
@@ -75,3 +78,23 @@ def test_any_link_resolves_to_nothing_or_to_a_stable_ascii_url(href):
 def test_any_text_has_a_key_that_its_canonical_form_shares(href):
     url = "http://a.example/" + href
     assert url_key(canonical(url)) == url_key(url)
+
+
+@pytest.mark.parametrize(
+    ("typed", "host"),
+    [
+        ("straße.example", "xn--strae-oqa.example"),
+        ("MÜNCHEN.example", "xn--mnchen-3ya.example"),
+        ("my_app.例え。example", "my_app.xn--r8jz45g.example"),
+    ],
+)
+def test_a_host_is_spelled_one_way_wherever_it_is_read(typed, host, monkeypatch):
+    url = f"http://{host}/"
+    assert resolve("", f"http://{typed}") == url
+    assert host_of(f"http://{typed}/a") == host
+    assert Scope([], typed).holds(url)
+    assert Scope([], f"*.{typed}:80").holds(f"http://erp.{host}/")
+    assert Guard(f"{typed}:80").check_name(host, 80) is None
+    monkeypatch.setenv("http_proxy", "http://proxy.example")
+    monkeypatch.setenv("no_proxy", f"a.example, {typed}")
+    assert (proxy_for(url), proxy_for("http://strasse.example/")) == (None, "http://proxy.example")

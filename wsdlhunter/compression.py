@@ -60,8 +60,11 @@ class _Layer:
 
     @property
     def unfinished(self) -> bool:
-        ended = self._brotli.is_finished() if self._brotli else not self._zlib or self._zlib.eof
-        return not (ended or self._plain)
+        if self._plain:
+            return False
+        if self._brotli:
+            return not self._brotli.is_finished()
+        return self._zlib is not None and not self._zlib.eof
 
     def add(self, chunk: bytes) -> bytes:
         if self._plain or not chunk:

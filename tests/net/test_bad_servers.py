@@ -2,6 +2,7 @@ import gzip
 import time
 import zlib
 
+import brotli
 import pytest
 
 from tests.support.web import Reply
@@ -38,6 +39,11 @@ BAD = {
         encoded(gzip.compress(b"a") + gzip.compress(bytes(20_000_000))),
         "too-large",
     ),
+    "bomb in a bomb": (
+        encoded(gzip.compress(gzip.compress(bytes(20_000_000))), "gzip, gzip"),
+        "too-large",
+    ),
+    "brotli bomb": (encoded(brotli.compress(bytes(20_000_000), quality=1), "br"), "too-large"),
     "endless body": (forever(OK + b"\r\n", b"x" * 9999), "too-large"),
     "endless chunks": (
         forever(OK + b"Transfer-Encoding: chunked\r\n\r\n", b"400\r\n" + b"x" * 1024 + b"\r\n"),
@@ -62,6 +68,14 @@ ODD = {
     "gzip with padding": encoded(gzip.compress(TEXT) + b"\r\n\0\0"),
     "deflate": encoded(zlib.compress(TEXT), "deflate"),
     "bare deflate": encoded(zlib.compress(TEXT)[2:-4], "deflate"),
+    "gzip named twice": encoded(gzip.compress(TEXT), "gzip, gzip"),
+    "deflate named twice": encoded(zlib.compress(TEXT), "deflate, deflate"),
+    "two codings": encoded(gzip.compress(zlib.compress(TEXT)), "deflate, identity, gzip"),
+    "two headers": raw(
+        OK + b"Content-Encoding:\r\nContent-Encoding: gzip\r\n\r\n" + gzip.compress(TEXT)
+    ),
+    "brotli": encoded(brotli.compress(TEXT), "br"),
+    "plain called brotli": encoded(TEXT, "br"),
     "plain called gzip": encoded(TEXT),
     "charset as encoding": encoded(TEXT, "UTF-8"),
     "HTTP/1.0": raw(b"HTTP/1.0 200 OK\r\n\r\n" + TEXT),

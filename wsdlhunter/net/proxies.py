@@ -1,6 +1,6 @@
 """The proxy that the environment names for a URL."""
 
-from urllib.request import getproxies, proxy_bypass, proxy_bypass_environment  # type: ignore[attr-defined]
+from urllib import request
 
 from wsdlhunter.urls import ascii_host, host_of
 
@@ -11,10 +11,11 @@ NAMES_ONLY = (
 
 
 def proxy_for(url: str) -> str | None:
-    proxies = getproxies()
+    proxies = request.getproxies()
     if not (proxy := proxies.get(url.partition(":")[0])):
         return None
     exempt = {"no": ",".join(map(ascii_host, proxies.get("no", "").split(",")))}
-    if proxy_bypass(host := host_of(url)) or proxy_bypass_environment(host, exempt):
+    host = host_of(url)
+    if request.proxy_bypass(host) or request.proxy_bypass_environment(host, exempt):  # type: ignore[attr-defined]
         return None
     return proxy if "://" in proxy else "http://" + proxy

@@ -18,6 +18,7 @@ from wsdlhunter.catalog.search.snippets import Highlighter
 from wsdlhunter.catalog.search.subjects import Subject
 from wsdlhunter.catalog.search.syntax import parse
 from wsdlhunter.catalog.statements import batches
+from wsdlhunter.urls import ascii_host
 
 H = TypeVar("H")
 
@@ -153,7 +154,7 @@ def _allowed(snapshot: Snapshot, filters: Filters) -> int:
     ids = snapshot.everything
     for name, value in asdict(filters).items():
         if wanted := json.dumps(value) if isinstance(value, bool) else tidy(value or ""):
-            ids &= snapshot.having(name, wanted)
+            ids &= snapshot.having(name, ascii_host(wanted) if name == "host" else wanted)
     return ids
 
 

@@ -40,7 +40,10 @@ def is_warc(head: bytes) -> bool:
 def read_headers(stream: Source | LimitReader, first_line: bytes) -> dict[str, str]:
     """The fields of a WARC record or an HTTP message, with names in lower case."""
     parsed = _PARSER.parse(_Lines(stream), first_line)
-    return {name.lower(): value for name, value in reversed(parsed.headers)}
+    headers = {name.lower(): value for name, value in reversed(parsed.headers)}
+    if codings := [value for name, value in parsed.headers if name.lower() == "content-encoding"]:
+        headers["content-encoding"] = ",".join(codings)
+    return headers
 
 
 class _Lines:
