@@ -1,6 +1,7 @@
 """Obey robots.txt and its Crawl-delay. Fetching the file takes one of the host's turns."""
 
 import asyncio
+import re
 from dataclasses import dataclass
 from typing import Self
 
@@ -25,6 +26,25 @@ _REDIRECTS = 5
 _MAX_BYTES = 512 * 1024  # RFC 9309 asks that at least 500 KiB be read.
 # With these the page itself could not be had either.
 _HOST_FAILURES = ("dns", "refused", "guard", "fence", "proxy", "retry-after")
+_BUSY = (429, 502, 503, 504)
+_TOKEN = re.compile(r"(?:mozilla/.*?compatible; *)?([\w-]*)")
+_GROUP = re.compile(r"(?:^|(?<=\r))[ \t]*user[ -]?agent[ \t]*:?[ \t]*([^\r\n]*)", re.I | re.M)
+
+
+def product_token(agent: str) -> str:
+    """The name by which RFC 9309 picks a group: `wsdlhunter`, or Foobot in a browser's string."""
+    match = _TOKEN.match(agent.strip().lower())
+    return match[1] if match else ""
+
+
+def rules_for(token: str, text: str) -> Protego:
+    """Protego would also apply a group whose name merely begins the token."""
+
+    def exact(line: re.Match[str]) -> str:
+        name = "*" if line[1].startswith("*") else product_token(line[1])
+        return f"User-agent: {name if name in ('*', token) else '(another)'}"
+
+    return Protego.parse(_GROUP.sub(exact, text))
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +57,8 @@ class _Rules:
 class RobotsMiddleware:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler, self._spider = crawler, spider_of(crawler)
-        self._agent = crawler.settings["ROBOTSTXT_USER_AGENT"] or crawler.settings["USER_AGENT"]
+        agent = crawler.settings["ROBOTSTXT_USER_AGENT"] or crawler.settings["USER_AGENT"]
+        self._agent = product_token(agent or "")
         self._timeout = min(20.0, crawler.settings.getfloat("DOWNLOAD_TIMEOUT") or 20.0)
         mirror = self._spider.mirror
         self._archive = mirror if isinstance(mirror, Archive) else None
@@ -88,13 +109,13 @@ class RobotsMiddleware:
             return _Rules()
         except IgnoreRequest:  # A user's middleware dropped the file, not the host's pages.
             return _Rules()
-        if response and response.status in (429, 503):
+        if response and response.status in _BUSY:
             detail = f"{origin}/robots.txt answered HTTP {response.status}"
             raise failure(f"http-{response.status}", detail, transient=True)
         # Many SOAP servers answer 500 to any path, so that is taken as having no robots.txt.
         if response is None or not 200 <= response.status < 300:
             return _Rules()
-        parser = Protego.parse(decode(response.body))
+        parser = rules_for(self._agent, decode(response.body))
         delay = parser.crawl_delay(self._agent) or 0.0
         return _Rules(
             parser, min(delay, self._spider.config.max_crawl_delay), tuple(parser.sitemaps)

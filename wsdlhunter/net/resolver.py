@@ -26,11 +26,11 @@ class Directory:
 
     async def zone(self, host: str, port: int) -> Zone:
         """The class of a start URL's host; the strictest, if it has addresses of several."""
-        zones = map(zone_of, await self._addresses(host, port))
+        zones = map(zone_of, await self.addresses(host, port))
         return min(zones, key=_STRICTEST_FIRST.index)
 
     async def allowed(self, host: str, port: int, zone: Zone) -> list[Address]:
-        addresses = await self._addresses(host, port)
+        addresses = await self.addresses(host, port)
         refusals = {each: self.guard.check_address(host, each, port, zone) for each in addresses}
         allowed = [address for address, refusal in refusals.items() if refusal is None]
         if not allowed and (refusal := refusals[addresses[0]]):
@@ -46,7 +46,7 @@ class Directory:
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
 
-    async def _addresses(self, host: str, port: int) -> list[Address]:
+    async def addresses(self, host: str, port: int) -> list[Address]:
         if address := address_in(host):
             return [address]
         if is_localhost(host):

@@ -21,15 +21,19 @@ _SESSION = r"(?:;[^/]*)?"
 _ENDPOINT = re.compile(
     rf"(https?://[^/]+/.*?[^/]\.(?:asmx|svc|jws|cfc){_SESSION})((?:/|%2f|%5c).*)?$", re.I
 )
-# Axis2 runs /services/Name/operation on GET. Elsewhere only a verb gives an operation away.
-_OPERATION = re.compile(
-    r"(.*/axis2?/services/[^/]+)/(?!.*\.wsdl$).+"
-    r"|(.*/(?:services?|ws|soap|webservices?)/[^/]+)/(?-i:(?:[gGsS]et|[aA]dd|[cC]reate|[uU]pdate"
+# Axis2 runs /services/Name/operation on GET. Elsewhere only a verb hints at an operation.
+_AXIS2_CALL = re.compile(r"(.*/axis2?/services/[^/]+)/(?!.*\.wsdl$).+", re.I)
+_VERB = re.compile(
+    r"(.*/(?:services?|ws|soap|webservices?)/[^/]+)/(?-i:(?:[gGsS]et|[aA]dd|[cC]reate|[uU]pdate"
     r"|[dD]elete|[rR]emove|[cC]ancel|[sS]end|[sS]ubmit|[rR]eset|[eE]xecute)[A-Z]\w*)$",
     re.I,
 )
 _AXIS2_PORT = re.compile(r"(.*/services/[^/.]+)\.\w+Https?(?:Soap1[12])?Endpoint(?:/.*)?$")
-_CALL = re.compile(r"(?:^|[&;])(?:method|operation|soapaction)=", re.I)
+_CALL = re.compile(r"(?:^|[&;])(?:method|operation|soapaction)=(?!(?:get|show)?_?wsdl\b)", re.I)
+# Where WCF's httpGetUrl usually points.
+_METADATA = re.compile(r"\.svc/(?:mex|wsdl|metadata|meta)/?$", re.I)
+# Delphi's servers. The WSDL of /soap/IName is at /wsdl/IName.
+_ISAPI_PORT = re.compile(r"(.*\.(?:dll|exe))/soap(/\w+)$", re.I)
 _ASKS_WSDL = re.compile(r"(?:^|&)(?:single)?wsdl2?(?:=[^&]*)?(?=&|$)", re.I)
 _WSDL_PART = re.compile(r"(.*\?wsdl)=wsdl\d+|(.*\.(?:asmx|svc)\?wsdl)=\d+", re.I)
 _WSDL_FILE = re.compile(r"\.wsdl2?(?:\.xml|\.txt|\.gz)?$", re.I)
@@ -53,6 +57,8 @@ def classify(url: str) -> tuple[str, Role]:
     """The URL to fetch and its role. One that might run an operation gives way to its endpoint."""
     address, _, query = url.partition("?")
     if below := _ENDPOINT.match(address):
+        if query.lower() in ("wsdl", "singlewsdl") and _METADATA.search(address):
+            return url, Role.WSDL
         if below[2] in (None, "/") and not _CALL.search(query):
             if asks_for_wsdl(url):
                 return url, Role.WSDL
@@ -61,8 +67,10 @@ def classify(url: str) -> tuple[str, Role]:
         return below[1], Role.ENDPOINT
     if "Endpoint" in address and (port := _AXIS2_PORT.match(address)):
         return (with_query(port[1]), Role.WSDL) if asks_for_wsdl(url) else (port[1], Role.ENDPOINT)
-    if (call := _OPERATION.match(address)) and not asks_for_wsdl(url):
-        return call[1] or call[2], Role.ENDPOINT
+    if (call := _AXIS2_CALL.match(address) or _VERB.match(address)) and not asks_for_wsdl(url):
+        return call[1], Role.ENDPOINT
+    if not query and _ISAPI_PORT.match(address):
+        return url, Role.ENDPOINT
     if query and _CALL.search(query):
         return address, Role.PAGE
     return url, _role(url, address.partition(";")[0], query)
@@ -80,6 +88,28 @@ def _role(url: str, address: str, query: str) -> Role:
         return Role.BULK
     likely = _SPEAKS_OF_WSDL.search(f"{path}?{query}" if query else path)
     return Role.LIKELY if likely and not is_reference(url) else Role.PAGE
+
+
+def is_named_like_a_verb(url: str) -> bool:
+    """`classify` takes it for an operation, but by its name alone: it may be an endpoint."""
+    address = url.partition("?")[0]
+    verb = _VERB.match(address)
+    return bool(verb and classify(url)[0] == verb[1] and not _AXIS2_CALL.match(address))
+
+
+def may_be_declared(url: str) -> bool:
+    """Can it be fetched as written, if a list or a help page says that a WSDL is there?"""
+    below = _ENDPOINT.match(url.partition("?")[0])
+    return not below or (asks_for_wsdl(url) and ".svc/" in url.lower() and not _CALL.search(url))
+
+
+def wsdl_beside(endpoint: str) -> list[str]:
+    """Where the stacks that ignore `?wsdl` keep it: Delphi, and Spring-WS."""
+    if port := _ISAPI_PORT.match(endpoint):
+        return [f"{port[1]}/wsdl{port[2]}"]
+    path = endpoint.rstrip("/").split("/", 3)[3:]
+    has_name = path and "?" not in endpoint and "." not in path[0].rpartition("/")[2]
+    return [endpoint.rstrip("/") + ".wsdl"] if has_name else []
 
 
 def asks_for_wsdl(url: str) -> bool:

@@ -14,6 +14,8 @@ _EXTENSIONS = re.compile(
     r"|css|eot|m?js|map|otf|ttf|woff2?|dtd|xsd|xslt?)$",
     re.I,
 )
+_PROGRAM_FOLDER = re.compile("cgi|scripts|isapi", re.I)
+_DOWNLOAD = re.compile(r"setup|install|download|\d\.\d[^/]*$", re.I)
 _MEDIA = ("image/", "video/", "audio/", "font/", "application/pdf", "text/css")
 _PACKAGES = ("openxmlformats", "opendocument", "java-archive", "android", "epub")
 _BINARY = re.compile(rb"[\x00-\x08\x0e-\x19]")
@@ -25,7 +27,10 @@ _MOST_UNHINTED_ZIP = 8 * MIB
 
 def is_bulk(path: str) -> bool:
     # IIS runs ISAPI extensions and CGI programs, and some of them are SOAP servers.
-    runs = path.lower().endswith((".dll", ".exe")) and re.search("cgi|scripts|isapi", path, re.I)
+    # A program that is only there to be downloaded is dropped at its first bytes.
+    runs = path.lower().endswith((".dll", ".exe")) and (
+        _PROGRAM_FOLDER.search(path) or not _DOWNLOAD.search(path)
+    )
     return bool(_EXTENSIONS.search(path)) and not (runs or path.lower().endswith(".xml.gz"))
 
 
@@ -41,6 +46,11 @@ class Download:
         self._head, self._size = b"", 0
         self._most: float = float("inf")
         self._type, self._length = "", 0
+
+    @property
+    def was_too_long(self) -> bool:
+        """Was it of a kind that can lead to a service, and stopped only for its size?"""
+        return 0 < self._most < max(self._size, self._length)
 
     def headers(self, content_type: str, length: str) -> bool:
         self._type, self._length = content_type.lower(), int(length) if length.isdecimal() else 0

@@ -1,12 +1,12 @@
 """Which kind of gap a URL leaves: by the way that it ended, or by whose host it is on."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 from typing import Any
 
 from wsdlhunter.items import GapKind, Zone
 from wsdlhunter.scope.addresses import is_internal
-from wsdlhunter.scope.guard import address_in, is_localhost, zone_of
+from wsdlhunter.scope.guard import Address, address_in, is_localhost, zone_of
 from wsdlhunter.urls import host_of
 
 LOGIN = ("http-401", "http-403", "http-407", "login")
@@ -35,15 +35,21 @@ def kind_of(reason: str, is_service: bool, is_named: bool) -> GapKind | None:
     return "no-metadata" if is_service and reason not in TELLING else "unreachable"
 
 
-def is_sibling(url: str, home: str, zone: Zone | None) -> bool:
-    """Does `url` probably belong to those who own `home`, which was reached from `zone`?"""
+def is_sibling(url: str, home: str, zone: Zone | None, addresses: Sequence[Address] = ()) -> bool:
+    """Does `url` probably belong to those who own `home`, which was reached from `zone`?
+
+    `addresses` are those of its host, if that has been looked up.
+    """
     host, own = host_of(url), host_of(home)
     address = address_in(host)
     if is_localhost(host) or (address and zone_of(address) == "loopback"):
         return zone == "loopback"  # Otherwise it is the machine of whoever wrote the page.
     if address:
-        return host == own or (zone_of(address) != "public" and zone != "public")
+        is_inside = zone_of(address) != "public" and zone != "public"
+        return host == own or (is_inside and not address.is_link_local)
     if is_internal(url) and not host.endswith(".invalid"):
+        return True
+    if zone != "public" and any(zone_of(each) == "private" for each in addresses):
         return True
     return host.split(".")[-2:] == own.split(".")[-2:] and domain_of(host) == domain_of(own)
 

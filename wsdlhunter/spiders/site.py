@@ -11,7 +11,7 @@ from wsdlhunter.crawl.responses import header
 from wsdlhunter.crawl.spider import HunterSpider
 from wsdlhunter.errors import UserError
 from wsdlhunter.extensions.summary import page_lines, skipped_line
-from wsdlhunter.extract.discovery import kinds, rules, starts
+from wsdlhunter.extract.discovery import fingerprints, kinds, rules, starts, verbs
 from wsdlhunter.extract.discovery.explorer import Answer, Explorer
 from wsdlhunter.extract.discovery.fallbacks import UNANSWERED, setback, tries_for
 from wsdlhunter.extract.discovery.indexes import SITEMAP_URLS
@@ -27,6 +27,7 @@ from wsdlhunter.items import (
     PAGE,
     WSDL,
     Capture,
+    Gap,
     Link,
     Outcome,
     Output,
@@ -38,6 +39,7 @@ from wsdlhunter.jobs import Summary
 from wsdlhunter.net import client
 from wsdlhunter.scope.addresses import Role, asks_for_wsdl, classify
 from wsdlhunter.scope.bulk import Download
+from wsdlhunter.scope.gaps import NO_ANSWER
 from wsdlhunter.scope.safety import Endpoints, is_below
 from wsdlhunter.scope.sites import Scope
 from wsdlhunter.scope.traps import Variants
@@ -62,7 +64,8 @@ class SiteSpider(HunterSpider):
             "DOWNLOADER_MIDDLEWARES_BASE",
             "wsdlhunter.downloadermiddlewares.last_check.LastCheckMiddleware",
         )
-        settings.set(name, {**settings.getdict(name), last_check: 50}, "spider")
+        linked_hosts = "wsdlhunter.downloadermiddlewares.linked_hosts.LinkedHostsMiddleware"
+        settings.set(name, {**settings.getdict(name), last_check: 50, linked_hosts: 60}, "spider")
 
     def configure(self) -> None:
         text = self.arguments.text
@@ -89,8 +92,14 @@ class SiteSpider(HunterSpider):
         self.ranks_pages = bool(text("keyword") or text("index_pages"))
         self._explorer = Explorer(self._state, keeper)
 
+    @property
+    def scope(self) -> Scope:
+        return self._state.targets.scope
+
     def request_for(self, task: Task) -> Request:
         request = super().request_for(task)
+        if kinds.ASKS in task.context:
+            request = request.replace(url=task.context[kinds.ASKS])
         if task.kind != IMPORT:
             hinted = task.kind != PAGE or task.depth == 0 or task.priority >= kinds.INDEX_PRIORITY
             download = Download(task.url, hinted)
@@ -100,7 +109,7 @@ class SiteSpider(HunterSpider):
                     return download.chunk(chunk)
                 return download.headers(*map(answer.header, (b"content-type", b"content-length")))
 
-            request.meta["wanted"] = wanted
+            request.meta.update(wanted=wanted, download=download)
         return request
 
     def adopt(self, link: Link, task: Task) -> Link:
@@ -127,6 +136,9 @@ class SiteSpider(HunterSpider):
         task: Task = response.meta["task"]
         if kinds.START in task.context and not self._state.targets.scope.holds(task.url):
             task.context = {**task.context, kinds.HOME: site_of(task.url)}
+        if kinds.ASKS in task.context:
+            yield from self._after_parent(response, task)
+            return
         reason = None
         for output in super().parse(response, **kwargs):
             if isinstance(output, Outcome):
@@ -152,6 +164,8 @@ class SiteSpider(HunterSpider):
             yield failure
         elif "download_stopped" in response.flags:
             skipped = Outcome("bulk", "it is neither a page nor a WSDL, so it was not downloaded")
+            if response.meta["download"].was_too_long:
+                yield Gap("limit", task.url, "size", "it is too long to be searched for addresses")
             yield from setback(task, failure or skipped, on_site=False)
         else:
             headers = header(response, "content-type"), header(response, "refresh")
@@ -169,7 +183,7 @@ class SiteSpider(HunterSpider):
         outputs = list(setback(task, outcome, self._state.targets.holds(task.url, task)))
         if outcome.reason not in UNANSWERED and not tries_http:
             outputs += self._extras(task, outcome.reason, ())
-            if task.kind == ENDPOINT:
+            if task.kind == ENDPOINT and kinds.ASKS not in task.context:
                 outputs.append(tries_for(task, task.url))
         yield from (o for o in outputs if not (isinstance(o, Link) and self.out_of_scope(o, task)))
 
@@ -222,10 +236,19 @@ class SiteSpider(HunterSpider):
         if is_new and task.kind == PAGE and reason not in ("wsdl", ENDPOINT, "zip"):
             yield from starts.sitemaps(task, named)
 
-    def _lost_in_redirect(self, task: Task, link: Link) -> Iterator[Link]:
+    def _after_parent(self, response: Response, task: Task) -> Iterator[Output]:
+        if (failure := self.http_failure(response)) and failure.reason in NO_ANSWER:
+            yield failure
+        else:
+            on_site = self._state.targets.holds(task.url, task)
+            yield from verbs.after_parent(task, response.body, response.status, on_site)
+
+    def _lost_in_redirect(self, task: Task, link: Link) -> Iterator[Link | Gap]:
         """ASP.NET sends a plain GET to its error page; other redirects end on an operation."""
         if task.kind == ENDPOINT:
             yield tries_for(task, task.url)
+        if fingerprints.leads_to_sign_in(link.url) and self.out_of_scope(link, task) == "off-site":
+            yield Gap("login", task.url, "login", f"it redirects to {origin_of(link.url)}")
         url, role = classify(link.url)
         if role == Role.ENDPOINT:
             link.kind = ENDPOINT

@@ -1,16 +1,18 @@
 """From an answer that is not a WSDL to what it leads to, and what to record of it."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from wsdlhunter.compression import inflate, is_gzip
 from wsdlhunter.extract.discovery import fingerprints, indexes, kinds
+from wsdlhunter.extract.discovery.aliases import leaf_of
 from wsdlhunter.extract.discovery.fallbacks import setback, tries_for
 from wsdlhunter.extract.discovery.kinds import GUESS, PROBE
 from wsdlhunter.extract.discovery.leads import CrawlState, Leads
 from wsdlhunter.extract.discovery.mentions import mentions
 from wsdlhunter.extract.discovery.page import Page, PageKeeper
-from wsdlhunter.items import ENDPOINT, PAGE, WSDL, Link, Outcome, Output, Task, ZipFile
+from wsdlhunter.items import ENDPOINT, PAGE, WSDL, Gap, Link, Outcome, Output, Task, ZipFile
 from wsdlhunter.scope.addresses import (
     Role,
     asks_for_wsdl,
@@ -20,10 +22,12 @@ from wsdlhunter.scope.addresses import (
     place_of,
 )
 from wsdlhunter.scope.bulk import is_zip
+from wsdlhunter.scope.gaps import NOT_THERE, TELLING
 from wsdlhunter.wsdl.xml.sniff import root_element
 
 # How servers turn down a GET where they expect a SOAP message.
 _WANTS_POST = (400, 405, 406, 411, 415, 500, 501)
+_SERVICE_PATH = re.compile(r"soap|\bws\b|service|\.(?:dll|exe)$", re.I)
 _NOT_WSDL = Outcome("not-wsdl", "the answer is not a WSDL", failed=True)
 
 
@@ -50,13 +54,15 @@ class Explorer:
         root = (root_element(answer.body) or ("", ""))[1]
         if not self.state.targets.holds(task.url, task):
             page = Page(task.url, answer.body, answer.content_type)
+            if fingerprints.endpoint_name(page, root) is not None:
+                yield Gap("no-metadata", endpoint_of(task.url), ENDPOINT)
             yield from setback(task, self._verdict(task, answer, page) or _NOT_WSDL, on_site=False)
         elif indexes.is_index(root):
             yield from self._index(task, answer, root)
         else:
             page = Page(task.url, answer.body, answer.content_type, answer.refresh)
             lists_only = kinds.LISTS_ONLY in task.context
-            name = None if lists_only else fingerprints.endpoint_name(page, root == "Envelope")
+            name = None if lists_only else fingerprints.endpoint_name(page, root)
             if name is None:
                 yield from self._page(task, answer, page)
             else:
@@ -89,11 +95,12 @@ class Explorer:
             yield from setback(task, replace(_NOT_WSDL, failed=False), on_site=True)
             return
         leads = Leads(self.state, task, page.base, generated=True)
+        leads.add_declared(href for href, _ in page.anchors)
         leads.add_anchors(page.anchors, only_services=True)
         leads.add_mentions(mentions(page), every_url=False)
         named = [each.url for each in leads.services if each.role == Role.WSDL]
         # Behind a proxy the page gives its own WSDL under the back end's address.
-        own = [url for url in named if asks_for_wsdl(url) and _leaf(url) == _leaf(endpoint)]
+        own = [url for url in named if asks_for_wsdl(url) and leaf_of(url) == leaf_of(endpoint)]
         aliases = [url for url in own if place_of(url) != place_of(endpoint)]
         leads.drop(lambda url: url in aliases or url == endpoint or url.lower().endswith("?disco"))
         yield from leads.finish()
@@ -128,6 +135,8 @@ class Explorer:
         elif may_be_endpoint and not is_list and (cue or self._is_terse(page, leads)):
             self.state.suspects.note(task.url)
             yield tries_for(task, task.url, sure=False)
+        if not is_list and _may_hide_a_service(task, page, verdict, cue):
+            yield Gap("no-metadata", task.url, "no-wsdl", "it answers as a SOAP endpoint may")
 
         if leads.services and (is_list or answer.status == 500) and task.kind != WSDL:
             yield Outcome("service-list", answer.failure.detail if answer.failure else None)
@@ -161,5 +170,14 @@ class Explorer:
         return any(word in page.lower for word in ("soap", "wsdl", "web service", "post"))
 
 
-def _leaf(url: str) -> str:
-    return place_of(url).rstrip("/").partition("/")[2].rpartition("/")[2]
+def _may_hide_a_service(task: Task, page: Page, verdict: Outcome | None, cue: bool) -> bool:
+    """Too little to list it as an endpoint, and too much to say that nothing is there."""
+    if verdict and verdict.reason in (*NOT_THERE, *TELLING):
+        return False
+    if task.kind == ENDPOINT:
+        return not fingerprints.error_page(page)
+    if task.kind != PAGE or is_static(task.url):
+        return False
+    if cue and _SERVICE_PATH.search(task.url.split("/", 3)[-1].partition("?")[0]):
+        return True
+    return cue and len(page.source) < 1000 and "soap" in page.lower

@@ -4,6 +4,7 @@ import re
 
 from wsdlhunter.extract.discovery.page import Page
 from wsdlhunter.scope.addresses import has_endpoint_suffix, is_static
+from wsdlhunter.urls import origin_of
 
 _LISTS = (
     "and now... some services",  # Axis
@@ -23,7 +24,13 @@ _DOTNET_HELP = (
     "communication foundation service",
     "the following operations are supported",
     "svcutil",
+    # Names from the configuration, which no translation changes.
+    "imetadataexchange",
+    "httpgetenabled",
 )
+_DOTNET_TEMPLATE = re.compile(r"""<p class=["']?heading1""")
+# Axis2 answers a GET with the inside of a fault alone.
+_FAULT_PARTS = ("Fault", "Reason", "faultstring")
 _SUFFIXED_HELP = re.compile(
     r"\?disco[\"']|request format is unrecognized|soap (?:requests?|endpoint|1\.[12])"
     r"|metadata publishing|there is a web service here"
@@ -41,6 +48,9 @@ _SIGN_IN = re.compile(
     r"\b(?:log|sign)[ _-]?(?:in|on)\b|\bsso\b|authenticat|anmeld|connexion|iniciar sesi|登录|登入",
     re.I,
 )
+_SINGLE_SIGN_ON = re.compile(r"SAMLRe|[?&](?:response_type|wtrealm)=|/adfs/ls")
+_SAML_FORM = re.compile(r"""name=["']?samlrequest""")
+_SIGN_IN_TITLE = re.compile(r"(?:^|[-|:] )(?:log|sign)[ -]?(?:in|on)\b", re.I)
 _PARKED = re.compile(r"domain (?:name )?(?:is|may be) (?:for sale|parked)|buy this domain")
 _NOT_FOUND = re.compile(r"\b404\b|not (?:be )?found|(?:does not|no longer) exists?|不存在|找不到")
 _FEW_LINKS = 8
@@ -51,13 +61,15 @@ def is_service_list(page: Page) -> bool:
     return any(phrase in page.lower for phrase in _LISTS)
 
 
-def endpoint_name(page: Page, is_envelope: bool) -> str | None:
+def endpoint_name(page: Page, root: str) -> str | None:
     """None unless the page proves that its own URL is a SOAP endpoint; "" if it has no name."""
-    if is_envelope:
-        proof = bool(_FAULT.search(page.lower)) and not _NO_SUCH_SERVICE.search(page.lower)
+    if root == "Envelope" or root in _FAULT_PARTS:
+        is_fault = _FAULT.search(page.lower) if root == "Envelope" else _is_soap(page, root)
+        proof = bool(is_fault) and not _NO_SUCH_SERVICE.search(page.lower)
         return "" if proof and not is_static(page.url) else None
     suffixed = has_endpoint_suffix(page.url)
-    if not (suffixed or "service" in page.lower) or is_static(page.url):
+    generated = "heading1" in page.lower and _DOTNET_TEMPLATE.search(page.lower)
+    if not (suffixed or generated or "service" in page.lower) or is_static(page.url):
         return None
     titled = _NAME_IN_TITLE.fullmatch(page.title)
     if titled and titled[1]:
@@ -67,7 +79,7 @@ def endpoint_name(page: Page, is_envelope: bool) -> str | None:
     else:
         # An article can quote these phrases; it has another title, and links to other pages.
         proof = (
-            bool(suffixed or titled)
+            bool(suffixed or titled or generated)
             and _leads_nowhere(page)
             and (
                 any(phrase in page.lower for phrase in _DOTNET_HELP)
@@ -85,10 +97,18 @@ def is_login(page: Page, redirected: bool) -> bool:
         field.get("type", "").lower() == "password" for field in page.root.iter("input")
     ):
         bare = len(page.anchors) <= _FEW_LINKS // 2 and len(page.text) < _SHORT
-        if bare or _SIGN_IN.search(page.title):
+        if bare or _SIGN_IN.search(f"{page.title} {page.url.removeprefix(origin_of(page.url))}"):
             return True
     # Single sign-on asks for the password on a later page, or draws its form by script.
-    return redirected and bool(_SIGN_IN.search(f"{page.title} {page.url}") or "SAMLRe" in page.url)
+    if redirected and (_SIGN_IN.search(page.title) or leads_to_sign_in(page.url)):
+        return True
+    if len(page.anchors) > _FEW_LINKS // 2:
+        return False
+    sent_on = [href for href, element in page.anchors if element is None]
+    return any(map(leads_to_sign_in, sent_on)) or bool(
+        _SAML_FORM.search(page.lower)
+        or (_SIGN_IN_TITLE.search(page.title) and len(page.text) < _SHORT)
+    )
 
 
 def error_page(page: Page) -> tuple[str, str] | None:
@@ -99,6 +119,14 @@ def error_page(page: Page) -> tuple[str, str] | None:
     if _NOT_FOUND.search(text):
         return "soft-404", "the page says that it was not found"
     return None
+
+
+def leads_to_sign_in(url: str) -> bool:
+    return bool(_SIGN_IN.search(url) or _SINGLE_SIGN_ON.search(url))
+
+
+def _is_soap(page: Page, root: str) -> bool:
+    return root == "faultstring" or "soap" in page.lower
 
 
 def _leads_nowhere(page: Page) -> bool:

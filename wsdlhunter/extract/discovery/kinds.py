@@ -17,6 +17,7 @@ ELSE = "else"  # URLs to try in turn if this one gives nothing.
 LIKELY = "likely"  # Its URL or text says WSDL.
 LISTED = "listed"  # A list of services names it.
 LISTS_ONLY = "lists_only"  # A SOAP server may answer at any path, so a fault here proves nothing.
+ASKS = "asks"  # The address that is requested in place of its own: see verbs.py.
 TURNS = "turns"  # Next-page links followed to get here.
 SUBSTITUTES = "stand_ins"  # Pages in a row that came in place of a WSDL and linked to another.
 

@@ -7,7 +7,9 @@ from typing import Any
 from urllib.parse import quote
 
 from wsdlhunter.extract.discovery import kinds
-from wsdlhunter.extract.discovery.kinds import GUESS, INDEX_PRIORITY, LEAD_PRIORITY
+from wsdlhunter.extract.discovery.aliases import aliases, shares_root
+from wsdlhunter.extract.discovery.fallbacks import asking_parent
+from wsdlhunter.extract.discovery.kinds import GUESS, INDEX_PRIORITY, LEAD_PRIORITY, PROBE
 from wsdlhunter.extract.discovery.page import Anchor, Page, label_of, marks_of
 from wsdlhunter.extract.discovery.targets import Target, Targets
 from wsdlhunter.extract.html import Element
@@ -17,14 +19,16 @@ from wsdlhunter.scope.addresses import (
     Role,
     asks_for_wsdl,
     is_internal,
+    is_named_like_a_verb,
     is_reference,
     whole_of,
     with_query,
+    wsdl_beside,
 )
 from wsdlhunter.scope.gaps import is_sibling
 from wsdlhunter.scope.safety import Endpoints, acts_on_service, is_below, is_harmful
 from wsdlhunter.scope.traps import Variants, family_of, has_token, is_dated
-from wsdlhunter.urls import origin_of
+from wsdlhunter.urls import host_of, origin_of
 
 _PAGE_PRIORITY = 300
 _FRUITFUL_PAGE = 100
@@ -59,7 +63,7 @@ class Leads:
     services: list[Target] = field(default_factory=list)  # Seen before or not.
     _links: dict[str, Link] = field(default_factory=dict)
     _descending: list[Link] = field(default_factory=list)
-    _outside: set[str] = field(default_factory=set)
+    _gaps: dict[str, Gap] = field(default_factory=dict)
 
     def add_anchors(self, anchors: Iterable[Anchor], only_services: bool = False) -> None:
         """This loop meets every link of every page, and nearly all of them have been seen."""
@@ -67,12 +71,20 @@ class Leads:
         for href, element in anchors:
             if (target := find(href)) is None:
                 continue
+            if target.written != target.url:
+                target = self._uncut(target, label_of(element))
             if not target.is_service and (
                 is_seen(target.url, task, 1) or (only_services and target.score <= 0)
             ):
                 continue
             if (link := self.add(target, element)) and _DESCENDS.match(href):
                 self._descending.append(link)
+
+    def add_declared(self, hrefs: Iterable[str]) -> None:
+        """An endpoint's own help page may say that its WSDL is below it."""
+        for target in filter(None, map(self.state.targets.finder(self.base), hrefs)):
+            if asks_for_wsdl(target.written) and target.written != target.url:
+                self.add(target.known_as(Role.WSDL))
 
     def add_mentions(self, addresses: Iterable[str], every_url: bool) -> None:
         find = self.state.targets.finder(self.base)
@@ -84,15 +96,18 @@ class Leads:
                 self.add(target, sure=address.startswith(("http:", "https:", "/")))
 
     def add(self, target: Target, element: Element | None = None, sure: bool = True) -> Link | None:
-        if not (self.generated or self.state.targets.is_on_site(target, self.task)):
-            self._outside.add(target.url)
-        if target.is_service:
+        on_site = self.state.targets.is_on_site(target, self.task)
+        if not (on_site or self.generated) and self._is_sibling(target.url):
+            self._gaps[target.url] = Gap("out-of-scope", target.url, "out-of-scope")
+        if target.url != target.written and is_named_like_a_verb(target.written):
+            link: Link | None = self._verb(target.written.partition("?")[0])
+        elif target.is_service:
             if self.state.has_credentials(target.url) and acts_on_service(target.url):
                 return None
             self.services.append(target)
             if target.role == Role.ENDPOINT or asks_for_wsdl(target.url):
                 self.state.endpoints.note(target.url)
-            link: Link | None = self._service(target, sure)
+            link = self._service(target, sure)
         else:
             link = self._page(target, element)
         if link is None or self.state.is_seen(link.url, self.task, link.hops):
@@ -107,10 +122,8 @@ class Leads:
 
     def finish(self, page: Page | None = None) -> Iterator[Link | Cut | Gap]:
         """Best first, so that a cap on a page's links costs the least."""
-        task, scope = self.task, self.state.targets.scope
-        for url in self._outside:
-            if is_sibling(url, task.url, task.zone) and not scope.excludes(url):
-                yield Gap("out-of-scope", url, "out-of-scope")
+        excludes = self.state.targets.scope.excludes
+        yield from (gap for url, gap in self._gaps.items() if not excludes(url))
         yield from self._end_substitutes()
         if page:
             yield from self._end_echoes(page)
@@ -131,6 +144,31 @@ class Leads:
                 if each in links and is_below(url, each):
                     links[each].priority = max(links[each].priority, links[url].priority + 1)
 
+    def _uncut(self, target: Target, text: str) -> Target:
+        """For a link that looks like a call, and so has been cut back to what it would call."""
+        if scores.names_wsdl(text) and "wsdl" in target.written.lower():
+            return target.known_as(Role.WSDL) if ".svc/" not in target.written.lower() else target
+        if not target.is_service and self.state.targets.is_on_site(target, self.task):
+            # Struts and its like name their pages by `?method=` too.
+            detail = "a GET of it may run an operation"
+            self._gaps[target.written] = Gap("limit", target.written, "operation", detail)
+        return target
+
+    def _verb(self, url: str) -> Link | None:
+        if self.state.has_credentials(url) and is_harmful(url):
+            return None
+        return asking_parent(Link(url, GUESS, LEAD_PRIORITY, 0, kinds.context_from(self.task)))
+
+    def _is_sibling(self, url: str) -> bool:
+        task, scope = self.task, self.state.targets.scope
+        return is_sibling(url, task.url, task.zone, scope.addresses_of(host_of(url)))
+
+    def _is_back_end(self, url: str, is_service: bool) -> bool:
+        """Might this be the page's own server, under the name that it knows itself by?"""
+        if origin_of(url) == origin_of(self.base) or (self.generated and is_service):
+            return True
+        return is_internal(url) and (is_service or shares_root(url, self.task.url))
+
     def _service(self, target: Target, sure: bool) -> Link:
         task, url, more = self.task, target.url, dict[str, Any]()
         on_site = self.state.targets.is_on_site(target, task)
@@ -148,8 +186,10 @@ class Leads:
             url, more[kinds.ELSE] = whole, [url]
         if hops:
             more[kinds.SUBSTITUTES] = task.context.get(kinds.SUBSTITUTES, 0) + 1
-        if not on_site and (self.generated or is_internal(url)):
-            more[kinds.ELSE] = [origin_of(task.url) + url[len(origin_of(url)) :]]
+        if not on_site and self._is_back_end(url, is_service=True):
+            more[kinds.ELSE] = aliases(url, task.url)
+        elif not on_site and target.role == Role.ENDPOINT:
+            more[kinds.ELSE] = wsdl_beside(target.url)
         if self.generated:
             more[kinds.LISTED] = True
         kind, priority = (WSDL, WSDL_PRIORITY) if sure and not hops else (GUESS, LEAD_PRIORITY)
@@ -159,6 +199,8 @@ class Leads:
         task, url, text = self.task, target.url, label_of(element)
         likely = target.role == Role.LIKELY or scores.names_wsdl(text)
         if not self.state.targets.is_on_site(target, task):
+            if self._is_back_end(url, is_service=False):
+                return self._on_own_host(url, f"{text} {marks_of(element)}")
             wanted = likely or (target.role == Role.ZIP and "wsdl" in url.lower())
             return kinds.guess(task, url) if wanted and not is_reference(url) else None
         if self.state.has_credentials(url) and is_harmful(url, f"{text} {marks_of(element)}"):
@@ -177,6 +219,15 @@ class Leads:
         promise = min(scores.MOST, target.score + scores.score(text)) + above // (1 + hops)
         priority = min(INDEX_PRIORITY - 1, _PAGE_PRIORITY + promise - min(99, task.depth + hops))
         return Link(url, PAGE, priority, hops, kinds.context_from(task, more))
+
+    def _on_own_host(self, url: str, text: str) -> Link | None:
+        task = self.task
+        if self.state.has_credentials(task.url) and is_harmful(url, text):
+            return None
+        if not (others := aliases(url, task.url)):
+            return None
+        context = kinds.context_from(task, {kinds.ELSE: others[1:]} if others[1:] else None)
+        return Link(others[0], PROBE, _PAGE_PRIORITY, 1, context)
 
     def _turns_page(self, url: str, text: str, element: Element) -> bool:
         marks = f"{element.get('rel', '')} {element.get('class', '')}".lower().split()

@@ -6,8 +6,8 @@ from html import unescape
 
 from wsdlhunter.extract.discovery.page import Page
 
-_HINTS = ("wsdl", ".asmx", ".svc", ".jws", ".wsil", "disco")
-_HINT = re.compile(r"wsdl|\.(?:asmx|svc|jws|wsil)\b|[.?](?:vs)?disco\b", re.I)
+_HINTS = ("wsdl", ".asmx", ".svc", ".jws", ".wsil", "disco", ".dll/soap", ".exe/soap")
+_HINT = re.compile(r"wsdl|\.(?:asmx|svc|jws|wsil)\b|[.?](?:vs)?disco\b|\.(?:dll|exe)/soap/", re.I)
 _WRAPS = re.compile("<wbr\\s*/?>|&shy;|&#8203;|[\u00ad\u200b]", re.I)
 _SCRIPT_ESCAPE = re.compile(r"\\(?:u00|x)([2-7][0-9a-fA-F])|\\([/\"'])")
 _ENTITY = re.compile(r"&#?\w+;")

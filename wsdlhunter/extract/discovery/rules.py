@@ -1,10 +1,11 @@
 """The last word on a link, wherever it came from. Each verdict is the name of its rule."""
 
 from wsdlhunter.extract.discovery import kinds
+from wsdlhunter.extract.discovery.aliases import leaf_of
 from wsdlhunter.extract.discovery.kinds import GUESS
 from wsdlhunter.extract.discovery.leads import CrawlState
 from wsdlhunter.items import PAGE, WSDL, Link, Task
-from wsdlhunter.scope.addresses import Role, classify
+from wsdlhunter.scope.addresses import Role, classify, is_named_like_a_verb
 from wsdlhunter.scope.safety import Endpoints, is_harmful
 
 
@@ -14,7 +15,9 @@ def rule_against(link: Link, task: Task, state: CrawlState) -> str | None:
     seeks_wsdl = link.kind in (WSDL, GUESS)
     if link.redirect:
         url, role = classify(link.url)
-        if url != link.url:
+        # An endpoint that is named like a verb may move, as to https.
+        stays = is_named_like_a_verb(link.url) and leaf_of(link.url) == leaf_of(task.url)
+        if url != link.url and not (stays and task.kind != PAGE):
             return "operation"
         if role == Role.BULK and not seeks_wsdl:
             return "bulk"

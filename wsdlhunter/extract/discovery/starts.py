@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from wsdlhunter.extract.discovery import kinds
+from wsdlhunter.extract.discovery.fallbacks import asking_parent
 from wsdlhunter.items import ENDPOINT, PAGE, WSDL, Link, Task
-from wsdlhunter.scope.addresses import Role, classify
+from wsdlhunter.scope.addresses import Role, classify, is_named_like_a_verb
 from wsdlhunter.urls import origin_of, resolve
 
 WELL_KNOWN = (
@@ -31,11 +32,14 @@ WELL_KNOWN = (
 
 def start_link(written: str, bare: bool) -> Link:
     url, role = classify(written)
+    if is_verb := is_named_like_a_verb(written):
+        url = written.partition("?")[0]
     context: dict[str, Any] = {kinds.START: True}
     if bare:
         context[kinds.ELSE] = [resolve("", "http" + url.removeprefix("https"))]
     kind = {Role.WSDL: WSDL, Role.ENDPOINT: ENDPOINT}.get(role, PAGE)
-    return Link(url, kind, 0, 0, context)
+    link = Link(url, kind, 0, 0, context)
+    return asking_parent(link) if is_verb else link
 
 
 def sitemaps(task: Task, named: Iterable[str]) -> Iterator[Link]:

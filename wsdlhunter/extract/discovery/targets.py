@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Self
 from urllib.parse import unquote
 
 from wsdlhunter.extract.discovery.kinds import HOME
 from wsdlhunter.items import Task
-from wsdlhunter.scope.addresses import Role, classify
+from wsdlhunter.scope.addresses import Role, classify, may_be_declared
 from wsdlhunter.scope.scores import score
 from wsdlhunter.scope.sites import Scope
 from wsdlhunter.urls import origin_of, resolve, site_of
@@ -25,13 +25,15 @@ class Target:
     in_scope: bool
     score: int
     is_service: bool
+    written: str  # `url` is its endpoint, if this looks like a call of an operation.
 
     def known_as(self, role: Role) -> Self:
         """With the role that a list of services gives it. An endpoint stays one."""
+        if role == Role.WSDL and self.written != self.url and may_be_declared(self.written):
+            return replace(self, url=self.written, role=role, is_service=True)
         if self.role == Role.ENDPOINT:
             return self
-        is_service = role in (Role.WSDL, Role.ENDPOINT)
-        return type(self)(self.url, role, self.in_scope, self.score, is_service)
+        return replace(self, role=role, is_service=role in (Role.WSDL, Role.ENDPOINT))
 
 
 class Targets:
@@ -71,4 +73,4 @@ class Targets:
         if origin_of(url) == origin_of(base):
             words = words.partition("/")[2]
         is_service = role in (Role.WSDL, Role.ENDPOINT)
-        return Target(url, role, self.scope.holds(url), score(words), is_service)
+        return Target(url, role, self.scope.holds(url), score(words), is_service, written)
