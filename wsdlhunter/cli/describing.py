@@ -10,7 +10,7 @@ from wsdlhunter.cli import output
 from wsdlhunter.cli.sources import Source, describe_missing
 from wsdlhunter.text import counted
 from wsdlhunter.wsdl.model import BoundOperation, Message, Operation, Service, protocol_label
-from wsdlhunter.wsdl.outline import Node, outline, signature
+from wsdlhunter.wsdl.outline import Node, outline, signature, unknown_operations
 
 _MAX_PROSE = 400
 
@@ -29,6 +29,7 @@ def record(source: Source, fields: bool) -> dict[str, Any]:
                 "documentation": service.documentation,
                 "security": service.security,
                 "operations": [operation.name for operation in service.operations],
+                "operations_known": service.known,
             }
             for service in description.services
         ],
@@ -105,9 +106,12 @@ def _service(service: Service, documentation: str, fields: bool) -> Iterator[Tex
     styles = sorted({f"{bound.style}/{_use(bound)}" for bound in bindings})
     yield Text()
     count = counted(len(service.operations), "operation")
-    yield output.plain(f"  {count}{', ' if styles else ''}{' and '.join(styles)}")
+    if service.operations or service.known:
+        yield output.plain(f"  {count}{', ' if styles else ''}{' and '.join(styles)}")
     for operation in service.operations:
         yield from _operation(operation, fields)
+    if unknown := unknown_operations(service):
+        yield output.plain(f"  {unknown}", "yellow")
 
 
 def _operation(operation: Operation, fields: bool) -> Iterator[Text]:

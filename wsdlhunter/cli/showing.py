@@ -12,7 +12,7 @@ from wsdlhunter.cli import output
 from wsdlhunter.errors import UserError
 from wsdlhunter.text import counted
 from wsdlhunter.wsdl.model import Operation
-from wsdlhunter.wsdl.outline import Node, signature
+from wsdlhunter.wsdl.outline import Node, signature, unknown_operations
 
 
 def operations_named(contract: Contract, name: str) -> list[Operation]:
@@ -118,6 +118,8 @@ def _operations(contract: Contract) -> Iterator[str]:
         yield signature(each)
         if each.documentation:
             yield f"    {each.documentation}"
+    if unknown := unknown_operations(contract.service):
+        yield unknown
 
 
 def _provenance(detail: ServiceDetail) -> Iterator[str]:

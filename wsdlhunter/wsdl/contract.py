@@ -31,6 +31,9 @@ Item = TypeVar("Item")
 Shape = tuple[str, list[Type]]
 """Text (or its digest) that leaves out the types of fields, and those types in order."""
 
+READER = 2
+"""Raise it when the same bytes may give another service or hash: catalogs then read them again."""
+
 MAX_FIELD_NAMES = 2000
 _MAX_ROUNDS = 24
 _MAX_TEXT = 200  # Longer text is digested, or one huge name in many fields would fill the memory.
@@ -43,7 +46,7 @@ def contract_hash(service: Service) -> str:
 
     Addresses, prefixes, documentation, the order of declarations, the split into files, unused
     types, and type and message names that are never sent make no difference. The names of ports
-    and bindings count, since clients pick one by its name.
+    and bindings count, since clients pick one by its name. All that `diff` judges must enter it.
     """
     # SOAP encoding writes each value's type in an `xsi:type` attribute.
     named = any(

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
-from wsdlhunter.wsdl.model import Message, Operation
+from wsdlhunter.wsdl.model import Message, Operation, Service
 from wsdlhunter.wsdl.schema.fields import Field, Group, Type
 
 MAX_NODES = 400
@@ -25,6 +25,8 @@ class Node:
 
 def outline(message: Message | None) -> list[Node]:
     """Unfold a message's fields, level by level, so that it is the deepest that are cut."""
+    if message and not message.known:
+        return [Node("...", "", "", "unknown: its message is in a missing import, or not defined")]
     top = Node("", "", "")
     fields = [(each, False) for each in message.fields] if message else []
     queue: list[tuple[Node, Iterator[tuple[Field, bool]], tuple[Type, ...]]]
@@ -52,11 +54,24 @@ def signature(operation: Operation) -> str:
     name = _short(operation.name)
     if not operation.declared:
         return f"{name}(?)"
-    text = f"{name}({_parameters(_unwrapped(operation.input))})"
+    known = not operation.input or operation.input.known
+    text = f"{name}({_parameters(_unwrapped(operation.input)) if known else '?'})"
     if not operation.output:
         return text
+    if not operation.output.known:
+        return f"{text} -> ?"
     results = _unwrapped(operation.output)
     return f"{text} -> {_result(results[0]) if len(results) == 1 else f'({_parameters(results)})'}"
+
+
+def unknown_operations(service: Service) -> str:
+    """Say that a service may have more operations than are listed, or nothing if it has not."""
+    if service.known:
+        return ""
+    what = (
+        "It may have further operations, which are" if service.operations else "Its operations are"
+    )
+    return f"{what} unknown: a port type or binding is in a missing import, or not defined."
 
 
 def type_label(type_: Type) -> str:

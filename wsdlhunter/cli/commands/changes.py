@@ -6,11 +6,19 @@ from typing import Annotated
 import typer
 
 from wsdlhunter.cli import output
+from wsdlhunter.cli.gate import (
+    STYLES,
+    Accept,
+    AcceptedFile,
+    FailOn,
+    Gate,
+    Notice,
+    Operations,
+    require_operations,
+)
 from wsdlhunter.cli.options import SINCE_HELP, Db, Json, open_catalog, parse_since
 
 app = typer.Typer()
-
-_STYLES = {"breaking": "bold red", "warning": "yellow", "compatible": "green"}
 
 
 @app.command()
@@ -19,6 +27,10 @@ def changes(
     breaking: Annotated[bool, typer.Option("--breaking", help="Only what breaks clients.")] = False,
     service: Annotated[int | None, typer.Option(min=0, max=2**62, help="Only this id.")] = None,
     check: Annotated[bool, typer.Option("--check", help="Exit 1 if any is listed.")] = False,
+    operation: Operations = None,
+    fail_on: FailOn = None,
+    accepted: AcceptedFile = None,
+    accept: Accept = False,
     as_json: Json = False,
     db: Db = None,
 ) -> None:
@@ -29,8 +41,28 @@ def changes(
     from wsdlhunter.catalog.recording.changes import list_changes
 
     moment = parse_since(since)
+    gate = Gate(fail_on or ("breaking" if breaking else "compatible"), accepted, accept)
     with open_catalog(db) as catalog, catalog.reading() as connection:
-        rows = list_changes(connection, moment, breaking, service)
+        only_breaking = breaking and not (operation or fail_on or accepted)
+        rows = list_changes(connection, moment, only_breaking, service)
+        if operation:
+            from wsdlhunter.catalog.browse.operation_changes import concerning, services_offering
+
+            offering = services_offering(connection, operation, service)
+            where = "No service" if service is None else f"No version of service {service}"
+            require_operations(operation, offering, where)
+            rows = concerning(connection, rows, operation, set[int]().union(*offering.values()))
+    passed = gate.passed_over(
+        [
+            Notice(r.severity, r.path, r.description.removeprefix(f"{r.path}: "), r.service)
+            for r in rows
+        ]
+    )
+    rows = [
+        row
+        for row, is_accepted in zip(rows, passed, strict=True)
+        if not is_accepted and (row.severity in gate.failing or not breaking)
+    ]
     if as_json:
         for row in rows:
             output.json_line(asdict(row))
@@ -40,13 +72,13 @@ def changes(
             (
                 (
                     *(row.detected_at, row.service_id, row.service),
-                    *(output.plain(row.severity, _STYLES[row.severity]), row.description),
+                    *(output.plain(row.severity, STYLES[row.severity]), row.description),
                 )
                 for row in rows
             ),
         )
     else:
         when = f" since {moment:%Y-%m-%d %H:%M} UTC" if moment else ""
-        output.say(f"No {'breaking ' if breaking else ''}changes{when}.")
-    if check and rows:
+        output.say(f"No {'other ' * any(passed)}{'breaking ' * breaking}changes{when}.")
+    if (check or fail_on) and any(row.severity in gate.failing for row in rows):
         raise typer.Exit(1)

@@ -9,6 +9,7 @@ from wsdlhunter.catalog.browse.history import list_versions
 from wsdlhunter.web.context import Id, PageNumber, Store, Words, no_such
 from wsdlhunter.web.downloads import Digest
 from wsdlhunter.web.rendering import check_page, render, window
+from wsdlhunter.wsdl.outline import unknown_operations
 
 _OPERATIONS, _VERSIONS, _COPIES = 20, 10, 50
 _MAX_TEXT = 1_000_000
@@ -37,6 +38,7 @@ def service(
         "service.html",
         service=detail,
         documents=contract.documents,
+        unknown_operations=unknown_operations(contract.service),
         operation=operation,
         operations=operations,
         versions=history,

@@ -55,7 +55,7 @@ def compare_values(old: Type, new: Type, encoded: bool, budget: Budget) -> Itera
     if lost.more or gained.more:
         verb = "changed" if lost.more and gained.more else "narrowed" if lost.more else "widened"
         yield Finding(verdict_of(lost.more, gained.more), _differences(old, new, verb))
-    elif _reading(before) != _reading(after):
+    elif (was := _reading(before)) and (now := _reading(after)) and was != now:
         yield Finding(DOUBTFUL, f"{_differences(old, new)}: the same text may mean something else")
     elif not (lost.values or gained.values):
         yield Finding(SAME, f"{_differences(old, new)}, which accepts the same values")
