@@ -48,6 +48,7 @@ _BINARY = re.compile(rb"[\x01-\x08\x0e-\x19].*?[\x01-\x08\x0e-\x19]|\0{4}[^\0]",
 NO_HOST = "Logs that name no host (give it with url=https://HOST/)"
 UNKNOWN_FORMAT = "Logs in an unknown format (a line needs a time, a request and a status)"
 FAILED = "Files that could not be read to their end"
+CROWDED = "Logs with so many paths that those with no sign of SOAP were not all counted"
 ARCHIVES = "Archives that were not opened (unpack them)"
 LIBRARIES = "Libraries and bundles that were passed over (give one as seeds to read it)"
 INCOMPLETE = "Addresses that the program puts together (look them up, and give them as seeds)"
@@ -154,6 +155,8 @@ def _read_logs(firsts: dict[Path, Request], site: str | None, found: Scan) -> No
         if log.hosts:
             kept.append(log)
     found.files += sorted(kept, key=lambda log: log.path)
+    if tally.overflowed:
+        found.unread[CROWDED] = list(tally.overflowed)
     found.scheme_unknown = tally.scheme_unknown
 
 
@@ -176,9 +179,12 @@ def _head(path: Path) -> list[str]:
 
 def _first_bytes(path: Path) -> bytes:
     with _decompressed(path) as stream:
-        # IIS pads the log that it is writing with zeros.
         data = stream.read(_HEAD_BYTES)
-        return data[: (len(data.rstrip(b"\0")) + 3) // 4 * 4] if data.endswith(bytes(8)) else data
+    if len(data) < _HEAD_BYTES:
+        return data
+    # Without half a character, or the zeros with which IIS pads the log that it is writing.
+    end = data.rfind(b"\n") + 1
+    return data[: end + (data[end : end + 1] == b"\0" and end % 2)] or data
 
 
 @contextmanager

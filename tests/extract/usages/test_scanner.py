@@ -28,6 +28,8 @@ def found(**files):
         f"soap:\n  pay:\n    timeout: 3\n    url: {PAY}\n",
         f"[webservice]\nurl = {PAY}\n",
         f"pay.wsdl=classpath:pay.wsdl\npay.url={PAY}",
+        f'<add key="LicenseTokenSoapUrl" value="{PAY}"/>',
+        "importServiceUrl=http://ann:1234^x@erp.example/pay?wsdl",
         "base=http://erp.example\npay.wsdl=${base}/pay?wsdl",
         f"pay.soap.endpoint=${{PAY_URL:{PAY}}}",
         'String BASE = "http://erp.example";\nnew URL(BASE + "/pay?WSDL");',

@@ -17,9 +17,12 @@ class Request(NamedTuple):
     client: str = ""
     host: str = ""  # As the client asked for it, perhaps with a port.
     server: str = ""  # The machine that answered, which is second best.
-    port: str = ""
-    scheme: str = ""
     headers: str = ""  # The user agent, content type and SOAP action, as far as they are logged.
+    scheme: str = ""
+    port: str = ""
+
+
+_Parties = tuple[str, str, str, str, str]  # A request's fields from `client` to `scheme`.
 
 
 # What servers, load balancers and log shippers call each field, the best name first.
@@ -72,7 +75,8 @@ _SYSLOG = re.compile(r"^.*?(?:\]: |[a-z]: |\| | std(?:out|err) F )")
 _STATUS = re.compile(r" +(\d{3}|0|-)(?!\S)")
 # HAProxy and AWS put it ahead of the request line, after their timers.
 _EARLY_STATUS = re.compile(r"(?:/\+?-?\d+|(?: -?\d+(?:\.\d+)?){3}) (\d{3}|-1|-) ")
-_QUOTED = re.compile(r'"((?:[^"\\]|\\.)*)"')
+_QUOTED = re.compile(r'"([^"\\]*(?:\\.[^"\\]*)*)"')
+_LABELLED_HOST = re.compile(r' (?:v|http_)?host="?(\w[\w.:-]*)')
 _PAIR = re.compile(r'([\w.-]+)=(?:"([^"]*)"|(\S*))')
 
 
@@ -189,9 +193,9 @@ def _from_fields(found: dict[str, str]) -> Request | None:
         get("client") or get("peer", ""),
         get("host", ""),
         get("server", ""),
-        get("port", ""),
-        get("scheme", "").lower(),
         f"{get('agent', '')} {get('type', '')}{' soapaction' if 'action' in found else ''}",
+        get("scheme", "").lower(),
+        get("port", ""),
     )
 
 
@@ -199,36 +203,49 @@ def _around_request_line(line: str) -> Request | None:
     if not (asked := _REQUEST_LINE.search(line)):
         return None
     before, after = line[: asked.start()], line[asked.end() :]
-    status = _STATUS.match(after) or _EARLY_STATUS.search(before)
-    # The last, since syslog puts its own time first.
-    if not status or not (times := _TIME.findall(before) or _TIME.findall(after)):
+    late_status = _STATUS.match(after)
+    status = late_status or _EARLY_STATUS.search(before)
+    # Syslog puts its own time first, and not in brackets.
+    time = _TIME.match(before, before.rfind("[") + 1) or _TIME.search(line)
+    if not (status and time):
         return None
-    known = _time(times[-1]), asked[1], asked[2], status[1]
-    if status.string is before:
-        client = _first_client(before)
-        captured = before.partition("{")[2].partition("}")[0].split("|")
-        host = next((e for e in captured if _LEADING_HOST.fullmatch(e) and "." in e), "")
-        is_tls = "~ " in before
-        headers = " ".join(captured + _QUOTED.findall(after)[:1])
-        return Request(*known, client, host, "", "", "https" * is_tls, headers)
     quoted = _QUOTED.findall(after)
-    if before.endswith("Z] ") and len(quoted) >= 5:
-        # Envoy, and Istio, which adds the client's own address at the end.
-        forwarded, agent, _, host = quoted[-5:-1]
-        peers = _CLIENT.findall(after.rpartition('"')[2])
-        client = forwarded.strip("-") or "".join(peers[-1:])
-        return Request(*known, client, host.strip("-"), headers=agent)
-    client, host = _leading(before.partition(times[-1])[0])
+    if not late_status:
+        parties = _balancer(before, quoted)
+    elif before.endswith("Z] ") and len(quoted) >= 5:
+        parties = _envoy(after, quoted)
+    else:
+        parties = _common(line[: time.start()], line, quoted)
+    return Request(_time(time[0]), asked[1], asked[2], status[1], *parties)
+
+
+def _balancer(before: str, quoted: list[str]) -> _Parties:
+    """HAProxy has the headers that it captures in braces, and marks TLS with a tilde."""
+    captured = before.partition("{")[2].partition("}")[0].split("|")
+    names = (each for each in captured if _LEADING_HOST.fullmatch(each) and "." in each)
+    headers = " ".join(captured + quoted[:1])
+    return _first_client(before), next(names, ""), "", headers, "https" if "~ " in before else ""
+
+
+def _envoy(after: str, quoted: list[str]) -> _Parties:
+    """Istio adds the client's own address at the end."""
+    forwarded, agent, _, host = quoted[-5:-1]
+    peers = _CLIENT.findall(after.rpartition('"')[2])
+    return forwarded.strip("-") or "".join(peers[-1:]), host.strip("-"), "", agent, ""
+
+
+def _common(start: str, line: str, quoted: list[str]) -> _Parties:
+    """`quoted` has the referrer, the user agent, and whatever the server's keeper has added."""
+    client, host = _leading(start)
     server = ""
     for each in quoted[2:]:
         if _CLIENT.match(each) and each.count(":") != 1:
             client = each  # X-Forwarded-For
         elif _HOST_NAME.fullmatch(each) or each.startswith(("http://", "https://")):
             server = each  # nginx's $host, or Traefik's back end.
-    if "host=" in after:
-        host = host or _fields((n, a or b) for n, a, b in _PAIR.findall(after)).get("server", "")
-    headers = " ".join(quoted[1:] or quoted)
-    return Request(*known, client or _first_client(before + after), host, server, headers=headers)
+    if not host and "host=" in line and (labelled := _LABELLED_HOST.search(line)):
+        host = labelled[1]
+    return client or _first_client(line), host, server, " ".join(quoted[1:] or quoted), ""
 
 
 def _first_client(text: str) -> str:
@@ -238,10 +255,16 @@ def _first_client(text: str) -> str:
 @lru_cache(maxsize=4096)
 def _leading(start: str) -> tuple[str, str]:
     """The client and the host, from what the common log format has ahead of its time."""
-    words = _SYSLOG.sub("", start).rstrip("[").split()
+    words = (
+        (_SYSLOG.sub("", start) if start.count(" ") > 4 or ": " in start else start)
+        .rstrip("[")
+        .split()
+    )
     if len(words) < 3:
         return "", ""
     first, second = words[:2]
+    if second == "-":
+        return first, ""
     if _CLIENT.match(first) and _HOST_NAME.fullmatch(second):
         return first, second
     # A bare number in front may be X-Forwarded-For, and a client must never pass for the server.

@@ -93,9 +93,10 @@ class Tally:
                 log.marks.append(digest.hexdigest())
                 next_mark += 1 + next_mark // 8
             time = request.time
-            first, last = min(first or time, time), max(last or time, time)
+            if time != last:
+                first, last = min(first or time, time), max(last or time, time)
             origin, is_guess = _origin(
-                origin_of(request.target) or request.host,
+                request.host if request.target[0] == "/" else origin_of(request.target),
                 *(request.server, request.port, request.scheme, site, insist),
             )
             if len(hosts) < _MOST_HOSTS:
