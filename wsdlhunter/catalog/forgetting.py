@@ -1,6 +1,7 @@
 """Remove a registry, site or host from the catalog, keeping what another source has too."""
 
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from sqlalchemy import Connection, Select, delete, select, union, update
@@ -8,7 +9,7 @@ from sqlalchemy import Connection, Select, delete, select, union, update
 from wsdlhunter.catalog import reindex
 from wsdlhunter.catalog import schema as t
 from wsdlhunter.catalog.frontier import leases, retention
-from wsdlhunter.catalog.recording import archived, blobs, removal
+from wsdlhunter.catalog.recording import archived, blobs, removal, seed_rows, usages
 from wsdlhunter.catalog.statements import batches
 from wsdlhunter.errors import UserError
 from wsdlhunter.urls import ascii_host, host_of, site_of
@@ -24,15 +25,17 @@ class Plan:
     pages: set[int] = field(default_factory=set)
     runs: set[int] = field(default_factory=set)
     bundles: dict[str, list[str]] = field(default_factory=dict)
+    files: set[int] = field(default_factory=set)  # Logs and code that were given as seeds.
+    places: set[int] = field(default_factory=set)  # The addresses that such files name.
     kept: int = 0  # Roots that another source has too.
 
     def __bool__(self) -> bool:
-        return bool(self.sources or self.services or self.pages)
+        return bool(self.sources or self.services or self.pages or self.files or self.places)
 
 
 def known_sources(connection: Connection) -> list[str]:
     columns = [t.sighting.c.source, t.listing.c.registry, t.provider.c.registry]
-    columns += [t.seed.c.source, t.page.c.source, t.service.c.source]
+    columns += [t.seed.c.source, t.page.c.source, t.service.c.source, t.seed_row.c.source]
     return sorted(filter(None, connection.scalars(union(*map(select, columns)))))
 
 
@@ -66,6 +69,8 @@ def plan(connection: Connection, name: str) -> Plan:
     found.pages = ids(select(t.page.c.id).where(owned(t.page)))
     found.runs = ids(select(t.seed.c.run_id).where(t.seed.c.source.in_(found.sources)))
     found.runs -= ids(select(t.seed.c.run_id).where(t.seed.c.source.not_in([*found.sources, ""])))
+    found.files = usages.files_under(connection, name)
+    found.places = usages.on_sites(connection, partial(_names, name))
     found.bundles = removal.bundles_of(connection, found.roots)
     return found
 
@@ -93,6 +98,9 @@ def forget(connection: Connection, name: str, clock: float) -> Plan:
         digests.update(connection.scalars(select(captures.c.sha256).where(captures.c.host == host)))
         archived.forget(connection, host)
     removal.remove(connection, found.roots, found.services)
+    usages.remove(connection, found.files)
+    usages.forget(connection, found.places, partial(_names, name))
+    seed_rows.forget(connection, found.sources)
     blobs.drop_unused(connection, digests - {None})
     reindex.pages(connection, found.pages)
     reindex.services(connection, filter(None, listed))

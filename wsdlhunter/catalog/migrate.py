@@ -16,6 +16,7 @@ _FIRST_WITH_GAPS = "0004"
 _LOCK = 0x7773646C  # Any number will do, as long as all workers use the same.
 _VIEWS = {"services", "operations", "endpoints", "listings", "providers", "documents", "runs"}
 _VIEWS |= {"seeds", "urls", "changes", "probes", "pages", "versions", "gaps"}
+_VIEWS |= {"usages", "usage_logs", "seed_facts"}
 
 
 @cache

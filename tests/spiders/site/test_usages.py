@@ -46,6 +46,8 @@ def handed_over(tmp_path_factory, new_database):
         )
         addresses = [f"http://ann:s3cret@{host(erp)}/tax", f"{erp.url}/Old.svc"]
         addresses += [f"http://localhost:{local.server_port}/A.svc", "http://fenced.example/B.svc"]
+        addresses.append(f"{erp.url}/Mute.svc")
+        erp.routes["/Mute.svc"] = Reply(status=405)
         ports = (f'<endpoint address="{each}" binding="wsHttpBinding"/>\n' for each in addresses)
         (files / "web.config").write_text("".join(ports))
         preview = hunter.run("crawl", "--seeds", files, "--dry-run").stdout
@@ -61,21 +63,28 @@ def test_usages_are_kept_with_their_services_even_where_nothing_answers(handed_o
         (f"{it.erp.url}/tax", "Tax", None, None),
         (f"{it.erp.url}/Old.svc", "Tax", None, None),
         (f"http://localhost:{it.local.server_port}/A.svc", None, None, None),
+        (f"{it.erp.url}/Mute.svc", None, None, None),
         ("http://fenced.example/B.svc", None, None, None),
     }
     sources = it.hunter.column("SELECT source FROM usages")
     assert {f"{it.files}/access.log", f"{it.files}/web.config:4"} <= set(sources)
     [(first, requests, unreadable)] = it.hunter.rows(
-        "SELECT first_request, requests, unreadable FROM logs"
+        "SELECT first_request, requests, unreadable FROM usage_logs"
     )
     assert (str(first)[:16], requests, unreadable) == ("2026-03-02 08:00", 4, 1)
     assert "Could not read 1 line" in it.log
 
 
+def test_an_endpoint_without_a_wsdl_is_a_gap_though_its_neighbours_have_one(handed_over):
+    hunter, mute = handed_over.hunter, f"{handed_over.erp.url}/Mute.svc"
+    assert hunter.column("SELECT url FROM gaps WHERE kind = 'no-metadata'") == [mute]
+    assert hunter.column("SELECT outcome FROM seeds WHERE url = :url", url=mute) == ["cut-short"]
+
+
 def test_only_the_endpoints_are_asked(handed_over):
     it = handed_over
     paths = {target.partition("?")[0] for target in it.erp.targets}
-    assert paths == {"/robots.txt", "/Pay.asmx", "/tax", "/Old.svc"}
+    assert paths == {"/robots.txt", "/Pay.asmx", "/tax", "/Old.svc", "/Mute.svc"}
     assert not any("Authorization" in each.headers for each in it.erp.seen)
     assert it.client.seen == it.local.seen == it.before == []
     assert [line.split()[1:3] for line in it.preview.splitlines() if "fenced.ex" in line] == [
@@ -119,7 +128,7 @@ def test_grown_and_rotated_logs_count_once_until_they_are_forgotten(hunter_on_ea
     hunter.run("forget", host(web), "--yes")
     assert hunter.rows("SELECT * FROM usages") == []
     hunter.run("forget", "logs", "--yes")
-    assert hunter.rows("SELECT * FROM logs") == []
+    assert hunter.rows("SELECT * FROM usage_logs") == []
 
 
 @pytest.mark.slow

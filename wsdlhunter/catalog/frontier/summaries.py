@@ -121,6 +121,8 @@ def _seeds(
             result.services = len(own[row.number])
         elif end and end.row.reason == ENDPOINT:
             result.services = len(own[row.number] or pooled[pool])
+        elif end and end.row.kind == ENDPOINT:
+            result.services = len(own[row.number] or own[end.row.seed])
         else:
             result.services = len(pooled[pool] | pooled[end and site_of(end.row.url)])
         if result.services:

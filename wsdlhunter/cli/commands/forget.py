@@ -20,7 +20,9 @@ _MOST_NAMES = 20
 
 @app.command()
 def forget(
-    name: Annotated[str, typer.Argument(help="`sample`, a registry, a host or an imported path.")],
+    name: Annotated[
+        str, typer.Argument(help="`sample`, a registry, a host, or a path that was read.")
+    ],
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
     db: Db = None,
 ) -> None:
@@ -29,16 +31,18 @@ def forget(
     Example: `wsdlhunter forget sample`
     """
     from wsdlhunter.catalog import forgetting
+    from wsdlhunter.catalog.recording import usages
     from wsdlhunter.catalog.recording.bundles import Bundles
 
     with open_catalog(db) as catalog:
         with catalog.reading() as connection:
             sources = forgetting.known_sources(connection)
-            name = str(path) if str(path := Path(name).resolve()) in sources else name
+            path = str(Path(name).resolve())
+            name = path if path in sources or usages.files_under(connection, path) else name
             plan = forgetting.plan(connection, name)
         if not plan:
             raise UserError(_nothing_to_forget(name, plan, sources))
-        output.say(f"This removes {_inventory(plan)}.")
+        output.say(f"This removes {_inventory(name, plan)}.")
         if plan.kept:
             output.say(f"Kept, because another source has them too: {counted(plan.kept, 'WSDL')}.")
         if not (yes or _confirmed()):
@@ -66,16 +70,18 @@ def _confirmed() -> bool:
         raise UserError("Nothing was removed. Add --yes to go ahead without being asked.") from None
 
 
-def _inventory(plan: "Plan") -> str:
+def _inventory(name: str, plan: "Plan") -> str:
     amounts = {
         "service": plan.services,
         "listing": plan.listings,
         "page": plan.pages,
+        "log or code file": plan.files,
+        "used endpoint": plan.places,
         "run": plan.runs,
         "bundle": plan.bundles,
     }
     parts = [counted(len(each), noun) for noun, each in amounts.items() if each]
-    what = ", ".join(sorted(plan.sources)) or plan.host
+    what = ", ".join(sorted(plan.sources)) or plan.host or name
     return f"{what}: {', '.join(parts) or 'its URLs'}"
 
 

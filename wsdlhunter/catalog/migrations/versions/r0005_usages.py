@@ -19,7 +19,7 @@ VIEWS = {
         FROM wh_usage u
         JOIN wh_usage_file f ON f.id = u.file_id
         LEFT JOIN wh_service s ON s.id = u.service_id""",
-    "logs": """
+    "usage_logs": """
         SELECT path AS file, first_request, last_request, hosts, requests, unreadable, read_at
         FROM wh_usage_file WHERE is_log""",
     "seed_facts": """
