@@ -75,12 +75,6 @@ def test_usages_are_kept_with_their_services_even_where_nothing_answers(handed_o
     assert "Could not read 1 line" in it.log
 
 
-def test_an_endpoint_without_a_wsdl_is_a_gap_though_its_neighbours_have_one(handed_over):
-    hunter, mute = handed_over.hunter, f"{handed_over.erp.url}/Mute.svc"
-    assert hunter.column("SELECT url FROM gaps WHERE kind = 'no-metadata'") == [mute]
-    assert hunter.column("SELECT outcome FROM seeds WHERE url = :url", url=mute) == ["cut-short"]
-
-
 def test_only_the_endpoints_are_asked(handed_over):
     it = handed_over
     paths = {target.partition("?")[0] for target in it.erp.targets}

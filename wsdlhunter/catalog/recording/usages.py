@@ -15,7 +15,7 @@ from wsdlhunter.catalog.statements import batches, insert_one, update_by_id, ups
 from wsdlhunter.extract.usages.addresses import is_local, place_key
 from wsdlhunter.items import Seed, UsageFile, UsageFiles
 from wsdlhunter.scope.addresses import with_query
-from wsdlhunter.urls import host_of, site_of
+from wsdlhunter.urls import host_of, origin_of, site_of
 
 _OF_A_LOG = ("marks", "site", "hosts", "requests", "unreadable", "first_request", "last_request")
 
@@ -50,8 +50,10 @@ def link(connection: Connection, run_id: int, asked: Sequence[Seed]) -> None:
 
     `asked` has the run's seeds if they are addresses from such files.
     """
-    rows = connection.execute(select(*usage.c["place", "address", "service_id"]).distinct()).all()
-    rows = [row for row in rows if not is_local(row.address)]  # Every project has its own.
+    query = select(*usage.c["place", "address", "service_id"], usage_file.c.site).distinct()
+    rows = connection.execute(query.join(usage_file, usage_file.c.id == usage.c.file_id)).all()
+    # Every project has a localhost of its own. Only one that the user gave as `url` is ours.
+    rows = [row for row in rows if not is_local(row.address) or origin_of(row.address) == row.site]
     found = _services_by_place(connection, {host_of(row.address) for row in rows})
     # A WSDL may come from elsewhere, and name its back end.
     for number, service_id, _ in connection.execute(services_by_seed(run_id)) if asked else ():
