@@ -13,6 +13,7 @@ SCHEDULER = "wsdlhunter.frontier.scheduler.FrontierScheduler"
 
 # Filter, before the download. The address guard is in the handler, where the address is known.
 DOWNLOADER_MIDDLEWARES_BASE = {
+    "wsdlhunter.downloadermiddlewares.backoff.BackoffMiddleware": 80,
     "wsdlhunter.downloadermiddlewares.retry_after.RetryAfterMiddleware": 90,
     "wsdlhunter.downloadermiddlewares.robots.RobotsMiddleware": 100,
     "wsdlhunter.downloadermiddlewares.sessions.RootSessionMiddleware": 150,

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 
 from scrapy import Request, signals
 from scrapy.core.downloader.handlers.base import BaseDownloadHandler
@@ -16,8 +16,10 @@ from wsdlhunter.crawl.spider import spider_of
 from wsdlhunter.frontier.engine import has_receivers
 from wsdlhunter.frontier.pace import Timing
 from wsdlhunter.net.client import HttpRequest, HttpResponse
+from wsdlhunter.net.failures import FetchError
 from wsdlhunter.urls import origin_of
 
+_LONG_PAUSE = 1.0
 _class_for = lru_cache(maxsize=256)(responsetypes.from_content_type)
 
 
@@ -35,13 +37,12 @@ class GuardedHandler(BaseDownloadHandler):
     async def download_request(self, request: Request) -> Response:
         meta, http_request = request.meta, self._ask(request)
         try:
-            answer = await self._spider.client.fetch(http_request)
+            answer = await self._fetch(http_request)
         finally:
             timing: Timing = meta.setdefault("timing", Timing())
             timing.sent_at, timing.host_zone = http_request.sent_at, http_request.host_zone
-            timing.latency = (
-                time.monotonic() - http_request.sent_at if http_request.sent_at else 0.0
-            )
+            took = time.monotonic() - (http_request.sent_at or 0.0) - http_request.paused
+            timing.latency = took if http_request.sent_at else 0.0
             meta["download_latency"] = timing.latency
             if "task" in meta:
                 # An archive on this machine lends the URLs in it no right to reach this machine.
@@ -57,6 +58,17 @@ class GuardedHandler(BaseDownloadHandler):
 
     async def close(self) -> None:
         await self._spider.client.close()
+
+    async def _fetch(self, request: HttpRequest) -> HttpResponse:
+        try:
+            return await self._spider.client.fetch(request)
+        except FetchError as error:
+            is_harmless = request.method in self._spider.harmless_methods
+            if not (error.outcome.transient and is_harmless and request.paused > _LONG_PAUSE):
+                raise
+        # Servers hang up on a client that stops reading. The body has its room now.
+        request.paused = 0.0
+        return await self._spider.client.fetch(request)
 
     def _ask(self, request: Request) -> HttpRequest:
         meta = request.meta
@@ -83,6 +95,7 @@ class GuardedHandler(BaseDownloadHandler):
             meta.get("download_timeout", self._timeout),
             meta.get("download_maxsize", self._max_bytes),
             self._watcher(request),
+            partial(self._spider.run.budget.reserve, meta["task"].id) if "task" in meta else None,
             zone,
         )
 

@@ -32,9 +32,10 @@ def _last(response: Response, key: bytes) -> str:
 
 # Sites bounce a client through a page that sets a cookie, so one return to a URL is no loop.
 _RETURNS = 1
+_PERMANENT = (301, 308)
 
 
-def follow_redirect(task: Task, location: str, most: int) -> Iterator[Output]:
+def follow_redirect(task: Task, status: int, location: str, most: int) -> Iterator[Output]:
     target = resolve(task.url, location)
     if target is None:
         yield Outcome("bad-redirect", "it redirects to something other than http", failed=True)
@@ -49,4 +50,6 @@ def follow_redirect(task: Task, location: str, most: int) -> Iterator[Output]:
         return
     yield Outcome("redirect", target)
     context = {**task.context, "redirects": chain}
-    yield Link(target, task.kind, task.priority + 1, 0, context, redirect=True, again=returns > 0)
+    link = Link(target, task.kind, task.priority + 1, 0, context, redirect=True, again=returns > 0)
+    link.temporary = status not in _PERMANENT
+    yield link

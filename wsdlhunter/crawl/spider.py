@@ -56,6 +56,8 @@ class HunterSpider(Spider):
     reads_archives: ClassVar[bool] = False  # Opts in to `as_of`: all its requests are plain GETs.
     # A start URL stands for its whole site: it is `found` if the site has a service anywhere.
     crawls_whole_sites: ClassVar[bool] = False
+    # Requests that may be sent again, to see whether their server is up.
+    harmless_methods: ClassVar[tuple[str, ...]] = ("GET",)
 
     ranks_pages = False  # Run link analysis over the pages that it keeps.
     rechecks: frozenset[str] | None = None  # Start from the catalog's services of these origins.
@@ -195,7 +197,8 @@ class HunterSpider(Spider):
             )
             detail = f"it redirects to {resolve(task.url, location) or location}, and {switch}"
             return [Outcome(f"http-{response.status}", detail, failed=True)]
-        outputs = follow_redirect(task, location, self.settings.getint("REDIRECT_MAX_TIMES"))
+        most = self.settings.getint("REDIRECT_MAX_TIMES")
+        outputs = follow_redirect(task, response.status, location, most)
         return [redirected(o, task, response.status) if isinstance(o, Link) else o for o in outputs]
 
     def outcome_of(self, failure: Failure) -> Outcome:

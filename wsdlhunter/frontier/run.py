@@ -12,6 +12,7 @@ from scrapy.crawler import Crawler
 from wsdlhunter.errors import UserError
 from wsdlhunter.extensions.webhook import Webhook, failure_notice
 from wsdlhunter.frontier import engine
+from wsdlhunter.frontier.budget import ByteBudget
 from wsdlhunter.frontier.hosts import HostQueues
 from wsdlhunter.frontier.pace import Pace, Timing
 from wsdlhunter.frontier.writer_process import WriterProcess
@@ -30,13 +31,14 @@ MAX_HELD = 1024
 _BATCH = 64
 _BATCH_SECONDS = 0.05
 _IDLE_SECONDS = 0.15
+_LONG_WAIT = 1.5
 
 
 class Run:
     def __init__(self, crawler: Crawler, job: Job, pace: Pace, writer: WriterProcess) -> None:
         self.job, self.pace = job, pace
         self._webhook = Webhook(job.config) if job.config.webhook else None
-        self.seen = SeenLinks()
+        self.seen, self.budget = SeenLinks(), ByteBudget()
         self.joined: Joined | None = None
         self.summary: Summary | None = None
         self.failure: str | None = None
@@ -52,7 +54,7 @@ class Run:
         self._links: list[tuple[Link, int, Zone | None]] = []
         self._committing = 0
         self._pause = _BATCH_SECONDS
-        self._stopping = False
+        self._stopping = self._gives_back = False
         self._urgent = asyncio.Event()
         self._pump: asyncio.Task[None] | None = None
         self._emitting: asyncio.Task[None] | None = None
@@ -93,15 +95,19 @@ class Run:
     def put_back(self, task: Task) -> None:
         """The task needs another request, which must wait for its host's next turn."""
         del self.started[task.id]
-        self._hosts.release(task, self.timings.pop(task.id), done=False)
+        self._release(task, done=False)
+        self.budget.release([task.id])
 
     def deliver(self, visit: Visit) -> None:
         if self.started.pop(visit.task.id, None) is None:
             return
-        self._hosts.release(visit.task, self.timings.pop(visit.task.id))
+        self._release(visit.task, done=True)
         del self._held[visit.task.id]
         self._visits.append(visit)
-        if len(self._visits) >= _BATCH or self._starving():
+        if self.failure:  # Nothing more is committed, and the other downloads must end.
+            self.budget.release([visit.task.id])
+            self._visits.clear()
+        elif len(self._visits) >= _BATCH or self._starving() or self.budget.is_spent:
             self._urgent.set()
 
     def fail(self, error: Exception) -> None:
@@ -111,6 +117,7 @@ class Run:
                 logger.error("A fault in wsdlhunter stopped the run.", exc_info=error)
             cause = str(error) if isinstance(error, UserError) else "wsdlhunter met a fault."
             self.failure = f"{cause} The same command then resumes the run; nothing is lost."
+        self.budget.release(visit.task.id for visit in self._visits)
         self._wake_engine()
 
     async def flush(self) -> None:
@@ -144,6 +151,15 @@ class Run:
         if self._webhook and self.failure and not told:
             await self._webhook.post(failure_notice(self.job, self.joined, self.failure))
 
+    def _release(self, task: Task, done: bool) -> None:
+        timing = self.timings.pop(task.id)
+        self._hosts.release(task, timing, done)
+        if timing.retry_after >= _LONG_WAIT:
+            # Held tasks take up room that other hosts need, and are blamed if this worker dies.
+            for each in self._hosts.withdraw(task.host):
+                del self._held[each.id]
+            self._gives_back = True
+
     async def _deliver_notices(self) -> bool:
         """Post this run's notice, after any that failed before. False if there is none."""
         if self._webhook is None:
@@ -161,10 +177,7 @@ class Run:
             while not (self._stopping or self.drained or self.failure):
                 self._urgent.clear()
                 self.stranded()
-                delivery = self._delivery(max(0, MAX_HELD - len(self._held)))
-                self._committing = len(delivery.visits)
-                receipt: Receipt = await self._writer.call("exchange", delivery)
-                self._committing = 0
+                receipt = await self._exchange()
                 if self._emitting:
                     await self._emitting  # A slow pipeline holds the crawl back.
                 self._accept(receipt)
@@ -173,11 +186,22 @@ class Run:
         except Exception as error:
             self.fail(error)
 
+    async def _exchange(self) -> Receipt:
+        delivery = self._delivery(max(0, MAX_HELD - len(self._held)))
+        self._committing = len(delivery.visits)
+        try:
+            receipt: Receipt = await self._writer.call("exchange", delivery)
+        finally:
+            self._committing = 0
+            self.budget.release(visit.task.id for visit in delivery.visits)
+        return receipt
+
     def _delivery(self, room: int) -> Delivery:
         visits = list(self._visits)
         self._visits.clear()
         links, self._links = self._links, []
-        return Delivery(visits, self._hosts.turns(), dict(self._held), room, links=links)
+        gives_back, self._gives_back = self._gives_back, False
+        return Delivery(visits, self._hosts.turns(), dict(self._held), room, links, gives_back)
 
     def _accept(self, receipt: Receipt) -> None:
         if receipt.leases_lost:

@@ -66,7 +66,9 @@ class FrontierScheduler(BaseScheduler):
             return None
         while task := self._run.take():
             try:
-                request = self._resumed.pop(task.id, None) or make_request(self._spider, task)
+                request = self._resumed.pop(task.id, None)
+                if request is None or request.meta["task"] is not task:  # It was leased anew.
+                    request = make_request(self._spider, task)
             except ValueError:
                 outcome = Outcome("bad-url", "the URL is malformed", failed=True)
                 self._run.deliver(make_visit(self._spider, task, [outcome]))

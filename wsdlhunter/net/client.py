@@ -62,7 +62,7 @@ class Client:
             if "@" in url.raw_authority:
                 url = url.with_user(None)  # aiohttp would send it, whatever the connection.
             login = self._keyring.find(host, port)
-            async with asyncio.timeout(request.timeout or None):
+            async with asyncio.timeout(request.timeout or None) as request.deadline:
                 await self._check(request, host, port)
                 request.sent_at = time.monotonic()
                 if url.scheme == "https":

@@ -1,8 +1,9 @@
 """A request, its answer, and the pool of connections that carries them."""
 
+import asyncio
 import ssl
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any
@@ -38,7 +39,7 @@ class HttpResponse:
 
 @dataclass(slots=True)
 class HttpRequest:
-    """A request. The client fills in the last four fields, also when it fails."""
+    """A request. The client fills in the fields from `zone` on, also when it fails."""
 
     url: str
     method: str = "GET"
@@ -50,10 +51,14 @@ class HttpRequest:
     max_bytes: int = MAX_BYTES
     # Called with no bytes when the headers are in, then with each chunk; False stops the download.
     wanted: Callable[[HttpResponse, bytes], bool] | None = None
+    # Called with the size that the body is known to reach. Reading waits for what it returns.
+    reserve: Callable[[int], Awaitable[None] | None] | None = None
     zone: Zone | None = None  # Of the start URL; None for a start URL itself.
     host_zone: Zone | None = None
     sent_at: float | None = None
     secured: ssl.SSLObject | None = None
+    deadline: asyncio.Timeout | None = None
+    paused: float = 0.0  # Seconds that reading has waited.
 
 
 _current: ContextVar[HttpRequest] = ContextVar("ask")
@@ -117,7 +122,7 @@ class Pool:
             ssl=context or True,
         ) as raw:
             wanted = None if keep_alive and raw.status == 401 else request.wanted
-            return await _read(raw, request.max_bytes, wanted)
+            return await _read(raw, request, wanted)
 
     async def close(self) -> None:
         await self._session.close()
@@ -125,10 +130,10 @@ class Pool:
 
 async def _read(
     raw: aiohttp.ClientResponse,
-    limit: int,
+    request: HttpRequest,
     wanted: Callable[[HttpResponse, bytes], bool] | None,
 ) -> HttpResponse:
-    version = raw.version or aiohttp.HttpVersion11
+    version, limit = raw.version or aiohttp.HttpVersion11, request.max_bytes
     encoding = ",".join(raw.headers.getall("Content-Encoding", ()))
     # The body is handed on decoded, so these would no longer be true of it.
     undone = (b"transfer-encoding", b"" if encoding in _NEVER_ASKED_FOR else b"content-encoding")
@@ -142,13 +147,30 @@ async def _read(
     if not response.stopped:
         if 0 < limit < (raw.content_length or 0) and raw.method != "HEAD":
             raise _too_large(limit)
+        size = 0
         async for chunk in raw.content.iter_any():
             decoded = body.add(chunk)
             if decoded and wanted is not None and not wanted(response, decoded):
                 response.stopped = True
                 break
+            size += len(decoded)
+            if request.reserve and (room := request.reserve(max(size, raw.content_length or 0))):
+                await _pause(request, room)
     response.body = body.value(whole=not response.stopped)
     return response
+
+
+async def _pause(request: HttpRequest, room: Awaitable[None]) -> None:
+    """The wait is not the server's doing, so its clock is stopped meanwhile."""
+    deadline, began = request.deadline, time.monotonic()
+    due = deadline.when() if deadline and not deadline.expired() else None
+    if deadline and due:
+        deadline.reschedule(None)
+    await room
+    waited = time.monotonic() - began
+    request.paused += waited
+    if deadline and due:
+        deadline.reschedule(due + waited)
 
 
 class _Body:
