@@ -34,12 +34,15 @@ def handed_over(tmp_path_factory, new_database):
     ):
         publish(erp, "/Pay.asmx", "Pay")
         publish(erp, "/tax", "Tax")
+        publish(erp, "/ws/crm/GetCustomer", "Customer")
         erp.routes["/Old.svc"] = redirect("/tax")
         erp.routes["/Old.svc?wsdl"] = redirect("/tax?wsdl")
         (files := folder / "files").mkdir()
         line = {"host": host(erp), "client": "127.0.0.3"}
         (files / "access.log").write_text(
             logged("/Pay.asmx?token=s3cret", **line) * 2
+            + logged("/ws/crm/GetCustomer", agent="zeep", **line)
+            + logged("/ws/purge", **line)
             + logged("/Scanned.asmx", status=404, **line)
             + logged("/reset/s3cret", **line)
             + "s3cret\n"
@@ -60,6 +63,7 @@ def test_usages_are_kept_with_their_services_even_where_nothing_answers(handed_o
     it = handed_over
     assert set(it.hunter.rows(USAGES)) == {
         (f"{it.erp.url}/Pay.asmx", "Pay", "127.0.0.3", 2),
+        (f"{it.erp.url}/ws/crm/GetCustomer", "Customer", "127.0.0.3", 1),
         (f"{it.erp.url}/tax", "Tax", None, None),
         (f"{it.erp.url}/Old.svc", "Tax", None, None),
         (f"http://localhost:{it.local.server_port}/A.svc", None, None, None),
@@ -71,14 +75,26 @@ def test_usages_are_kept_with_their_services_even_where_nothing_answers(handed_o
     [(first, requests, unreadable)] = it.hunter.rows(
         "SELECT first_request, requests, unreadable FROM usage_logs"
     )
-    assert (str(first)[:16], requests, unreadable) == ("2026-03-02 08:00", 4, 1)
+    assert (str(first)[:16], requests, unreadable) == ("2026-03-02 08:00", 6, 1)
     assert "Could not read 1 line" in it.log
+
+
+def test_an_endpoint_without_a_wsdl_is_a_gap_though_its_neighbours_have_one(handed_over):
+    hunter, mute = handed_over.hunter, f"{handed_over.erp.url}/Mute.svc"
+    assert hunter.column("SELECT url FROM gaps WHERE kind = 'no-metadata'") == [mute]
+    assert hunter.column("SELECT outcome FROM seeds WHERE url = :url", url=mute) == ["cut-short"]
 
 
 def test_only_the_endpoints_are_asked(handed_over):
     it = handed_over
     paths = {target.partition("?")[0] for target in it.erp.targets}
-    assert paths == {"/robots.txt", "/Pay.asmx", "/tax", "/Old.svc", "/Mute.svc"}
+    assert {path for path in paths if not path.startswith("/ws/crm")} - {"/tax.wsdl"} == {
+        "/robots.txt",
+        "/Pay.asmx",
+        "/tax",
+        "/Old.svc",
+        "/Mute.svc",
+    }
     assert not any("Authorization" in each.headers for each in it.erp.seen)
     assert it.client.seen == it.local.seen == it.before == []
     assert [line.split()[1:3] for line in it.preview.splitlines() if "fenced.ex" in line] == [
@@ -119,10 +135,11 @@ def test_grown_and_rotated_logs_count_once_until_they_are_forgotten(hunter_on_ea
 
     hunter.run("export", "usages", "usages.jsonl")
     assert json.loads((hunter.folder / "usages.jsonl").read_text())["caller"] == "10.1.1.9"
-    hunter.run("forget", host(web), "--yes")
-    assert hunter.rows("SELECT * FROM usages") == []
     hunter.run("forget", "logs", "--yes")
-    assert hunter.rows("SELECT * FROM usage_logs") == []
+    assert hunter.rows("SELECT * FROM usages") == []
+    assert read() == {"Pay": 1}
+    hunter.run("forget", host(web), "--yes")
+    assert hunter.rows("SELECT * FROM usages") == hunter.rows("SELECT * FROM usage_logs") == []
 
 
 @pytest.mark.slow

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from urllib.parse import unquote
 
-from wsdlhunter.scope.addresses import Role, classify, place_of
+from wsdlhunter.scope.addresses import Role, classify, is_named_like_a_verb, place_of
 from wsdlhunter.scope.guard import address_in, is_localhost
 from wsdlhunter.urls import canonical, host_of, origin_of, resolve, text_key
 
@@ -57,7 +57,9 @@ def service_address(url: str) -> str:
     address, _, query = url.partition("?")
     pairs = "&".join(p for p in query.split("&") if not re.match(r"(?:single)?wsdl", p, re.I))
     found, role = classify(address)
-    return found if role == Role.ENDPOINT or not pairs else f"{address}?{pairs}"
+    if role == Role.ENDPOINT and not is_named_like_a_verb(address):
+        return found
+    return f"{address}?{pairs}" if pairs else address
 
 
 @lru_cache(maxsize=4096)

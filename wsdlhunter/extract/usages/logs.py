@@ -10,6 +10,7 @@ from wsdlhunter.extract.usages.addresses import clean, is_local, path_evidence, 
 from wsdlhunter.extract.usages.log_lines import LineReader, Request
 from wsdlhunter.items import Usage, UsageFile
 from wsdlhunter.scope.addresses import Role, classify
+from wsdlhunter.scope.safety import is_harmful
 from wsdlhunter.urls import origin_of, site_of
 
 OTHER_CALLERS = "others"
@@ -177,7 +178,9 @@ def _classified(origin: str, target: str, is_post: bool) -> tuple[str, int] | No
     evidence = path_evidence(url)
     # WCF serves REST and scripts by GET below a .svc file.
     is_rest = not is_post and ".svc/" in url.lower() and "wsdl" not in url.lower()
-    is_described = evidence == 3 or classify(url)[1] == Role.ENDPOINT
+    is_described = evidence == 3 or ("/axis2/" in url and classify(url)[1] == Role.ENDPOINT)
+    if 0 < evidence < 3 and is_harmful(url):
+        evidence = 0  # `/ws/purge` is asked only if a SOAP client has called it.
     return (service_address(url), evidence) if is_post or (is_described and not is_rest) else None
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from wsdlhunter.extract.discovery import kinds, starts
 from wsdlhunter.extract.usages.addresses import HIDDEN, is_local
 from wsdlhunter.items import ENDPOINT, IMPORT, PAGE, WSDL, Link, Seed, UsageFile
-from wsdlhunter.scope.addresses import Role, classify, place_of
+from wsdlhunter.scope.addresses import Role, classify, is_named_like_a_verb, place_of
 from wsdlhunter.scope.guard import address_in, zone_of
 from wsdlhunter.scope.sites import Scope
 from wsdlhunter.text import counted
@@ -94,10 +94,12 @@ def leaves_endpoint(link: Link, endpoint: str) -> bool:
     own, place = place_of(endpoint).rstrip("/"), place_of(link.url).rstrip("/")
     if (place + "/").startswith(own + "/") and (place == own or link.kind != kinds.PROBE):
         return False
-    # Its WSDL may lie beside it, or under the name of its back end.
-    is_same_name = place.rpartition("/")[2] == own.rpartition("/")[2]
-    is_beside = place.endswith(".wsdl") and place.rpartition("/")[0] == own.rpartition("/")[0]
-    return not (classify(link.url)[1] == Role.WSDL and (is_same_name or is_beside))
+    # Its WSDL may lie beside it, or under the name of its back end. A verb may be an operation.
+    (own_folder, _, own_name), (folder, _, name) = own.rpartition("/"), place.rpartition("/")
+    if place == own_folder and is_named_like_a_verb(endpoint):
+        return False
+    is_near = name == own_name or (name.endswith(".wsdl") and folder == own_folder)
+    return not (is_near and classify(link.url)[1] in (Role.WSDL, Role.LIKELY))
 
 
 def _listed(places: list[str]) -> str:
