@@ -11,7 +11,7 @@ from urllib.parse import unquote
 from lxml import etree
 
 from wsdlhunter.wsdl.closure import Closure
-from wsdlhunter.wsdl.document import Document, parse
+from wsdlhunter.wsdl.document import Document, once, parse
 from wsdlhunter.wsdl.references import XML_BASE, import_nodes, location_of
 from wsdlhunter.wsdl.standards.uses import schemas_in, uses, with_standards
 from wsdlhunter.wsdl.xml.namespaces import SOAP_ENCODING, WELL_KNOWN, XML, XSD
@@ -113,6 +113,14 @@ class _Layout:
         return self._name(document.url, document.kind)
 
     def copy(self, document: Document) -> bytes:
+        targets = [self._resolved.get(each.location) for each in document.references]
+        if None in targets or document.target_namespace in WELL_KNOWN:
+            return self._copy(document)  # This may add files or names to the layout.
+        names = [(self.name(each), each.target_namespace) for each in targets if each]
+        names += [(self.name(each), namespace or "") for namespace, each in self._standards.items()]
+        return once(document, "file", lambda: self._copy(document), tuple(names))
+
+    def _copy(self, document: Document) -> bytes:
         needs = dict.fromkeys((holder, name.namespace) for holder, name in uses(document))
         imported = {
             node.get("namespace")

@@ -3,8 +3,10 @@
 import hashlib
 import re
 from codecs import BOM_UTF8
-from collections.abc import Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
 
 from w3lib.encoding import resolve_encoding
 
@@ -17,13 +19,13 @@ from wsdlhunter.wsdl.xml.prolog import scan
 from wsdlhunter.wsdl.xml.repair import Element, parse_xml
 from wsdlhunter.wsdl.xml.sniff import Kind, kind_of, root_name
 
-__all__ = ["Document", "Reference", "Unreadable", "parse"]
+__all__ = ["Document", "Reference", "Unreadable", "once", "parse"]
 
 _DECLARED = re.compile(rb"""\s*<\?xml\s[^>]{0,100}?encoding\s*=\s*["']\s*([\w.:-]{1,40})""")
 _XMLNS = re.compile(rb"""xmlns(?::([^\s=<>:]{1,200}+))?\s*+=\s*+("[^"<]*+"|'[^'<]*+')""")
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, slots=True, eq=False, weakref_slot=True)
 class Document:
     """Closures share documents, so nothing may change one, nor its tree."""
 
@@ -43,6 +45,25 @@ class Document:
     """The root element as its author laid it out, or empty if a copy must be made from the tree."""
     charset: str | None = None
     """That of the HTTP header, which is needed to read the bytes again."""
+
+
+T = TypeVar("T")
+_LARGE = 64 * 1024
+_results: WeakKeyDictionary[Document, dict[str, tuple[Hashable, Any]]] = WeakKeyDictionary()
+
+
+def once(document: Document, what: str, work: Callable[[], T], given: Hashable = None) -> T:
+    """Spare each closure that shares a large schema the same work on it.
+
+    `given` is all else that the result depends on. The result must not refer to the document.
+    """
+    if document.kind != "xsd" or document.size < _LARGE:
+        return work()
+    results = _results.setdefault(document, {})
+    if (known := results.get(what)) is None or known[0] != given:
+        known = results[what] = given, work()
+    result: T = known[1]
+    return result
 
 
 def parse(

@@ -1,12 +1,13 @@
 """Index the top-level declarations of every schema in a closure."""
 
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from itertools import repeat
 from typing import TypeVar, TypeVarTuple
 
-from wsdlhunter.wsdl.document import Document
+from wsdlhunter.wsdl.document import Document, once
 from wsdlhunter.wsdl.reading.context import Context, Table
 from wsdlhunter.wsdl.schema.fields import Type
 from wsdlhunter.wsdl.schema.identities import IDENTITY_KINDS, Identity, read_identity
@@ -24,6 +25,7 @@ XS = tags(
     *("complexType", "simpleType", "complexContent", "simpleContent", "extension", "restriction"),
     *("sequence", "choice", "all", "list", "union", "enumeration", *FACETS, *IDENTITY_KINDS),
 )
+_DECLARATIONS = {"complexType", "simpleType", "element", "attribute", "group", "attributeGroup"}
 _CONTENTS = tuple(map(str, tags(XSD_ALL, "complexContent", "simpleContent")))
 _KEYS = tuple(map(str, tags(XSD_ALL, "unique", "key")))
 _BLOCKABLE = frozenset({"extension", "restriction", "substitution"})
@@ -175,14 +177,15 @@ class Schemas:
 
     def _declare_children(self, node: Element, schema: Schema) -> list[tuple[Element, str]]:
         """Enter the schema's declarations, and return its imports and includes."""
-        imports = []
-        for child in node[:]:
-            kind = XS.get(child.tag, "")
-            if table := self._tables.get(kind):
-                name = new_tuple(QName, (schema.namespace, child.get("name", "").strip()))
-                table.entries.setdefault(name, (child, schema))
-            elif kind in ("import", "include", "redefine", "override"):
-                imports.append((child, kind))
+        namespace = schema.namespace
+        declared, imports = once(
+            schema.document, "declarations", lambda: _children(node, namespace), namespace
+        )
+        for kind, nodes in declared.items():
+            entries = self._tables[kind].entries
+            earlier = {name: entries[name] for name in entries.keys() & nodes.keys()}
+            entries.update(zip(nodes, zip(nodes.values(), repeat(schema)), strict=True))
+            entries.update(earlier)
         return imports
 
     def _target(self, node: Element, document: Document) -> Document | None:
@@ -203,6 +206,22 @@ class Schemas:
             if original := table.entries.get(name):
                 self._originals.setdefault((table.noun, name), original)
             table.entries[name] = (node, replace(schema, redefines=name))
+
+
+def _children(
+    schema: Element, namespace: str
+) -> tuple[dict[str, dict[QName, Element]], list[tuple[Element, str]]]:
+    declared: dict[str, dict[QName, Element]] = defaultdict(dict)
+    imports = []
+    for child in schema[:]:
+        kind = XS.get(child.tag, "")
+        if kind in _DECLARATIONS:
+            name = new_tuple(QName, (namespace, child.get("name", "").strip()))
+            # Simple and complex types share their names.
+            declared["complexType" if kind == "simpleType" else kind].setdefault(name, child)
+        elif kind in ("import", "include", "redefine", "override"):
+            imports.append((child, kind))
+    return declared, imports
 
 
 def _schema_nodes(document: Document) -> Iterator[Element]:

@@ -10,7 +10,7 @@ from dataclasses import replace
 from lxml import etree
 
 from wsdlhunter.wsdl.closure import Closure
-from wsdlhunter.wsdl.document import Document
+from wsdlhunter.wsdl.document import Document, once
 from wsdlhunter.wsdl.standards.library import NAMESPACES, standard_schema
 from wsdlhunter.wsdl.xml.namespaces import WELL_KNOWN, WSDL11, XML, XSD, XSD_ALL, QName
 from wsdlhunter.wsdl.xml.repair import Element
@@ -29,8 +29,12 @@ def schemas_in(root: Element) -> list[Element]:
     return root.findall("{*}types/{*}schema") + root.findall("{*}schema")
 
 
-def uses(document: Document) -> Iterator[tuple[Element, QName]]:
-    """Yield each standard's name that is used, with the schema or else the WSDL that uses it."""
+def uses(document: Document) -> list[tuple[Element, QName]]:
+    """Each standard's name that is used, with the schema or else the WSDL that uses it."""
+    return once(document, "uses", lambda: list(dict.fromkeys(_uses(document))))
+
+
+def _uses(document: Document) -> Iterator[tuple[Element, QName]]:
     if not document.standard_prefixes:
         return
     schemas = set(schemas_in(document.tree))
