@@ -185,6 +185,16 @@ def _edit(rng, root, target):
         target.set(name, rng.choice(values.split()))
 
 
+def is_fair(element):
+    """libxml2 compiles a step that repeats a facet, and skips those of a union within a union."""
+    for step in element.iter(NS + "restriction"):
+        names = [each.tag for each in step if each.tag not in (NS + "pattern", NS + "enumeration")]
+        nested = next(step.iterancestors(NS + "union"), None) is not None
+        if len(set(names)) < len(names) or (nested and step.find(f".//{NS}union") is not None):
+            return False
+    return True
+
+
 def declaration(element):
     """As text that uses the prefix `xs`."""
     holder = etree.XML(f"<xs:schema {XS}/>")

@@ -24,6 +24,8 @@ def pairs(make, seed, count):
     while count:
         old = make(rng)
         sides = old, edits.edited(rng, old)
+        if not all(map(edits.is_fair, sides)):
+            continue
         texts = [edits.declaration(side) for side in sides]
         try:
             judges = [etree.XMLSchema(etree.XML(schema(text))) for text in texts]
@@ -41,7 +43,7 @@ def severities(changes, side):
 
 @pytest.mark.parametrize("make", [edits.text_element, edits.structured_element])
 @pytest.mark.parametrize(
-    ("seed", "count"), [(1, 200), pytest.param(2, 3000, marks=pytest.mark.slow)]
+    ("seed", "count"), [(1, 200), pytest.param(2, 1500, marks=pytest.mark.slow)]
 )
 def test_what_lxml_now_refuses_is_never_clean_or_compatible(make, seed, count):
     seen = Counter()

@@ -13,6 +13,7 @@ from wsdlhunter.errors import UserError
 REVISION_TABLE = "wh_revision"
 
 _FIRST_WITH_GAPS = "0004"
+_LAST_WITH_EARLIER_READER = "0003"
 _LOCK = 0x7773646C  # Any number will do, as long as all workers use the same.
 _VIEWS = {"services", "operations", "endpoints", "listings", "providers", "documents", "runs"}
 _VIEWS |= {"seeds", "urls", "changes", "probes", "pages", "versions", "gaps"}
@@ -69,6 +70,10 @@ def upgrade(connection: Connection, target: str = "head") -> None:
         from wsdlhunter.catalog.frontier import gaps
 
         gaps.rebuild(connection)
+    if before and before <= _LAST_WITH_EARLIER_READER and target == "head":
+        from wsdlhunter.catalog.recording import services
+
+        services.read_again(connection)
 
 
 def _scripts() -> Traversable:

@@ -15,7 +15,7 @@ from wsdlhunter.text import charset_of
 from wsdlhunter.urls import location_key, text_key
 from wsdlhunter.wsdl.bundle import bundle
 from wsdlhunter.wsdl.closure import Closure
-from wsdlhunter.wsdl.contract import contract_hash, field_names
+from wsdlhunter.wsdl.contract import READER, contract_hash, field_names
 from wsdlhunter.wsdl.diff.services import Findings
 from wsdlhunter.wsdl.limits import Limits
 from wsdlhunter.wsdl.loading import NOT_FETCHED, ClosureBuilder, Original
@@ -67,7 +67,7 @@ class Reading:
         """Equal when this release has read the same bytes before."""
         digests = [document.sha256 for document in self.closure.documents]
         reasons = [missing.reason for missing in self.closure.missing]
-        return text_key(" ".join([__version__, self.url, *digests, *reasons]))
+        return text_key(" ".join([__version__, str(READER), self.url, *digests, *reasons]))
 
     @cached_property
     def description(self) -> Description:

@@ -1,15 +1,18 @@
 """Keep the rows of a root's services in step with its newest reading."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from sqlalchemy import Connection, bindparam, delete, insert, select
 
 from wsdlhunter.catalog import reindex
 from wsdlhunter.catalog.recording import absences, changes, versions
-from wsdlhunter.catalog.recording.readings import ParsedService, Reading
-from wsdlhunter.catalog.schema import endpoint, operation, service
+from wsdlhunter.catalog.recording.readings import STORED_LIMITS, ParsedService, Reading, restore
+from wsdlhunter.catalog.schema import endpoint, operation, service, version
 from wsdlhunter.catalog.statements import AnyRow, Values, execute_many, insert_one, update_by_id
+from wsdlhunter.errors import Unreadable
 from wsdlhunter.urls import host_of, text_key
+from wsdlhunter.wsdl.loading import ClosureBuilder
 
 # Rows that stand in for a service whose WSDL has not been had. The service takes over the id.
 PLACEHOLDERS = ("listing", "endpoint")
@@ -116,6 +119,20 @@ def confirm(
     return [row.id for row in rows]
 
 
+def read_again(connection: Connection) -> None:
+    """Key an earlier reader's services anew, or no copy that is found from now on would match."""
+    current = select(service.c.version_id).where(service.c.version_id.is_not(None))
+    builder, parts = ClosureBuilder(STORED_LIMITS), None
+    for version_id in connection.scalars(current.order_by(service.c.root_id)).all():
+        stored = connection.execute(select(version).where(version.c.id == version_id)).one()
+        with suppress(Unreadable):  # It keeps its key, and must not keep the catalog shut.
+            if stored.parts != parts:
+                reading, parts = restore(connection, stored, builder), stored.parts
+            values = {"copy_key": _copy_key(reading.named(stored.name))}
+            update_by_id(connection, service, [{**values, "row_id": stored.service_id}])
+            reindex.services(connection, [stored.service_id])
+
+
 def clear_details(connection: Connection, service_id: int) -> None:
     for statement in _CLEAR:
         connection.execute(statement, {"service": service_id})
@@ -145,10 +162,14 @@ def _values(reading: Reading, parsed: ParsedService) -> Values:
         "security": list(parsed.service.security),
         "problems": [*reading.notes, *description.problems],
         "fields": parsed.fields,
-        "copy_key": text_key(f"{parsed.name} {parsed.contract} {parsed.addresses}"),
+        "copy_key": _copy_key(parsed),
         "last_seen": reading.captured_at,
         "gone_at": None,
     }
+
+
+def _copy_key(parsed: ParsedService) -> int:
+    return text_key(f"{parsed.name} {parsed.contract} {parsed.addresses}")
 
 
 def _add_details(connection: Connection, service_id: int, parsed: ParsedService) -> None:

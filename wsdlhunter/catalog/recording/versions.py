@@ -30,7 +30,7 @@ def prepare(connection: Connection, reading: Reading, builder: ClosureBuilder) -
     offered = {parsed.name: parsed for parsed in reading.services}
     for stored in connection.execute(_CURRENT, {"location": reading.location}).all():
         parsed = offered.get(stored.name)
-        if parsed and not _same(connection, stored, reading, parsed, builder):
+        if parsed and not is_same(connection, stored, reading, parsed, builder):
             _changes_since(connection, stored, reading, parsed)
 
 
@@ -55,14 +55,17 @@ def record(
     moment, versions = reading.captured_at, history(connection, service_id)
     before = next((each for each in reversed(versions) if each.captured_at <= moment), None)
     after = next((each for each in versions if each.captured_at > moment), None)
-    if before and (_same(connection, before, reading, parsed) or _stands_in(before, reading)):
+    same = before and is_same(connection, before, reading, parsed)
+    if before and (same or _stands_in(before, reading)):
         if moment >= before.last_captured_at:
             values = {**_content(reading, parsed), "last_captured_at": moment}
+            if same:  # Others may have noted its hash, even if it is an earlier reader's.
+                del values["contract"], values["addresses"]
             update_by_id(connection, version, [{**values, "row_id": before.id}])
         return int(before.id)
     if before and before.last_captured_at > moment:
         after = _split(connection, before)
-    elif after and _same(connection, after, reading, parsed):
+    elif after and is_same(connection, after, reading, parsed):
         update_by_id(connection, version, [{"captured_at": moment, "row_id": after.id}])
         connection.execute(update(change).filter_by(version_id=after.id).values(detected_at=moment))
         return int(after.id)
@@ -119,7 +122,7 @@ def _content(reading: Reading, parsed: ParsedService) -> Values:
     }
 
 
-def _same(
+def is_same(
     connection: Connection,
     stored: AnyRow,
     reading: Reading,

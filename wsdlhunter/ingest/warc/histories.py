@@ -112,18 +112,15 @@ def _withdraw_versions(connection: Connection, reading: Reading) -> None:
     old, moment = sole_root(connection, reading.location, JOB), reading.captured_at
     if old is None or not reading.closure.complete:
         return
-    services = {
-        parsed.name: (True, parsed.contract, parsed.addresses) for parsed in reading.services
-    }
+    services = {parsed.name: parsed for parsed in reading.services}
     theirs = select(service.c.id).where(service.c.root_id == old.id, service.c.name.in_(services))
     for service_id in connection.scalars(theirs).all():
         history = versions.history(connection, service_id)
         held = next((each for each in reversed(history) if each.captured_at <= moment), None)
-        if held is None or services.get(held.name) == (
-            held.complete,
-            held.contract,
-            held.addresses,
-        ):
+        if held is None:
+            continue
+        parsed = services.get(held.name)
+        if parsed and held.complete and versions.is_same(connection, held, reading, parsed):
             continue
         void = [each.id for each in history if each.captured_at >= moment]
         delete_among(connection, version.c.id, void)
