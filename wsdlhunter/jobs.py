@@ -34,6 +34,8 @@ class Job:
     fresh: bool = False
     retry: bool = False
     whole_sites: bool = False  # A start URL stands for its site, not for one registry or document.
+    discovers: bool = False  # It follows links that it knows nothing of.
+    trial_pages: tuple[str, ...] = ()  # The page types of a profile that may not fit.
     ranks_pages: bool = False
     command: dict[str, Any] | None = None  # What a next command needs besides the arguments.
     rechecks: frozenset[str] | None = None  # Start from the catalog's services of these origins.

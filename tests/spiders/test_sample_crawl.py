@@ -3,9 +3,10 @@ import json
 import pytest
 
 from tests.support.hunter import Hunter
+from wsdlhunter.sample.interfaces import interfaces
 from wsdlhunter.sample.shipped import shipped_registry
 
-SERVICES = shipped_registry().services
+SERVICES = [*shipped_registry().services, *(each.service for each in interfaces())]
 LIVE = [service for service in SERVICES if not service.fault]
 
 
@@ -29,15 +30,26 @@ def test_every_listing_has_a_service_and_every_live_one_its_operations(crawled):
     rows = crawled.rows(
         "SELECT l.name, l.provider, l.wsdl_error, s.kind, s.has_details,"
         " (SELECT count(DISTINCT name) FROM operations WHERE service_id = s.id) AS operations"
-        " FROM listings l JOIN services s ON s.id = l.service_id"
+        " FROM listings l JOIN services s ON s.id = l.service_id WHERE l.environment IS NULL"
     )
     assert {(r.name, r.provider): (r.kind, r.operations, bool(r.wsdl_error)) for r in rows} == {
         (s.name, s.provider.name): (
             ("listing", 0, True) if s.fault else ("service", len(s.operations), False)
         )
-        for s in SERVICES
+        for s in shipped_registry().services
     }
     assert all(row.has_details for row in rows)
+
+
+def test_second_directory_is_read_with_no_profile(crawled):
+    rows = crawled.rows(
+        "SELECT name, provider, environment, category, description, wsdl_error FROM listings"
+        " WHERE url LIKE '%/interfaces/%'"
+    )
+    assert sorted(map(tuple, rows)) == sorted(
+        (e.service.name, e.owner, e.environment, e.area, e.service.description, None)
+        for e in interfaces()
+    )
 
 
 def test_second_run_on_another_port_adds_nothing(crawled):

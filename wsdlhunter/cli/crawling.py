@@ -41,10 +41,9 @@ def run_spider(
 
 
 def _choose(arguments: dict[str, str]) -> str:
-    """A profile that fits the URL is added to the arguments."""
     undecided = "url" in arguments and not arguments.keys() & {"profile", *_SITE_ONLY}
-    if undecided and (profile := matching_profile(start_url(arguments["url"]))):
-        arguments["profile"] = profile
+    if "every_page" in arguments or (undecided and matching_profile(start_url(arguments["url"]))):
+        return "seekda-like"
     return (
         "site"
         if arguments.keys() & {"url", "seeds"} and "profile" not in arguments

@@ -59,6 +59,8 @@ class HunterSpider(Spider):
     # Requests that may be sent again, to see whether their server is up.
     harmless_methods: ClassVar[tuple[str, ...]] = ("GET",)
 
+    discovers = False  # It follows any link, so it must be told of endpoints that others found.
+    trial_pages: tuple[str, ...] = ()  # The page types of a profile that may not fit.
     ranks_pages = False  # Run link analysis over the pages that it keeps.
     rechecks: frozenset[str] | None = None  # Start from the catalog's services of these origins.
     origin: Origin = "crawl"
@@ -251,6 +253,8 @@ class HunterSpider(Spider):
             fresh=fresh,
             retry=retry,
             whole_sites=self.crawls_whole_sites,
+            discovers=self.discovers,
+            trial_pages=self.trial_pages,
             ranks_pages=self.ranks_pages,
             rechecks=self.rechecks,
             usages=self.usages,

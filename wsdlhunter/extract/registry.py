@@ -22,7 +22,7 @@ from wsdlhunter.extract.profiles.schema import HANDED_DOWN
 from wsdlhunter.extract.values import CATEGORY_SEPARATOR, parse_date, parse_percent, wsdl_at
 from wsdlhunter.items import PAGE, Listing, Provider
 
-__all__ = ["RegistryLink", "RegistryPage", "read_page", "type_of"]
+__all__ = ["RegistryLink", "RegistryPage", "read_page", "row_url", "type_of"]
 
 # Some pagers offer a next page for ever. One empty page may be an accident; this many end a list.
 _EMPTY_PAGES = 3
@@ -88,6 +88,12 @@ def type_of(profile: Profile, url: str, expected: str | None) -> str | None:
         return found
     start = profile.start
     return start if start and expected is None and not profile.pages[start].url else None
+
+
+def row_url(page: str, name: str, address: str, **more: str) -> str:
+    """The URL of a listing that has no page of its own."""
+    own = urlencode({"listing": name, "at": address, **more}, safe=":/", errors="replace")
+    return f"{page}{'&' if '?' in page else '?'}{own}"
 
 
 def _ways_in(profile: Profile, page: Page) -> list[RegistryLink]:
@@ -201,8 +207,7 @@ def _listing(
         name = name or last_segment(wsdl_url or "")
         if url == page.url:
             # The URL is a listing's identity, which must hold when the row moves to another page.
-            own = urlencode({"listing": name, "at": wsdl_url or ""}, safe=":/", errors="replace")
-            url = f"{url.partition('?')[0]}?{own}"
+            url = row_url(url.partition("?")[0], name, wsdl_url or "")
     else:
         name = name or page.context.get("name") or last_segment(page.url)
     return Listing(

@@ -18,7 +18,7 @@ def shipped_registry() -> Registry:
         entries = [entry for entry in data["service"] if entry["provider"] == name]
         numbers = range(len(services), len(services) + len(entries))
         providers[name] = Provider(name, country, numbers)
-        services += [_service(entry, providers[name]) for entry in entries]
+        services += [service_of(entry, providers[name]) for entry in entries]
     by_name = {(service.provider.name, service.name): service for service in services}
     return Registry(
         tuple(providers.values()),
@@ -28,7 +28,7 @@ def shipped_registry() -> Registry:
     )
 
 
-def _service(entry: dict[str, Any], provider: Provider) -> Service:
+def service_of(entry: dict[str, Any], provider: Provider) -> Service:
     types = entry.get("types", {})
     return Service(
         name=entry["name"],

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from wsdlhunter.sample import pages, wsdl
+from wsdlhunter.sample import interfaces, pages, wsdl
 from wsdlhunter.sample.model import Registry, Service
 
 # Pages that say nothing of services, and that a focused crawl therefore never asks for.
@@ -47,8 +47,11 @@ def reply(registry: Registry, target: str, origin: str) -> Reply:
             return _html(pages.provider_page(registry, provider, page))
         case ["providers", owner, name] if service := registry.find_service(owner, name):
             return _html(pages.service_page(service, origin))
+        case ["interfaces", *_] if text := interfaces.page(path, origin):
+            return _html(text)
         case ["hosts", owner, *_, file]:
-            service = registry.find_service(owner, file.partition(".")[0])
+            listed = registry.find_service(owner, file.partition(".")[0])
+            service = listed or interfaces.service_at(path)
             if service and path == service.endpoint_path:
                 return _endpoint(service, query, origin)
     if path.startswith(DECOYS):

@@ -178,6 +178,11 @@ def _limit(gaps: Sequence[HostGap], run: Command) -> _Remedy:
     if "unfinished" in names:
         return "The run has not ended. To resume it:", run
     raised = {name: str(2 * run.limits[name] or 1) for name in sorted(names & run.limits.keys())}
+    if "repeat" in names:
+        words = "Links like ones that showed nothing new were left out. To fetch them too:"
+        return words, run.given(every_page="1").under(
+            **{k: v for k, v in raised.items() if k != "depth"}
+        )
     if not raised:
         return "The server or a limit cut it short. To see what it answered:", None
     if depth := raised.pop("depth", None):

@@ -15,6 +15,7 @@ _WEIGHTS = {
         (40, "service services servicios dienste docs documentation technical reference"),
         (40, "partner partners edi xml schema schemas contracts gateway specification"),
         (-40, "news blog press events calendar tag tags archive gallery photos careers jobs"),
+        (-40, "aktuelles neuigkeiten nachrichten actualites noticias schlagwort etiquetas"),
         (-40, "login signin register cart privacy terms print share comments feed rss"),
     )
     for word in words.split()
@@ -22,7 +23,8 @@ _WEIGHTS = {
 _PHRASES = re.compile(r"web[\W_]?services?|接口|开发者|web\s*服务", re.I)
 _NAMES_WSDL = re.compile(r"wsdl|^\W*(?:service (?:description|contract)|服务说明)\W*$", re.I)
 _NEXT = re.compile(
-    r"\W*(?:next(?: page| \d+)?|older(?: \w+)?|more(?: results)?|weiter|suivante?|siguiente"
+    r"\W*(?:next(?: page| \d+)?|older(?: \w+)?|more(?: results)?|weiter|n(?:ä|ae)chste(?: seite)?"
+    r"|(?:page )?suivante?|(?:página )?(?:siguiente|seguinte)|pr[óo]xim[ao](?: página)?"
     r"|下一?页|(?:page )?\d{1,5})\W*|[>»›→]+",
     re.I,
 )

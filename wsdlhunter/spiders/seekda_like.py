@@ -1,212 +1,212 @@
-"""A registry that describes its services, read through a profile."""
+"""A directory of services, read through a profile or by the general page reader."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
-from dataclasses import replace
 from typing import Any
 
 from scrapy import Request
 from scrapy.http import Response
 
+from wsdlhunter.crawl.profile_walk import ProfileWalk
+from wsdlhunter.crawl.requirements import is_set
 from wsdlhunter.crawl.responses import header
 from wsdlhunter.crawl.spider import HunterSpider
 from wsdlhunter.errors import UserError
 from wsdlhunter.extensions.summary import could_not_look
-from wsdlhunter.extract.profiles.apis import entry_urls, read_imports
-from wsdlhunter.extract.profiles.loading import builtin_profiles, load_profile
-from wsdlhunter.extract.profiles.paging import PAGED
-from wsdlhunter.extract.profiles.rules import Imports, PageRule
-from wsdlhunter.extract.registry import RegistryPage, read_page, type_of
-from wsdlhunter.items import (
-    IMPORT,
-    IMPORT_PRIORITY,
-    PAGE,
-    WSDL,
-    WSDL_PRIORITY,
-    Link,
-    Outcome,
-    Output,
-    Seed,
-    Task,
+from wsdlhunter.extract.directories.pages import DirectoryReader, lists_services
+from wsdlhunter.extract.directories.repeats import path_of
+from wsdlhunter.extract.discovery import kinds, starts
+from wsdlhunter.extract.discovery.page import Page
+from wsdlhunter.extract.profiles.loading import (
+    AUTO,
+    builtin_profiles,
+    load_profile,
+    matching_profile,
 )
+from wsdlhunter.items import IMPORT, PAGE, WSDL, Claim, Cut, Link, Outcome, Output, Seed, Task
 from wsdlhunter.jobs import Summary
 from wsdlhunter.net.mirrors import SAMPLE_ORIGIN, SampleMirror
-from wsdlhunter.text import printable
-from wsdlhunter.urls import resolve, site_of, start_url
+from wsdlhunter.scope.safety import is_below
+from wsdlhunter.spiders import site
+from wsdlhunter.text import counted
+from wsdlhunter.urls import site_of, start_url
 
-_MOST_WARNINGS = 5
-_ACCEPT = {"json": "application/json, */*;q=0.1", "xml": "application/xml, text/xml, */*;q=0.1"}
-_BAD_QUERY = ("api-error", "http-400", "http-403", "http-409", "http-414", "http-500")
-# Keys of a context that are the spider's own, not the profile's.
-_KEPT_AT, _OTHER_ENTRIES = "kept_at", "other_entries"
-_OWN_NOTES = ("redirects", _OTHER_ENTRIES)
+_SEEKDA = "seekda"
+_GENERAL_ONLY = ("scope", "exclude", "depth", "every_page")
+_REPEAT = Outcome("repeat", "others like it showed nothing new, so it was not fetched")
 
 
-class SeekdaLikeSpider(HunterSpider):
+class SeekdaLikeSpider(site.SiteSpider):
+    """Each URL is the profile's or the general reader's. The latter's are crawled as by `site`."""
+
     name = "seekda-like"
-    accepts = ("url", "profile")
-    reads_archives = True
+    crawls_whole_sites = False
+    accepts = ("url", "profile", *_GENERAL_ONLY)
 
     def configure(self) -> None:
-        profile = self.arguments.text("profile") or "seekda"
-        self.profile = load_profile(profile)
-        built_in = profile in builtin_profiles()
-        self.identity["profile"] = profile if built_in else self.profile.fingerprint
-        self._warnings: set[str] = set()
         self._servers = ExitStack()
-        self._reads_api = any(page.format in _ACCEPT for page in self.profile.pages.values())
         self._met_no_page = True
-        if url := self.arguments.text("url"):
-            url, *others = entry_urls(self.profile, start_url(url))
-            self.identity["url"] = url
-            link = Link(url, context={_OTHER_ENTRIES: others} if others else None)
-            self.seeds = [Seed(1, link, site_of(url))]
-        elif profile == "seekda":
+        self._every_page = self.arguments.flag("every_page")
+        typed = self.arguments.text("url")
+        url = start_url(typed) if typed else None
+        self._walk = self._choose_profile(url)
+        if url is None:
             self._serve_sample()
+        elif self._walk:
+            link = self._walk.start_link(url)
+            self.identity["url"], self.seeds = link.url, [Seed(1, link, site_of(url))]
         else:
-            raise UserError(f"The profile {profile} needs the registry's address: add url=...")
+            link = starts.start_link(url, "://" not in (typed or ""))
+            self.identity["url"], self.seeds = url, [Seed(1, link, site_of(url))]
+        self._reader = DirectoryReader(self.seeds[-1].link.url)
+        self.set_up_discovery(self._reader)
 
     def request_for(self, task: Task) -> Request:
-        request = super().request_for(task)
-        if (rule := self.profile.imports) and _KEPT_AT in task.context:
-            task.known = None  # What is known is the document, and this asks for its list.
-            address = resolve(task.context[_KEPT_AT], rule.list) or task.url
-            return request.replace(url=address, headers={"Accept": _ACCEPT["json"]})
-        if self._reads_api and (page := self._rule(task)) and page.format in _ACCEPT:
-            request.headers["Accept"] = _ACCEPT[page.format]
-        return request
+        if walk := self._walk_for(task):
+            return walk.adapt(HunterSpider.request_for(self, task), task)
+        return super().request_for(task)
+
+    def adopt(self, link: Link, task: Task) -> Link:
+        return link if self._walk_for(task) else _for_reader(super().adopt(link, task))
+
+    def must_wait(self, task: Task) -> bool:
+        """A family of links is sampled one page at a time."""
+        if self._walk_for(task):
+            return False
+        families = set() if self._every_page else self._reader.on_trial(task)
+        return super().must_wait(task) or any(
+            other.id < task.id
+            and families & self._reader.on_trial(other)
+            and not is_below(other.url, task.url)  # That one waits for this.
+            for other in (self.run.started.values() if families else ())
+        )
+
+    def refuse(self, task: Task) -> Outcome | None:
+        if self._walk_for(task):
+            return None
+        is_repeat = not self._every_page and self._reader.is_repeat(task)
+        return _REPEAT if is_repeat else super().refuse(task)
 
     def parse(self, response: Response, **kwargs: Any) -> Iterator[Output]:
-        task: Task | None = response.meta.get("task")
-        if task is None:  # A request that a user's own code made, with no callback.
-            return iter(())
-        if self.profile.imports and _KEPT_AT in task.context:
-            return self._place_imports(self.profile.imports, response, task)
-        return super().parse(response)
+        task: Task = response.meta["task"]
+        if walk := self._walk_for(task):
+            if not (self.trial_pages and self._misses(walk, response, task)):
+                return walk.parse(response, task)
+            task.kind, task.context = PAGE, kinds.general(task.url, task.depth)
+        return self._as_general(super().parse(response), task)
 
     def read(self, response: Response, task: Task) -> Iterator[Output]:
-        failure = self.http_failure(response)
-        if task.kind == WSDL:
-            yield failure or Outcome("not-wsdl", "the answer is not a WSDL", failed=True)
-        elif failure:
-            rule = self._rule(task)
-            words = self._page(response, task).error if rule and "error" in rule.fields else None
-            failure.detail = ": ".join(filter(None, (failure.detail, words)))
-            yield from self._refused(task, failure)
-        elif (page := self._page(response, task)).error:
-            yield from self._refused(task, Outcome("api-error", f"it says: {page.error}", True))
+        self._met_no_page &= task.kind == WSDL
+        walk = self._walk_for(task)
+        return walk.read(response, task) if walk else super().read(response, task)
+
+    def failed(self, task: Task, outcome: Outcome) -> Iterator[Output]:
+        if self._walk_for(task):
+            yield outcome
+        elif outcome.reason == _REPEAT.reason:
+            yield from (outcome, Cut("repeat"))
+            if original := self._reader.original_of(task):
+                yield Claim("same", task.url, original)
         else:
-            yield from self._extract(page, task)
+            yield from self._as_general(super().failed(task, outcome), task)
 
     def out_of_scope(self, link: Link, task: Task) -> str | None:
-        """WSDLs may be on any host. Pages stay on the registry's, wherever its start URL led."""
-        if link.kind in (WSDL, IMPORT) or (link.redirect and task.kind == PAGE):
-            return None
-        if site_of(link.url).partition(":")[0] != site_of(task.url).partition(":")[0]:
-            return "off-site"
-        has_pattern = link.kind in self.profile.pages and self.profile.pages[link.kind].url
-        return "page-type" if has_pattern and not self.profile.page_type(link.url) else None
+        walk = self._walk_for(task)
+        return walk.out_of_scope(link, task) if walk else super().out_of_scope(link, task)
 
     def judge(self, summary: Summary) -> str | None:
-        [seed], name = summary.seeds, self.arguments.text("profile") or "seekda"
+        seed, walk = summary.seeds[0], self._walk
         # Services without listings are earlier runs' finds, unless the start URL is a WSDL.
         if summary.listings or (seed.services and seed.reason is None and self._met_no_page):
             return None
-        if self.profile.entry:
-            seed = replace(seed, url=seed.url.partition("?")[0])
-        if message := could_not_look([seed]):
-            return f"{message} {self.profile.hints.get(seed.reason or '', '')}".rstrip()
+        if message := walk.could_not_look(seed) if walk else could_not_look([seed]):
+            return message
         failures = ", ".join(f"{reason} {count}" for reason, count in summary.failures.items())
+        failures = f" (failures: {failures})" if failures else ""
+        if walk and not self.trial_pages:
+            name = self.arguments.text("profile") or walk.profile.name
+            return (
+                f"The profile {name} matched no service at {seed.url}{failures}. `wsdlhunter "
+                f"profile check {name} URL` shows what it makes of a page; profile=auto needs none."
+            )
+        read = counted(summary.queues["done"] + summary.queues["error"], "URL")
         return (
-            f"The profile {name} matched no service at {seed.url}"
-            f"{f' (failures: {failures})' if failures else ''}. `wsdlhunter profile check "
-            f"{name} URL` shows what it makes of a page; the spider `site` needs no profile."
+            f"No page lists a service: the crawl asked for {read} from {seed.url}{failures}. "
+            "`wsdlhunter profile check auto URL` shows what it makes of a page, and the spider "
+            "`site` also finds services that no page lists."
         )
+
+    def closing_lines(self, summary: Summary) -> list[str]:
+        return []
 
     def closed(self, reason: str) -> None:
         self._servers.close()
 
-    def _rule(self, task: Task) -> PageRule | None:
-        if task.kind in (WSDL, IMPORT):
+    def _choose_profile(self, url: str | None) -> ProfileWalk | None:
+        """Where none is named or claims the URL, seekda's is tried until a page shows it wrong."""
+        named = self.arguments.text("profile")
+        general = [name for name in _GENERAL_ONLY if self.arguments.text(name)]
+        if general and named not in (None, AUTO):
+            raise UserError(
+                f"A profile says itself which links to follow. Leave out {general[0]} or profile."
+            )
+        if url is None and (general or named not in (None, _SEEKDA)):
+            what = f"The profile {named}" if named else f"The argument {general[0]}"
+            raise UserError(f"{what} needs the registry's address: add url=...")
+        is_service = url and not named and starts.start_link(url, False).kind not in (PAGE, WSDL)
+        if general or named == AUTO or is_service:
+            self.identity["profile"] = AUTO
             return None
-        return self.profile.pages.get(type_of(self.profile, task.url, _expected(task)) or "")
+        name = named or (url and matching_profile(url)) or _SEEKDA
+        profile = load_profile(name)
+        self.identity["profile"] = name if name in builtin_profiles() else profile.fingerprint
+        if name == _SEEKDA and not (named and url):
+            self.trial_pages = tuple(profile.pages)
+        elif not is_set(self.settings, "DEPTH_LIMIT"):
+            self.max_depth = None
+        return ProfileWalk(self, profile)
 
-    def _page(self, response: Response, task: Task) -> RegistryPage:
-        context = {name: value for name, value in task.context.items() if name not in _OWN_NOTES}
-        body, content_type = response.body, header(response, "content-type")
-        self._met_no_page = False
-        return read_page(self.profile, task.url, body, content_type, context, _expected(task))
+    def _walk_for(self, task: Task) -> ProfileWalk | None:
+        return None if kinds.GENERAL in task.context else self._walk
 
-    def _extract(self, page: RegistryPage, task: Task) -> Iterator[Output]:
-        yield self._outcome(page, task)
-        yield from page.providers
-        yield from page.listings
-        for listing in page.listings:
-            if url := listing.wsdl_url:
-                context = {_KEPT_AT: url} if self.profile.imports else None
-                yield Link(url, WSDL, WSDL_PRIORITY, 0, context)
-        for link in page.links:
-            # Depth first keeps the queue short; a list's next page must not wait for its rows.
-            priority = 800 if link.is_next else min(700, 10 * (task.depth + 1))
-            yield Link(link.url, link.page_type, priority, int(not link.is_next), link.context)
+    def _misses(self, walk: ProfileWalk, response: Response, task: Task) -> bool:
+        """Does the profile get nothing from a start page, or from one that lists services?"""
+        if task.kind in (WSDL, IMPORT) or not 200 <= response.status < 300:
+            return False
+        page = walk.page(response, task)
+        if any(not link.is_next for link in page.links) or any(e.wsdl_url for e in page.listings):
+            return False
+        content_type = header(response, "content-type")
+        return not task.depth or lists_services(Page(task.url, response.body, content_type))
 
-    def _refused(self, task: Task, failure: Outcome) -> Iterator[Output]:
-        paged, is_last = task.context.get(PAGED), not self.will_retry(task, failure)
-        if paged and paged["total"] is None and failure.reason == "http-404":
-            yield Outcome("end-of-list", failure.detail)
-        elif is_last and failure.reason in _BAD_QUERY and task.context.get(_OTHER_ENTRIES):
-            url, *others = task.context[_OTHER_ENTRIES]
-            self._warn(f"The registry refused a query, so another is tried: {failure.detail}", task)
-            yield Outcome("redirect", f"to another query, as {failure.detail}")
-            yield Link(url, PAGE, task.priority, 0, {_OTHER_ENTRIES: others}, redirect=True)
-        else:
-            if is_last and paged:
-                self._warn(f"The rest of a list could not be read: {failure.detail}", task)
-            yield failure
-
-    def _place_imports(self, rule: Imports, response: Response, task: Task) -> Iterator[Output]:
-        """Tell the frontier where a document's imports are kept, and only then fetch it.
-
-        The address that an import names becomes a redirect to the one that has the document.
-        """
-        document, failure = task.context[_KEPT_AT], self.http_failure(response)
-        if failure and self.will_retry(task, failure):
-            yield failure
-            return
-        places = {} if failure else read_imports(rule, document, response.body)
-        for asked, kept in places.items():
-            yield Link(asked, IMPORT, IMPORT_PRIORITY, 0, {_KEPT_AT: kept})
-        moved = document != task.url
-        yield Outcome("redirect", document)
-        yield Link(document, task.kind, task.priority, 0, redirect=moved, again=not moved)
-
-    def _outcome(self, page: RegistryPage, task: Task) -> Outcome:
-        detail = "; ".join(dict.fromkeys(page.warnings)) or None
-        for warning in page.warnings:
-            self._warn(warning, task)
-        if detail and not (page.links or page.listings or page.providers):
-            return Outcome("unexpected-page", detail, failed=True)
-        return Outcome(detail=detail)
-
-    def _warn(self, warning: str, task: Task) -> None:
-        kind = warning.partition(":")[0]
-        if kind not in self._warnings and len(self._warnings) < _MOST_WARNINGS:
-            self._warnings.add(kind)
-            self.logger.warning("%s (first seen at %s)", printable(warning), task.url)
+    def _as_general(self, outputs: Iterable[Output], task: Task) -> Iterator[Output]:
+        for output in outputs:
+            if isinstance(output, Link):
+                _for_reader(output)
+                # A page that is gone may redirect to one above it, which does not stand for it.
+                is_gone = path_of(task.url).startswith(path_of(output.url) + "/")
+                if output.redirect and task.kind == PAGE and not is_gone:
+                    yield Claim("same", task.url, output.url)
+            yield output
 
     def _serve_sample(self) -> None:
         from wsdlhunter.sample.server import serve
 
         server = self._servers.enter_context(serve())
         self.logger.info(
-            "No url was given, so this crawls the made-up sample registry, served on %s. "
-            "`wsdlhunter forget sample` removes it from the catalog.",
+            "No url was given, so this crawls the made-up sample registry through a profile, and "
+            "a second directory without one. Both are served on %s. "
+            "`wsdlhunter forget sample` removes them from the catalog.",
             server.origin,
         )
         self.origin, self.default_pace = "sample", "full"
         self.mirror = SampleMirror(server.origin)
-        self.seeds = [Seed(1, Link(SAMPLE_ORIGIN + "/providers"), "sample")]
+        self.seeds = [
+            Seed(1, Link(SAMPLE_ORIGIN + "/providers"), "sample"),
+            Seed(2, _for_reader(Link(SAMPLE_ORIGIN + "/interfaces/")), "sample"),
+        ]
 
 
-def _expected(task: Task) -> str | None:
-    return None if task.kind == PAGE else task.kind
+def _for_reader(link: Link) -> Link:
+    link.context = {**(link.context or {}), kinds.GENERAL: 1}
+    return link

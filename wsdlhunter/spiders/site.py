@@ -1,7 +1,7 @@
 """Any site or intranet, with no knowledge of its layout."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, ClassVar
 
 from scrapy import Request
 from scrapy.http import Response
@@ -11,6 +11,7 @@ from wsdlhunter.crawl.responses import header
 from wsdlhunter.crawl.spider import HunterSpider
 from wsdlhunter.errors import UserError
 from wsdlhunter.extensions.summary import page_lines, skipped_line
+from wsdlhunter.extract.directories.claims import ListingKeeper
 from wsdlhunter.extract.discovery import fingerprints, kinds, rules, starts, verbs
 from wsdlhunter.extract.discovery.explorer import Answer, Explorer
 from wsdlhunter.extract.discovery.fallbacks import UNANSWERED, setback, tries_for
@@ -54,7 +55,17 @@ class SiteSpider(HunterSpider):
     reads_archives = True
     max_depth: int | None = 10
     crawls_whole_sites = True
-    accepts = ("url", "seeds", "scope", "exclude", "depth", "keyword", "index_pages", "probe")
+    discovers = True
+    accepts: ClassVar[tuple[str, ...]] = (
+        "url",
+        "seeds",
+        "scope",
+        "exclude",
+        "depth",
+        "keyword",
+        "index_pages",
+        "probe",
+    )
 
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
@@ -77,7 +88,10 @@ class SiteSpider(HunterSpider):
             self.client.learn_password(row.raw)
             link = starts.start_link(row.url, row.bare)
             self.seeds.append(Seed(row.row, link, site_of(row.url), facts=row.facts))
-        depth = self.arguments.count("depth")
+        self.set_up_discovery(ListingKeeper())
+
+    def set_up_discovery(self, listings: ListingKeeper) -> None:
+        text, depth = self.arguments.text, self.arguments.count("depth")
         self.max_depth = self.max_depth if depth is None else depth
         self._probes = self.arguments.flag("probe")
         urls = (seed.link.url for seed in self.seeds)
@@ -90,7 +104,7 @@ class SiteSpider(HunterSpider):
         )
         keeper = PageKeeper(text("keyword"), self.arguments.flag("index_pages"))
         self.ranks_pages = bool(text("keyword") or text("index_pages"))
-        self._explorer = Explorer(self._state, keeper)
+        self._explorer = Explorer(self._state, keeper, listings.read)
 
     @property
     def scope(self) -> Scope:

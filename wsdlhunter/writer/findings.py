@@ -8,15 +8,16 @@ from typing import Any
 from sqlalchemy import Connection, select
 
 from wsdlhunter.catalog.frontier import gaps
-from wsdlhunter.catalog.recording import listings, pages, probes
+from wsdlhunter.catalog.recording import claims, listings, pages, probes
 from wsdlhunter.catalog.schema import seed
 from wsdlhunter.config import Config
-from wsdlhunter.items import Found, Gap, KeptPage, Listing, Probe, Provider, Visit, ZipFile
+from wsdlhunter.items import Claim, Found, Gap, KeptPage, Listing, Probe, Provider, Visit, ZipFile
 from wsdlhunter.writer import zip_members
 
 _STORES: dict[type, Callable[[Connection, int, list[Found[Any]]], None]] = {
     Provider: listings.store_providers,
     Listing: listings.store,
+    Claim: claims.store,
     KeptPage: pages.store,
     Probe: probes.store,
     Gap: gaps.store_notes,

@@ -8,12 +8,13 @@ from cachetools import TTLCache
 from sqlalchemy import Connection
 
 from wsdlhunter.catalog.database import Catalog
-from wsdlhunter.catalog.frontier import captures, leases, retention, runs, summaries, visits
+from wsdlhunter.catalog.frontier import captures, leases, retention, runs, summaries, trials, visits
 from wsdlhunter.catalog.frontier.queue import Frontier, queue_counts
 from wsdlhunter.catalog.recording import (
     absences,
     arrivals,
     changes,
+    claims,
     endpoints,
     listings,
     moves,
@@ -24,7 +25,7 @@ from wsdlhunter.catalog.recording import (
 from wsdlhunter.catalog.recording.bundles import Bundles
 from wsdlhunter.catalog.recording.notices import Notice
 from wsdlhunter.catalog.search import authority
-from wsdlhunter.catalog.statements import AnyRow
+from wsdlhunter.catalog.statements import AnyRow, batches
 from wsdlhunter.items import ServiceItem, Task
 from wsdlhunter.jobs import Delivery, Job, Joined, Receipt, Summary
 from wsdlhunter.urls import origin_of
@@ -135,6 +136,8 @@ class Worker:
     def _conclude(self) -> bool:
         """The steps that need an empty frontier. False if they have put more in it."""
         catalog, frontier, job = self._catalog, self._frontier, self._job
+        if catalog.write(lambda c: trials.hand_over(c, frontier, job.trial_pages)):
+            return False
         if job.origin == "crawl" and catalog.write(
             lambda c: absences.revisit(c, frontier, job.key)
         ):
@@ -143,6 +146,9 @@ class Worker:
         for move in catalog.read(partial(moves.find, run_id=frontier.run_id)):
             self._feed.add(catalog.write(partial(follow, move=move)))
         self._feed.add(catalog.write(lambda c: endpoints.record(c, frontier.run_id, job.origin)))
+        for batch in batches(catalog.read(partial(claims.locations_of, run_id=frontier.run_id))):
+            catalog.write(partial(claims.conclude, run_id=frontier.run_id, locations=batch))
+        self._feed.add(catalog.write(lambda c: listings.link_rest(c, frontier.run_id, job.origin)))
         return True
 
     def _wind_up(self, connection: Connection, summary: Summary, failure: str | None) -> None:
@@ -206,7 +212,7 @@ class Worker:
                 self._introduce(connection, tasks)
             if self._job.conditional:
                 captures.attach(connection, tasks)
-            if self._job.whole_sites and self._has_company:
+            if self._job.discovers and self._has_company:
                 endpoints.attach(connection, frontier.run_id, tasks)
             return tasks, alone
 

@@ -192,11 +192,14 @@ class Frontier:
             # Few at a time, since all that are held with a URL that kills must be tried alone.
             if alone_after and (more := min(count, least - held[each.name]) - len(rows)) > 0:
                 rows += connection.execute(_NEXT_LOST, {**of_host, "count": more})
+            if len(rows) < count:
+                short.append({"run": self.run_id, "host_name": each.name})
+            # A priority below zero waits for the host's other URLs, and for all that they lead to.
+            first = [row for row in rows if row.rank <= 0]
+            rows = first if first or held[each.name] else rows
             room -= len(rows)
             if rows:
                 picks.append((each, rows))
-            if len(rows) < count:
-                short.append({"run": self.run_id, "host_name": each.name})
         suspect = None
         if alone_after and hosts and not (picks or held):
             due = {each.name: each for each in hosts}

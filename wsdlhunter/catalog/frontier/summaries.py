@@ -9,6 +9,7 @@ from wsdlhunter.catalog.frontier import gaps
 from wsdlhunter.catalog.frontier.queue import queue_counts
 from wsdlhunter.catalog.frontier.results import Result, result_of
 from wsdlhunter.catalog.recording import pages
+from wsdlhunter.catalog.recording.listings import IN_PASSING
 from wsdlhunter.catalog.schema import change, cut, listing, seed, service, url
 from wsdlhunter.catalog.statements import AnyRow
 from wsdlhunter.catalog.status import failures_of
@@ -82,7 +83,9 @@ def services_by_seed(run_id: int) -> Any:
         .join(service, service.c.root_id == url.c.root_id)
         .where(url.c.run_id == run_id, service.c.gone_at.is_(None)),
         select(listing.c.seed, listing.c.service_id, null()).where(
-            listing.c.run_id == run_id, listing.c.service_id.is_not(None)
+            listing.c.run_id == run_id,
+            listing.c.service_id.is_not(None),
+            listing.c.reader.is_distinct_from(IN_PASSING),  # A mention on a site is no find.
         ),
         select(service.c.seed, service.c.id, null()).where(*_bare_endpoints(run_id)),
     )

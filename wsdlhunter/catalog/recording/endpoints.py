@@ -87,16 +87,20 @@ def _keep(connection: Connection, run_id: int, origin: Origin, address: str, row
     location = location_key(address + "?wsdl")  # So that a WSDL published later takes over the id.
     values = {"last_seen": row.fetched_at, "run_id": run_id, "seed": row.seed}
     values |= {"source": row.source, "zone": row.zone, "origin": origin}
-    service_id: int | None = connection.scalar(
-        select(service.c.id).where(service.c.location == location)
-    )
-    if service_id is not None:
-        update_by_id(connection, service, [{**values, "row_id": service_id}])
-        return service_id
+    known = connection.execute(
+        select(service.c.id, service.c.kind).filter_by(location=location)
+    ).first()
+    if known and known.kind != "listing":
+        update_by_id(connection, service, [{**values, "row_id": known.id}])
+        return int(known.id)
     last_segment = address.rstrip("/").rpartition("/")[2]
     values |= {"location": location, "name": (row.detail or last_segment)[:MAX_NAME]}
     values |= {"kind": "endpoint", "host": host_of(address), "complete": False}
-    service_id = insert_one(connection, service, {**values, "first_seen": row.fetched_at})
+    if known:  # Until now it was only listed.
+        service_id = int(known.id)
+        update_by_id(connection, service, [{**values, "wsdl_url": None, "row_id": service_id}])
+    else:
+        service_id = insert_one(connection, service, {**values, "first_seen": row.fetched_at})
     port = {"service_id": service_id, "position": 0, "address": address, "protocol": "unknown"}
     upsert(connection, endpoint, [port], "service_id", "position")
     return service_id

@@ -1,7 +1,7 @@
 """From an answer that is not a WSDL to what it leads to, and what to record of it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from wsdlhunter.compression import inflate, is_gzip
@@ -44,6 +44,7 @@ class Answer:
 class Explorer:
     state: CrawlState
     keeper: PageKeeper
+    read_listings: Callable[[Page, Leads], Iterator[Output]]  # It also finishes the leads.
 
     def explore(self, task: Task, answer: Answer) -> Iterator[Output]:
         if is_zip(answer.body) and not answer.failure:
@@ -125,7 +126,9 @@ class Explorer:
         leads.add_mentions(mentions(page), every_url=False)
         if is_list or not page.is_markup:
             leads.add_mentions(mentions(page, every_url=True), every_url=True)
-        yield from leads.finish(page)
+        # What answers at a service's own address does not list it.
+        is_page = task.kind in (PAGE, PROBE) and (is_list or not answer.failure)
+        yield from self.read_listings(page, leads) if is_page else leads.finish(page)
 
         is_mute = not page.source.strip() and answer.status in (200, 202, 204)
         cue = (is_mute or answer.status in _WANTS_POST) and not is_static(task.url)

@@ -3,6 +3,7 @@
 from typing import Any
 
 from wsdlhunter.items import WSDL_PRIORITY, Link, Task
+from wsdlhunter.urls import site_of
 
 GUESS = "guess"  # Where a WSDL may be. It is no error if none is.
 PROBE = "probe"  # Where a sitemap or a list of services may be. Likewise.
@@ -13,6 +14,7 @@ INDEX_PRIORITY = WSDL_PRIORITY - 100
 # Keys of a context. It is stored with the URL, so it survives a resume and reaches any worker.
 START = "start"  # A start URL, or where one redirects.
 HOME = "home"  # The site that the start URL moved to.
+GENERAL = "general"  # In a crawl that has a profile too, this URL is the general reader's.
 ELSE = "else"  # URLs to try in turn if this one gives nothing.
 LIKELY = "likely"  # Its URL or text says WSDL.
 LISTED = "listed"  # A list of services names it.
@@ -24,6 +26,11 @@ SUBSTITUTES = "stand_ins"  # Pages in a row that came in place of a WSDL and lin
 
 def context_from(task: Task, more: dict[str, Any] | None = None) -> dict[str, Any] | None:
     return {HOME: task.context[HOME], **(more or {})} if HOME in task.context else more or None
+
+
+def general(url: str, depth: int) -> dict[str, Any]:
+    """The context of a page that a profile gives up, wherever the start URL has led it."""
+    return {GENERAL: 1, HOME: site_of(url)} | ({} if depth else {START: True})
 
 
 def guess(task: Task, url: str, *others: str) -> Link:

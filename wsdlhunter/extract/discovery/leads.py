@@ -212,8 +212,7 @@ class Leads:
             return Link(url, PAGE, INDEX_PRIORITY, 1, kinds.context_from(task))
         hops, more = 1, None
         if element is not None and self._turns_page(url, text, element):
-            turns = task.context.get(kinds.TURNS, 0) + 1
-            hops, more = int(turns % _TURNS_PER_HOP == 0), {kinds.TURNS: turns}
+            hops, more = turn(task)
         # A lead's promise fades with each step from it, but not along its list.
         above = max(0, min(task.priority - _PAGE_PRIORITY, scores.MOST))
         promise = min(scores.MOST, target.score + scores.score(text)) + above // (1 + hops)
@@ -285,6 +284,12 @@ class Leads:
             if not variants.spend(family):
                 del self._links[link.url]
                 yield Cut("WSDLHUNTER_MAX_VARIANTS", link.url)
+
+
+def turn(task: Task) -> tuple[int, dict[str, Any]]:
+    """The hops and the context of a link to a list's next page."""
+    turns = task.context.get(kinds.TURNS, 0) + 1
+    return int(turns % _TURNS_PER_HOP == 0), {kinds.TURNS: turns}
 
 
 def _folders(address: str) -> list[str]:

@@ -18,8 +18,9 @@ from wsdlhunter.extract.profiles.table import PROFILE_KEYS, Table, suggest
 from wsdlhunter.extract.values import DATE_ORDERS
 from wsdlhunter.text import decode
 
-__all__ = ["Profile", "builtin_profiles", "load_profile", "matching_profile"]
+__all__ = ["AUTO", "Profile", "builtin_profiles", "load_profile", "matching_profile"]
 
+AUTO = "auto"  # In place of a profile: the general page reader.
 _BUILT_IN = "wsdlhunter.profiles"
 
 

@@ -65,8 +65,8 @@ def upgrade() -> None:
 
 def _fill(connection: sa.Connection) -> None:
     """Old listings kept every label of their page, so one that gave an environment still has it."""
-    columns = map(sa.column, ("id", "wsdl_url", "location", "environment"))
-    listing = sa.table("wh_listing", *columns, sa.column("facts", JSON))
+    names = ("id", "wsdl_url", "location", "environment")
+    listing = sa.table("wh_listing", *map(sa.column, names), sa.column("facts", JSON))
     rows = [
         {
             "row_id": row.id,

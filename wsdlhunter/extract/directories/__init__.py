@@ -1,0 +1,1 @@
+"""Reading a directory of services across its pages, with no profile."""

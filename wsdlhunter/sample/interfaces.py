@@ -1,0 +1,67 @@
+"""The sample's second directory, which no profile reads: tables in a company's wiki."""
+
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from html import escape
+from importlib.resources import files
+
+from wsdlhunter.sample.model import Provider, Service
+from wsdlhunter.sample.shipped import service_of
+
+PATH = "/interfaces/"
+
+
+@dataclass(frozen=True, slots=True)
+class Interface:
+    service: Service
+    area: str
+    owner: str
+    environment: str
+
+
+@cache
+def interfaces() -> tuple[Interface, ...]:
+    data = tomllib.loads((files("wsdlhunter.sample") / "interfaces.toml").read_text("utf-8"))
+    return tuple(
+        Interface(
+            service_of(entry, Provider(entry["provider"], "", range(0))),
+            *(entry[key] for key in ("area", "owner", "environment")),
+        )
+        for entry in data["service"]
+    )
+
+
+def service_at(endpoint_path: str) -> Service | None:
+    return next((e.service for e in interfaces() if e.service.endpoint_path == endpoint_path), None)
+
+
+def page(path: str, origin: str) -> str | None:
+    areas = {f"{PATH}area/{each.area.lower()}": each.area for each in interfaces()}
+    if path == PATH:
+        links = "".join(f'<li><a href="{href}">{area}</a></li>\n' for href, area in areas.items())
+        return _layout("Harbour Foods wiki", f"<ul>\n{links}</ul>")
+    if path not in areas:
+        return None
+    rows = "".join(_row(each, origin) for each in interfaces() if each.area == areas[path])
+    labels = ("Interface", "Owner", "Environment", "Purpose", "Address")
+    heading = "".join(f"<th>{label}</th>" for label in labels)
+    return _layout(areas[path], f"<table>\n<tr>{heading}</tr>\n{rows}</table>")
+
+
+def _row(each: Interface, origin: str) -> str:
+    service = each.service
+    link = f'<a href="{escape(origin + service.wsdl_path)}">WSDL</a>'
+    texts = map(escape, (service.name, each.owner, each.environment, service.description))
+    return f"<tr>{''.join(f'<td>{cell}</td>' for cell in (*texts, link))}</tr>\n"
+
+
+def _layout(title: str, main: str) -> str:
+    return f"""<!DOCTYPE html>
+<html lang="en">
+<head><meta charset="utf-8"><title>{title}</title></head>
+<body><h1>{title}</h1>
+{main}
+<footer>Everything here is made up.</footer></body>
+</html>
+"""
