@@ -8,7 +8,7 @@ from sqlalchemy import Connection, Select, delete, select, union, update
 
 from wsdlhunter.catalog import reindex
 from wsdlhunter.catalog import schema as t
-from wsdlhunter.catalog.frontier import leases, retention
+from wsdlhunter.catalog.frontier import gaps, leases, retention
 from wsdlhunter.catalog.recording import archived, blobs, removal, seed_rows, usages
 from wsdlhunter.catalog.statements import batches
 from wsdlhunter.errors import UserError
@@ -27,10 +27,18 @@ class Plan:
     bundles: dict[str, list[str]] = field(default_factory=dict)
     files: set[int] = field(default_factory=set)  # Logs and code that were given as seeds.
     places: set[int] = field(default_factory=set)  # The addresses that such files name.
+    has_gaps: bool = False
     kept: int = 0  # Roots that another source has too.
 
     def __bool__(self) -> bool:
-        return bool(self.sources or self.services or self.pages or self.files or self.places)
+        return bool(
+            self.sources
+            or self.services
+            or self.pages
+            or self.has_gaps
+            or self.files
+            or self.places
+        )
 
 
 def known_sources(connection: Connection) -> list[str]:
@@ -71,6 +79,9 @@ def plan(connection: Connection, name: str) -> Plan:
     found.runs -= ids(select(t.seed.c.run_id).where(t.seed.c.source.not_in([*found.sources, ""])))
     found.files = usages.files_under(connection, name)
     found.places = usages.on_sites(connection, partial(_names, name))
+    found.has_gaps = not found.kept and bool(
+        ids(select(t.gap.c.run_id).where(t.gap.c.host == found.host))
+    )
     found.bundles = removal.bundles_of(connection, found.roots)
     return found
 
@@ -84,6 +95,7 @@ def forget(connection: Connection, name: str, clock: float) -> Plan:
                 f"Run {run_id} is in progress. Stop it, or wait for it, then try again."
             )
     listed = removal.among(connection, t.listing.c.service_id, t.listing.c.id, found.listings)
+    changed_runs = gaps.drop_notes(connection, found.sources, found.host) - found.runs
     digests = _forget_urls(connection, found)
     for ids, columns in (
         (found.listings, [t.listing.c.id]),
@@ -101,6 +113,7 @@ def forget(connection: Connection, name: str, clock: float) -> Plan:
     usages.remove(connection, found.files)
     usages.forget(connection, found.places, partial(_names, name))
     seed_rows.forget(connection, found.sources)
+    gaps.rebuild(connection, changed_runs)
     blobs.drop_unused(connection, digests - {None})
     reindex.pages(connection, found.pages)
     reindex.services(connection, filter(None, listed))

@@ -16,7 +16,7 @@ NO_ANSWER = (
     *("dns", "refused", "timeout", "connection", "tls", "proxy", "cut-off", "bad-http"),
     *("retry-after", "http-429", "http-502", "http-503", "http-504"),
 )
-NOT_THERE = ("http-404", "http-410", "soft-404", "parked", "not-archived")
+NOT_THERE = ("http-404", "http-410", "soft-404", "parked")
 _LIMITS = ("too-large", "too-deep", "truncated-list")
 # These leave a gap even where the URL was only a guess, and so did not end as an error.
 TELLING = (*LOGIN, *NOT_ALLOWED, *NO_ANSWER, *_LIMITS, "robots")
@@ -28,7 +28,7 @@ def kind_of(reason: str, is_service: bool, is_named: bool) -> GapKind | None:
         return "login"
     if reason == "robots":
         return "robots"
-    if reason in _LIMITS:
+    if reason in (*_LIMITS, "not-archived"):
         return "limit"
     if (reason in NOT_THERE and not is_named) or reason == "trap":  # A trap's cut is noted.
         return None

@@ -8,13 +8,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from sqlalchemy import Connection, delete, select
+from sqlalchemy import Connection, delete, select, tuple_
 
 from wsdlhunter.catalog.frontier.queue import FINISHED
-from wsdlhunter.catalog.recording import endpoints
-from wsdlhunter.catalog.schema import gap, gap_note, listing, run, url
+from wsdlhunter.catalog.recording import endpoints, removal
+from wsdlhunter.catalog.schema import gap, gap_note, listing, run, seed, url
 from wsdlhunter.catalog.statements import AnyRow, batches, upsert
 from wsdlhunter.config import Config
+from wsdlhunter.extract.discovery.aliases import aliases
 from wsdlhunter.extract.discovery.kinds import ELSE, GUESS, LISTED, PROBE
 from wsdlhunter.items import (
     ENDPOINT,
@@ -27,7 +28,13 @@ from wsdlhunter.items import (
     HostGap,
 )
 from wsdlhunter.scope import remedies
-from wsdlhunter.scope.addresses import endpoint_of, with_query
+from wsdlhunter.scope.addresses import (
+    endpoint_of,
+    is_internal,
+    is_reference,
+    with_query,
+    wsdl_beside,
+)
 from wsdlhunter.scope.gaps import NO_ANSWER, NOT_ALLOWED, TELLING, kind_of
 from wsdlhunter.scope.remedies import Command
 from wsdlhunter.urls import canonical, host_of, location_key, origin_of, text_key, url_key
@@ -54,11 +61,11 @@ def store_notes(connection: Connection, run_id: int, found: list[Found[Gap]]) ->
 def note(connection: Connection, run_id: int, gaps: Iterable[tuple[Gap, int, str | None]]) -> None:
     """Keep gaps that no URL's end shows, each with its start URL's number and what led to it."""
     rows = {}
-    for each, seed, via in gaps:
+    for each, number, via in gaps:
         key, link = text_key(f"{each.kind} {each.reason} {canonical(each.url)}"), url_key(each.url)
         is_link = each.kind in ("out-of-scope", "limit") and via != each.url
-        values = {"run_id": run_id, "key": key, "seed": seed, "via": via, "links": 1}
-        rows[key, seed, each.closed] = values | asdict(each) | {"link": link if is_link else None}
+        values = {"run_id": run_id, "key": key, "seed": number, "via": via, "links": 1}
+        rows[key, number, each.closed] = values | asdict(each) | {"link": link if is_link else None}
     upsert(connection, gap_note, [*rows.values()], "run_id", "key", "seed", "closed", only=())
 
 
@@ -66,7 +73,7 @@ def unread(connection: Connection, run_id: int, waiting: bool = True) -> Iterato
     """One URL comes more than once if it has several reasons, or several start URLs led to it."""
     had = _Had(connection, run_id)
     yield from _ended(connection, run_id, had)
-    noted = _noted(connection, run_id)
+    noted = (each for each in _noted(connection, run_id) if not had.withdraws(each))
     for batch in batches(noted, 5000):
         unsure = [each.url for each in batch if each.kind == "no-metadata"]
         described = endpoints.described(connection, run_id, unsure)
@@ -126,10 +133,24 @@ def current(connection: Connection, run_id: int, waiting: bool = True) -> list[H
     return tally.gaps
 
 
-def rebuild(connection: Connection) -> None:
-    """Work out the gaps of every run from the URLs that it still has."""
-    for run_id in connection.scalars(select(run.c.id)).all():
+def rebuild(connection: Connection, run_ids: Iterable[int] | None = None) -> None:
+    """Work out the gaps of these runs, or of all, from the URLs that they still have."""
+    for run_id in connection.scalars(select(run.c.id)).all() if run_ids is None else run_ids:
         store(connection, run_id, current(connection, run_id))
+
+
+def drop_notes(connection: Connection, sources: set[str], host: str | None) -> set[int]:
+    """Forget those of some start URLs, or about a host. Returns the runs to `rebuild`."""
+    if host:
+        notes = select(gap_note.c.url).where(gap_note.c.url.contains(host, autoescape=True))
+        urls = {each for each in connection.scalars(notes) if host_of(each) == host}
+        removal.delete_among(connection, gap_note.c.url, urls)
+        return set(connection.scalars(select(gap.c.run_id).where(gap.c.host == host)))
+    theirs = select(seed.c.run_id, seed.c.number).where(seed.c.source.in_(sources))
+    connection.execute(
+        delete(gap_note).where(tuple_(gap_note.c.run_id, gap_note.c.seed).in_(theirs))
+    )
+    return set(connection.scalars(theirs))
 
 
 def command_of(connection: Connection, run_id: int, db: str | None = None) -> Command:
@@ -148,13 +169,13 @@ class _Had:
 
     def __init__(self, connection: Connection, run_id: int) -> None:
         mine = url.c.run_id == run_id
-        self.redirects: dict[int, list[AnyRow]] = defaultdict(list)
+        self._redirects: dict[int, list[AnyRow]] = defaultdict(list)
         for row in connection.execute(
             select(*_COLUMNS, url.c.target).where(mine, url.c.target.is_not(None))
         ):
-            self.redirects[row.target].append(row)
+            self._redirects[row.target].append(row)
         self._locations: set[int] = set()
-        self.incomplete: set[str] = set()
+        self._incomplete: set[str] = set()
         self._imported: set[str] = set()
         documents = select(*_COLUMNS).where(mine, url.c.sha256.is_not(None), url.c.state == "done")
         for row in connection.execute(documents):
@@ -163,24 +184,40 @@ class _Had:
             else:
                 self._locations.update(location_key(each.url) for each in self.chain(row))
             if row.reason == "incomplete":
-                self.incomplete.add(row.url)
+                self._incomplete.add(row.url)
 
     def chain(self, end: AnyRow) -> list[AnyRow]:
         """`end`, then all that redirects to it."""
         rows, keys = [end], {end.key}
         for row in rows:
-            more = [each for each in self.redirects.get(row.key, ()) if each.key not in keys]
+            more = [each for each in self._redirects.get(row.key, ()) if each.key not in keys]
             keys.update(each.key for each in more)
             rows += more
         return rows
 
     def covers(self, row: AnyRow) -> bool:
         if row.kind == IMPORT:  # One that names a back end is tried on its root's host too.
-            return row.via not in self.incomplete or _target_of(row.url) in self._imported
+            is_needed = row.via in self._incomplete and not is_reference(row.url)
+            return not is_needed or _target_of(row.url) in self._imported
         if row.kind == PAGE:
             return False
-        others = (row.url, with_query(endpoint_of(row.url)), *_context(row).get(ELSE, ()))
-        return any(location_key(each) in self._locations for each in others)
+        tried = [*_spellings(row.url), *_context(row).get(ELSE, ())]
+        return self._has_any(tried) or self._has_alias(row.url, row.via)
+
+    def withdraws(self, note: Unread) -> bool:
+        """A back end that a page names is no other host, if the page's own gave the WSDL."""
+        if note.kind == "out-of-scope":
+            return self._has_alias(note.url, note.via) and not self._has_any(_spellings(note.url))
+        return note.kind == "no-metadata" and self._has_any(_spellings(note.url))
+
+    def _has_alias(self, address: str, page: str | None) -> bool:
+        # Only where it may be a back end: a partner's service is not ours for having our path.
+        is_own = page and (origin_of(address) == origin_of(page) or is_internal(address))
+        spellings = _spellings(address)[:2] if is_own else ()
+        return bool(page and any(self._has_any(aliases(each, page)) for each in spellings))
+
+    def _has_any(self, addresses: Iterable[str]) -> bool:
+        return any(location_key(each) in self._locations for each in addresses)
 
 
 def _ended(connection: Connection, run_id: int, had: _Had) -> Iterator[Unread]:
@@ -240,6 +277,11 @@ def _noted(connection: Connection, run_id: int) -> Iterator[Unread]:
         yield Unread(
             row.kind, row.url, row.via, row.seed, row.reason, row.detail, is_service, row.links
         )
+
+
+def _spellings(address: str) -> list[str]:
+    endpoint = endpoint_of(address)
+    return [address, with_query(endpoint), *wsdl_beside(endpoint)]
 
 
 def _is_bare(row: AnyRow) -> bool:

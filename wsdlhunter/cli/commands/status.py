@@ -93,6 +93,7 @@ def _show_runs(
         ),
     )
     output.say()
+    advised = set()  # Of a nightly job, only the latest run's gaps are worth acting on.
     for run in runs:
         output.say(f"{run.id}: {_job(run)}", "bold")
         if run.failures:
@@ -100,8 +101,12 @@ def _show_runs(
             output.say(f"   Failures: {causes}")
         if run.message:
             output.say(f"   {run.message}")
-        for line in advice_lines(advice[run.id]):
-            output.say(f"   {line}")
+        if _job(run) not in advised:
+            for line in advice_lines(advice[run.id]):
+                output.say(f"   {line}")
+        elif gaps := advice[run.id]:
+            output.say(f"   Not read: {', '.join(f'{each.kind} {each.urls:,}' for each in gaps)}")
+        advised.add(_job(run))
 
 
 def _show_trace(url: str, steps: list["Step"], as_json: bool) -> None:
