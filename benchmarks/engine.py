@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 from benchmarks._measure import crawl, sample
 
-ROUNDS, SERVICES = 5, 1000
+ROUNDS, SERVICES = 5, 500
 _STATS = '{"wsdlhunter.frontier.engine.RequestStats": null, "%s.DownloaderStats": 850}'
 STOCK = {
     "ours": [],
