@@ -79,6 +79,7 @@ def main() -> None:
                 tally[url] += 1
                 tally["all"] += 1
                 tally["invalid"] += bool(fault)
+                tally["undeclared"] += "No matching global declaration" in fault
                 tally["admitted"] += bool(fault and sample.notes)
                 tally["false alarms"] += bool(sample.notes and not fault)
                 if fault or sample.notes:
@@ -88,4 +89,5 @@ def main() -> None:
     print(f"{valid} of {tally['all']} samples are valid ({valid / max(tally['all'], 1):.2%}).")
     print(f"They are of {wsdls} of {len(corpus.roots)} WSDLs, and took {seconds:.1f} s of CPU.")
     print(f"{tally['admitted']} of the {tally['invalid']} invalid ones say so in a note.")
+    print(f"For {tally['undeclared']} of them the WSDL does not declare the message's element.")
     print(f"{tally['false alarms']} valid ones have a note.")

@@ -66,6 +66,8 @@ def compile_schemas(folder):
         if len(schema.xpath("*[local-name() != 'import']")) or schema.get("targetNamespace"):
             includes.setdefault(schema.get("targetNamespace", ""), {})[name] = None
     imports = [node for _, schema in schemas for node in schema.iterfind(f"{{{XSD}}}import")]
+    for wsdl in sorted(folder.glob("*.wsdl")):
+        imports += etree.parse(wsdl).iterfind(f"{{*}}types/{{{XSD}}}import")
     for node in imports:
         if location := node.get("schemaLocation"):
             includes.setdefault(node.get("namespace", ""), {})[location] = None
