@@ -1,5 +1,6 @@
 """Read access logs of 100 MB and 1 GB, to see that memory does not grow with them."""
 
+import os
 import random
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -36,8 +37,10 @@ def main() -> None:
     for megabytes in (100, 1000):
         with TemporaryDirectory() as folder:
             lines = write_log(log := Path(folder, "access.log"), megabytes)
+            before = sum(os.times()[2:4])
             usage = crawl("site", Path(folder, "catalog.db"), seeds=str(log))
-            print(f"{megabytes} MB, {lines:,} lines: {usage.seconds:.0f} s, {usage.peak_mb:.0f} MB")
+            cpu = sum(os.times()[2:4]) - before
+            print(f"{megabytes} MB, {lines:,} lines: {cpu:.0f} s of CPU, {usage.peak_mb:.0f} MB")
 
 
 if __name__ == "__main__":

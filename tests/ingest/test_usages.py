@@ -1,5 +1,6 @@
 import bz2
 import gzip
+import json
 
 import pytest
 
@@ -77,6 +78,19 @@ def test_a_log_reads_the_same_however_it_was_saved(scan, save):
     found = scan({"log": save(logged("/A.svc") * 2)})
     assert calls(found) == [(f"{ERP}/A.svc", "10.1.1.9", 2)]
     assert (found.files[0].unreadable, found.unread) == (0, {})
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_log_that_was_exported_as_a_json_array(scan, monkeypatch, indent):
+    monkeypatch.setattr(usages, "_BLOCK", 1000)
+    record = {"ts": 1772438400, "request": {"method": "POST", "uri": f"{ERP}/A.svc"}, "status": 200}
+    found = scan({"export.json": json.dumps([record] * 50, indent=indent)})
+    assert (calls(found), found.files[0].unreadable) == ([(f"{ERP}/A.svc", None, 50)], 0)
+
+
+def test_requests_are_found_among_the_other_output_of_a_server(scan):
+    found = scan({"web.log": "starting\n" * 20 + logged("/A.svc")})
+    assert (len(calls(found)), found.files[0].unreadable) == (1, 20)
 
 
 def test_copies_of_a_log_count_once_and_another_log_that_starts_alike_counts_too(scan):

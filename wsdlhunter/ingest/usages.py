@@ -63,7 +63,7 @@ def holds_usages(name: str) -> bool:
         head = _head(path)
     except (*_DAMAGE, ValueError):
         return False
-    is_log = logs.first_request(head) or logs.looks_like_log(path.name, head)
+    is_log = logs.first_request(path.name, head) or logs.looks_like_log(path.name, head)
     return bool(is_log) or looks_like_code(path.name, head)
 
 
@@ -90,7 +90,7 @@ def scan(name: str, url: str | None, bundles: Path | None = None) -> Scan:
         causes = "".join(f" {cause}: {places[0]}." for cause, places in found.unread.items())
         raise UserError(
             f"Nothing in {found.path} could be used."
-            + (causes or " Give access logs, configuration files or source code.")
+            + (causes or " It is empty, or binary. Give access logs, configuration or source code.")
         )
     return found
 
@@ -116,7 +116,7 @@ def _read_unless_log(path: Path, found: Scan, scanner: Scanner, named: bool) -> 
     elif named or not _PROSE.search(path.name):
         with _noting_damage(path, found):
             head = _head(path)
-            if first := logs.first_request(head):
+            if first := logs.first_request(path.name, head):
                 return first
             if logs.looks_like_log(path.name, head):
                 if any(line.strip() and line[0] != "#" for line in head):

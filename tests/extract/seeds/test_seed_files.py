@@ -46,7 +46,7 @@ def test_reports_rows_without_an_address_by_their_number(load):
 
 
 def test_short_names_and_a_port_column(load):
-    file = load("Server,Port\nbilling,8443\nerp01,\n")
+    file = load("Server,Port\nbilling,8443.0\nerp01,\n")
     assert [row.url for row in file.rows] == ["https://billing:8443/", "https://erp01/"]
 
 

@@ -263,6 +263,7 @@ def _form(host: str, has_port: bool) -> _Form | None:
 
 
 def _with_port(address: _Address, port: str) -> str:
+    port = re.sub(r"[.,]0+$", "", port)  # A spreadsheet's 8443.0.
     scheme, _, authority, path = address.url.split("/", 3)
     if address.form == _Form.URL or not port.isdecimal() or re.search(r":\d+$", authority):
         return address.url

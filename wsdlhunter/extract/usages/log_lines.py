@@ -4,8 +4,10 @@ import csv
 import json
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from datetime import UTC, datetime
 from functools import lru_cache
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 
@@ -56,6 +58,8 @@ _FIELDS = {
 _IIS_COLUMNS = "cip,,date,time,,,sip,,,,status,,method,path,query".split(",")  # noqa: SIM905
 _IIS_LINE = re.compile(r"\S+, [^,]+, [\d/]+, [\d:]+, W3SVC")
 
+_JSON_DOCUMENT = re.compile(r"\s*(?:\[\s*\{|\{\s*\n)")
+_LONGEST_RECORD = 65_536
 _METHOD = re.compile(r"[A-Z][A-Z_-]{2,19}")
 _REQUEST_LINE = re.compile(r'"([A-Z][A-Z_-]{2,19}) ((?:/|https?://|\*)\S*)(?: HTTP/[\d.]+)? ?"')
 # A connection that asked for nothing, or a TLS handshake on a plain port.
@@ -148,6 +152,26 @@ class LineReader:
         # Docker and log shippers wrap the server's own line.
         inner = record.get("log") or record.get("message")
         return isinstance(inner, str) and self._read(inner.strip())
+
+
+def one_a_line(lines: Iterator[str]) -> Iterator[str]:
+    """The lines as they are; of a JSON array or indented JSON, a line for each record."""
+    start = list(islice(lines, 2))
+    if not _JSON_DOCUMENT.match("".join(start)):
+        yield from chain(start, lines)
+        return
+    decoder, rest = json.JSONDecoder(), ""
+    for line in chain(start, lines):
+        rest, at = rest + line, 0
+        with suppress(ValueError, RecursionError):
+            while "}" in line and (at := rest.index("{", at)) >= 0:
+                record, at = decoder.raw_decode(rest, at)
+                yield json.dumps(record) + "\n"
+        if len(rest := rest[at:]) > _LONGEST_RECORD:
+            yield "{"  # It counts as a line that cannot be read.
+            rest = ""
+    if "{" in rest:
+        yield "{"
 
 
 def _flat(record: dict[str, Any], parent: str = "") -> Iterator[tuple[str, str]]:

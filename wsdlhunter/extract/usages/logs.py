@@ -7,7 +7,7 @@ from functools import lru_cache
 from hashlib import blake2b
 
 from wsdlhunter.extract.usages.addresses import clean, is_local, path_evidence, service_address
-from wsdlhunter.extract.usages.log_lines import LineReader, Request
+from wsdlhunter.extract.usages.log_lines import LineReader, Request, one_a_line
 from wsdlhunter.items import Usage, UsageFile
 from wsdlhunter.scope.addresses import Role, classify
 from wsdlhunter.scope.safety import is_harmful
@@ -33,19 +33,20 @@ _SPEAKS_HTTP = re.compile(r"\d\d:\d\d.*\b(?:GET|POST)\b|\b(?:GET|POST)\b.*\d\d:\
 _LOG_NAME = re.compile(r"[._]log(?:[._-][\d-]+)?(?:\.\w+)?$", re.I)
 
 
-def first_request(head: Iterable[str]) -> Request | None:
+def first_request(name: str, head: list[str]) -> Request | None:
     """The first request of a file that is an access log. A program that quotes one is none."""
     reader = LineReader()
-    read = [each for each in map(reader.read, head) if each is not True]
+    read = [each for each in map(reader.read, one_a_line(iter(head))) if each is not True]
     requests = [each for each in read if isinstance(each, Request)]
-    return requests[0] if len(requests) * 4 >= len(read) > 0 else None
+    is_log = len(requests) * 4 >= len(read) or _LOG_NAME.search(name)
+    return requests[0] if requests and is_log else None
 
 
 def looks_like_log(name: str, head: list[str]) -> bool:
     """Even one in a format that cannot be read: its clients must not pass for a list of hosts."""
     lines = [line[:2000] for line in head if line.strip()]
-    if any(line.startswith("#Fields:") for line in lines):
-        return True
+    if not lines or any(line.startswith("#Fields:") for line in lines):
+        return bool(lines or _LOG_NAME.search(name))
     sign = _SPEAKS_HTTP if not _LOG_NAME.search(name) else re.compile(r"\b(?:GET|POST)\b")
     return sum(bool(sign.search(line)) for line in lines) * 2 > len(lines)
 
@@ -80,7 +81,7 @@ class Tally:
         rows: dict[tuple[str, str | None], Usage] = {}
         reader, digest, next_mark, hosts = LineReader(), blake2b(digest_size=8), 1, set[str]()
         first = last = None
-        for number, line in enumerate(lines, 1):
+        for number, line in enumerate(one_a_line(iter(lines)), 1):
             request = reader.read(line)
             if not isinstance(request, Request):
                 if not request:
