@@ -16,6 +16,9 @@ WSDL = "wsdl"
 IMPORT = "import"
 ENDPOINT = "endpoint"
 
+# In a link's context and a capture's headers: the SOAP version of WS-MetadataExchange.
+MEX = "mex"
+
 # Enough to ask conditionally, decode the body and name the stack. Never cookies.
 KEPT_HEADERS = (
     "content-type",

@@ -119,8 +119,10 @@ def canonical(url: str) -> str:
 
 
 def location_of(url: str) -> str:
-    """The root location that `?wsdl`, `?WSDL`, `?singleWsdl` and `?wsdl2` have in common."""
+    """The root location that `?wsdl`, `?WSDL`, `?singleWsdl`, `?wsdl2` and `/mex` share."""
     address, mark, query = canonical(url).partition("?")
+    if not mark and address.endswith("/mex"):
+        return location_of(address.removesuffix("/mex") + "?wsdl")
     if mark and address.lower().endswith((".asmx", ".svc")):
         address = address.lower()  # IIS ignores case, and so do the people who link to it.
     pairs = sorted("wsdl" if pair.lower() in _VARIANTS else pair for pair in query.split("&"))

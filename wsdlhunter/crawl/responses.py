@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from scrapy.http import Response
 
 from wsdlhunter.frontier.engine import header_values
-from wsdlhunter.items import KEPT_HEADERS, Link, Outcome, Output, Task
+from wsdlhunter.items import KEPT_HEADERS, MEX, Link, Outcome, Output, Task
 from wsdlhunter.text import storable
 from wsdlhunter.urls import resolve, url_key
 
@@ -17,12 +17,12 @@ def header(response: Response, name: str) -> str:
 
 
 def kept_headers(response: Response) -> dict[str, str]:
-    """With what is amiss with the connection, if anything is, under the key `tls`."""
+    """With what is amiss with the connection, if anything is, under `tls`, and with `mex`."""
     kept = {
         name: storable(value) for name, key in _SPELT.items() if (value := _last(response, key))
     }
-    tls = response.request and response.request.meta.get("tls")
-    return kept | {"tls": tls} if tls else kept
+    meta = response.request.meta if response.request else {}
+    return kept | {name: meta[name] for name in ("tls", MEX) if meta.get(name)}
 
 
 def _last(response: Response, key: bytes) -> str:

@@ -48,7 +48,8 @@ class BackoffMiddleware:
         return cls(crawler)
 
     async def process_request(self, request: Request) -> Request | Response | None:
-        if (task := request.meta.get("task")) is None:
+        # A rendered page's request has no queue to wait in.
+        if (task := request.meta.get("task")) is None or request.meta.get("for_page"):
             return None
         server, now = self._server(task), time.monotonic()
         health, timing = server.health, request.meta["timing"]

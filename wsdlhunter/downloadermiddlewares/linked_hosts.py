@@ -38,6 +38,8 @@ class LinkedHostsMiddleware:
         if self._scope.has_networks or (task.zone == "private" and not request.meta.get("proxy")):
             # Its own host too, which a resumed run has not looked up yet.
             own = f"{task.url} {header(response, 'location')} ".encode(errors="replace")
+            if rendering := request.meta.get("rendering"):
+                own += " ".join(view.source for view in rendering.views).encode(errors="replace")
             asking = [self._ask(*each) for each in set(_NAMED.findall(own + response.body))]
             if pending := [each for each in asking if each]:
                 await asyncio.wait(pending, timeout=_PATIENCE_SECONDS)

@@ -4,7 +4,7 @@ import asyncio
 import heapq
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from wsdlhunter.frontier.pace import Pace, Timing
 from wsdlhunter.items import HostTurn, Task
@@ -54,16 +54,31 @@ class HostQueues:
         host = self._hosts[task.host]
         host.active -= 1
         host.open = self._pace.is_open(task, timing)
-        if timing.sent_at is not None:
-            host.due = max(host.due, timing.sent_at + self._pace.gap(task, timing))
-        if timing.retry_after:
-            host.due = max(host.due, time.monotonic() + timing.retry_after)
         self._ready.pop(task.host, None)
+        self.note(task, timing)
         if done:
             self._returned.add(task.host)
             self._offer(task.host, host)
         else:
             self.put(task)
+
+    def note(self, task: Task, timing: Timing) -> None:
+        """Leave the host alone for as long as a request that has just ended asks."""
+        host = self._hosts.setdefault(task.host, _Host())
+        if timing.sent_at is not None:
+            host.due = max(host.due, timing.sent_at + self._pace.gap(task, timing))
+        if timing.retry_after:
+            host.due = max(host.due, time.monotonic() + timing.retry_after)
+        if self._ready.pop(task.host, None):
+            self._offer(task.host, host)
+
+    async def wait_for(self, task: Task, timing: Timing) -> None:
+        """Take the host's next turn for a request that is in no queue."""
+        self.note(task, timing)  # Its robots.txt may just have been fetched.
+        while (host := self._hosts.get(task.host)) and host.due > time.monotonic():
+            await asyncio.sleep(host.due - time.monotonic())
+        if not task.shared:
+            self.note(task, replace(timing, sent_at=time.monotonic()))
 
     def withdraw(self, name: str) -> list[Task]:
         """Empty a host's queue. The frontier will lease one task of it when it is due again."""

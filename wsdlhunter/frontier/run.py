@@ -48,7 +48,7 @@ class Run:
         self.timings: dict[int, Timing] = {}
         self._crawler, self._writer = crawler, writer
         per_host = crawler.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
-        self._hosts = HostQueues(pace, per_host, self._wake_engine)
+        self.hosts = HostQueues(pace, per_host, self._wake_engine)
         self._held: dict[int, str] = {}
         self._visits: deque[Visit] = deque()
         self._links: list[tuple[Link, int, Zone | None]] = []
@@ -87,7 +87,7 @@ class Run:
     def take(self) -> Task | None:
         if len(self.started) + len(self._visits) + self._committing >= MAX_UNCOMMITTED:
             return None
-        if task := self._hosts.take():
+        if task := self.hosts.take():
             self.started[task.id] = task
             self.timings[task.id] = Timing()
         return task
@@ -153,10 +153,10 @@ class Run:
 
     def _release(self, task: Task, done: bool) -> None:
         timing = self.timings.pop(task.id)
-        self._hosts.release(task, timing, done)
+        self.hosts.release(task, timing, done)
         if timing.retry_after >= _LONG_WAIT:
             # Held tasks take up room that other hosts need, and are blamed if this worker dies.
-            for each in self._hosts.withdraw(task.host):
+            for each in self.hosts.withdraw(task.host):
                 del self._held[each.id]
             self._gives_back = True
 
@@ -201,17 +201,17 @@ class Run:
         self._visits.clear()
         links, self._links = self._links, []
         gives_back, self._gives_back = self._gives_back, False
-        return Delivery(visits, self._hosts.turns(), dict(self._held), room, links, gives_back)
+        return Delivery(visits, self.hosts.turns(), dict(self._held), room, links, gives_back)
 
     def _accept(self, receipt: Receipt) -> None:
         if receipt.leases_lost:
             self.seen.clear()  # Links were noted as seen that never reached the frontier.
-        self._hosts.workers = receipt.workers
+        self.hosts.workers = receipt.workers
         for task in receipt.tasks:
             # A lease that ran out may come back to the worker that is still on it.
             if task.id not in self._held and all(task.id != v.task.id for v in self._visits):
                 self._held[task.id] = task.host
-                self._hosts.put(task)
+                self.hosts.put(task)
         self._emit(receipt.services)
         self.drained = receipt.drained and not self._links
         if receipt.queues:
@@ -228,7 +228,7 @@ class Run:
                 await self._urgent.wait()
 
     def _starving(self) -> bool:
-        return not (self.started or self._hosts)
+        return not (self.started or self.hosts)
 
     def _emit(self, services: list[ServiceItem]) -> None:
         async def emit(earlier: asyncio.Task[None] | None) -> None:

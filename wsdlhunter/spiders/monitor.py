@@ -8,8 +8,9 @@ from typing import Any
 from scrapy import Request
 from scrapy.http import Response
 
+from wsdlhunter.crawl.mex import for_metadata
 from wsdlhunter.crawl.spider import HunterSpider
-from wsdlhunter.items import ENDPOINT, Capture, Link, Outcome, Output, Probe, Task
+from wsdlhunter.items import ENDPOINT, MEX, Capture, Link, Outcome, Output, Probe, Task
 from wsdlhunter.jobs import Summary
 from wsdlhunter.net.mirrors import SampleMirror
 from wsdlhunter.scope.availability import endpoint_is_up, monitored_origins, probe_address
@@ -38,7 +39,7 @@ class MonitorSpider(HunterSpider):
         request = super().request_for(task)
         if task.kind == ENDPOINT:
             request.meta["wanted"] = lambda answer, chunk: not chunk or answer.status >= 400
-        return request
+        return for_metadata(request, soap) if (soap := task.context.get(MEX)) else request
 
     def parse(self, response: Response, **kwargs: Any) -> Iterator[Output]:
         task: Task = response.meta["task"]

@@ -7,12 +7,14 @@ from scrapy import Request
 from scrapy.http import Response
 from scrapy.settings import BaseSettings
 
+from wsdlhunter.crawl.mex import for_metadata
 from wsdlhunter.crawl.responses import header
 from wsdlhunter.crawl.spider import HunterSpider
 from wsdlhunter.errors import UserError
 from wsdlhunter.extensions.summary import page_lines, skipped_line
 from wsdlhunter.extract.directories.claims import ListingKeeper
-from wsdlhunter.extract.discovery import fingerprints, kinds, rules, starts, verbs
+from wsdlhunter.extract.discovery import fingerprints, kinds, metadata, rules, starts, verbs
+from wsdlhunter.extract.discovery.dynamic import FILLS, SCRIPT, UNLINKED, DynamicReader
 from wsdlhunter.extract.discovery.explorer import Answer, Explorer
 from wsdlhunter.extract.discovery.fallbacks import UNANSWERED, setback, tries_for
 from wsdlhunter.extract.discovery.indexes import SITEMAP_URLS
@@ -25,6 +27,7 @@ from wsdlhunter.ingest import usages
 from wsdlhunter.items import (
     ENDPOINT,
     IMPORT,
+    MEX,
     PAGE,
     WSDL,
     Capture,
@@ -38,14 +41,16 @@ from wsdlhunter.items import (
 )
 from wsdlhunter.jobs import Summary
 from wsdlhunter.net import client
+from wsdlhunter.net.browser import find_chromium
 from wsdlhunter.scope.addresses import Role, asks_for_wsdl, classify
 from wsdlhunter.scope.bulk import Download
 from wsdlhunter.scope.gaps import NO_ANSWER
 from wsdlhunter.scope.safety import Endpoints, is_below
 from wsdlhunter.scope.sites import Scope
 from wsdlhunter.scope.traps import Variants
-from wsdlhunter.text import printable
+from wsdlhunter.text import decode, printable
 from wsdlhunter.urls import origin_of, site_of, start_url, text_key
+from wsdlhunter.wsdl.xml.sniff import sniff
 
 _PUT_OFF = Outcome("put-off", "what is above it may be an endpoint", transient=True)
 
@@ -56,6 +61,8 @@ class SiteSpider(HunterSpider):
     max_depth: int | None = 10
     crawls_whole_sites = True
     discovers = True
+    chromium: str | None = None  # With render=1, the program.
+    _asks_mex = False
     accepts: ClassVar[tuple[str, ...]] = (
         "url",
         "seeds",
@@ -65,6 +72,8 @@ class SiteSpider(HunterSpider):
         "keyword",
         "index_pages",
         "probe",
+        "render",
+        "mex",
     )
 
     @classmethod
@@ -76,7 +85,9 @@ class SiteSpider(HunterSpider):
             "wsdlhunter.downloadermiddlewares.last_check.LastCheckMiddleware",
         )
         linked_hosts = "wsdlhunter.downloadermiddlewares.linked_hosts.LinkedHostsMiddleware"
-        settings.set(name, {**settings.getdict(name), last_check: 50, linked_hosts: 60}, "spider")
+        render = "wsdlhunter.downloadermiddlewares.render.RenderMiddleware"
+        own = {last_check: 50, linked_hosts: 60, render: 70}
+        settings.set(name, {**settings.getdict(name), **own}, "spider")
 
     def configure(self) -> None:
         text = self.arguments.text
@@ -104,7 +115,12 @@ class SiteSpider(HunterSpider):
         )
         keeper = PageKeeper(text("keyword"), self.arguments.flag("index_pages"))
         self.ranks_pages = bool(text("keyword") or text("index_pages"))
-        self._explorer = Explorer(self._state, keeper, listings.read)
+        self._dynamic = DynamicReader(self._state)
+        self._explorer = Explorer(self._state, keeper, listings.read, self._dynamic)
+        self.chromium = find_chromium() if self.arguments.flag("render") else None
+        self._asks_mex = self.arguments.flag("mex")
+        if self._asks_mex and self.origin == "archive":
+            raise UserError("An archive cannot answer a POST. Leave out `mex` or `as_of`.")
 
     @property
     def scope(self) -> Scope:
@@ -114,7 +130,9 @@ class SiteSpider(HunterSpider):
         request = super().request_for(task)
         if kinds.ASKS in task.context:
             request = request.replace(url=task.context[kinds.ASKS])
-        if task.kind != IMPORT:
+        if MEX in task.context:
+            return for_metadata(request, task.context[MEX])
+        if task.kind != IMPORT and SCRIPT not in task.context:
             hinted = task.kind != PAGE or task.depth == 0 or task.priority >= kinds.INDEX_PRIORITY
             download = Download(task.url, hinted)
 
@@ -133,6 +151,8 @@ class SiteSpider(HunterSpider):
     def refuse(self, task: Task) -> Outcome | None:
         if not task.depth:
             return None
+        if UNLINKED in task.context and self._dynamic.is_written(task.url):
+            return Outcome("operation", "a script posts to it or deletes it")
         if task.endpoint:
             self._state.endpoints.note(task.endpoint)
         if rules.is_call(task.url, task.kind, self._state.endpoints):
@@ -144,23 +164,43 @@ class SiteSpider(HunterSpider):
     def must_wait(self, task: Task) -> bool:
         """Is an answer on its way that may show this to be an operation?"""
         others = self.run.started.values() if task.kind == PAGE else ()
+        if UNLINKED in task.context and any(SCRIPT in each.context for each in others):
+            return True
         return any(is_below(task.url, each.url) for each in others if each is not task)
+
+    def reads_pages_of(self, url: str, task: Task) -> bool:
+        return not self.usages and (
+            kinds.START in task.context or self._state.targets.holds(url, task)
+        )
+
+    def rule_against_page_request(self, url: str, task: Task, is_frame: bool) -> str | None:
+        return rules.against_page_request(url, task, is_frame, self._state)
 
     def parse(self, response: Response, **kwargs: Any) -> Iterator[Output]:
         task: Task = response.meta["task"]
+        if MEX in task.context and sniff(response.body) != "wsdl":
+            yield from metadata.after_refusal(task, response.status, decode(response.body))
+        elif self._asks_mex:
+            yield from metadata.with_last_try(task, list(self._discover(response, task)))
+        else:
+            yield from self._discover(response, task)
+
+    def _discover(self, response: Response, task: Task) -> Iterator[Output]:
         if kinds.START in task.context and not self._state.targets.scope.holds(task.url):
             task.context = {**task.context, kinds.HOME: site_of(task.url)}
         if kinds.ASKS in task.context:
             yield from self._after_parent(response, task)
             return
         reason = None
-        for output in super().parse(response, **kwargs):
+        for output in super().parse(response):
             if isinstance(output, Outcome):
                 reason = output.reason
                 if reason == "sitemap":
                     response.meta["max_links"] = SITEMAP_URLS
             elif isinstance(output, Capture) and output.kind == "wsdl":
                 reason = "wsdl"
+                if FILLS in task.context:
+                    yield Gap("script", task.context[FILLS], "script", closed=True)
                 self._state.endpoints.note_ports(response.body)
                 if asks_for_wsdl(task.url):
                     self._state.endpoints.note(task.url)
@@ -183,7 +223,9 @@ class SiteSpider(HunterSpider):
             yield from setback(task, failure or skipped, on_site=False)
         else:
             headers = header(response, "content-type"), header(response, "refresh")
-            answer = Answer(response.body, response.status, *headers, failure)
+            answer = Answer(
+                response.body, response.status, *headers, failure, response.meta.get("rendering")
+            )
             yield from self._explorer.explore(task, answer)
 
     def failed(self, task: Task, outcome: Outcome) -> Iterator[Output]:
@@ -199,6 +241,8 @@ class SiteSpider(HunterSpider):
             outputs += self._extras(task, outcome.reason, ())
             if task.kind == ENDPOINT and kinds.ASKS not in task.context:
                 outputs.append(tries_for(task, task.url))
+        if self._asks_mex:
+            outputs = metadata.with_last_try(task, outputs)
         yield from (o for o in outputs if not (isinstance(o, Link) and self.out_of_scope(o, task)))
 
     def out_of_scope(self, link: Link, task: Task) -> str | None:

@@ -6,9 +6,9 @@ from typing import Any
 from sqlalchemy import Connection, select
 
 from wsdlhunter.catalog.frontier.queue import Frontier, QueuedLink
-from wsdlhunter.catalog.schema import endpoint, service, sighting
+from wsdlhunter.catalog.schema import endpoint, service, sighting, version
 from wsdlhunter.catalog.statements import AnyRow, batches
-from wsdlhunter.items import ENDPOINT, WSDL, Link, Zone
+from wsdlhunter.items import ENDPOINT, MEX, WSDL, Link, Zone
 from wsdlhunter.scope.availability import probe_address
 from wsdlhunter.urls import IN_ZIP, resolve, text_key, url_key
 
@@ -30,9 +30,15 @@ def plant(connection: Connection, frontier: Frontier, origins: Collection[str]) 
         if context and row.id not in context["services"]:
             context["services"].append(row.id)
 
+    # Only what was had by WS-MetadataExchange is asked for in that way again.
+    latest = select(service.c.id, version.c.headers).where(
+        version.c.id == service.c.version_id, service.c.wsdl_url.endswith("/mex")
+    )
+    posted = {r.id: {MEX: r.headers[MEX]} for r in connection.execute(latest) if MEX in r.headers}
     for row in connection.execute(select(service.c.id, service.c.wsdl_url, service.c.root_id)):
         if row.wsdl_url and IN_ZIP not in row.wsdl_url:
-            add(row, WSDL, row.wsdl_url, resolve("", row.wsdl_url), record=bool(row.root_id))
+            more = {"record": bool(row.root_id), **posted.get(row.id, {})}
+            add(row, WSDL, row.wsdl_url, resolve("", row.wsdl_url), **more)
     for port in connection.execute(select(endpoint.c.service_id.label("id"), endpoint.c.address)):
         add(port, ENDPOINT, port.address, probe_address(port.address or ""))
     for batch in batches(leads.values(), 2000):

@@ -13,11 +13,12 @@ from w3lib.encoding import resolve_encoding
 from wsdlhunter.errors import Unreadable
 from wsdlhunter.text import decode, encoding_of
 from wsdlhunter.wsdl.limits import DEFAULT_LIMITS, Limits
+from wsdlhunter.wsdl.mex import section_at
 from wsdlhunter.wsdl.references import Reference, find_references, standard_prefixes
 from wsdlhunter.wsdl.xml.entities import expand_entities
 from wsdlhunter.wsdl.xml.prolog import scan
 from wsdlhunter.wsdl.xml.repair import Element, parse_xml
-from wsdlhunter.wsdl.xml.sniff import Kind, kind_of, root_name
+from wsdlhunter.wsdl.xml.sniff import Kind, is_metadata, kind_of, root_name
 
 __all__ = ["Document", "Reference", "Unreadable", "once", "parse"]
 
@@ -75,7 +76,11 @@ def parse(
     """
     xml = decode(body, charset).encode(errors="replace")
     problems = _mislabelling(body, xml, charset)
-    if not (prolog := scan(xml)):
+    size, prolog = len(body), scan(xml)
+    if prolog and is_metadata(root_name(prolog)[1], xml):
+        xml = section_at(url, xml, limits.nesting)
+        size, prolog = len(xml), scan(xml)
+    if not prolog:
         raise Unreadable("not-wsdl", "not a WSDL: it is not XML" if body else "the file is empty")
     namespace, local = root_name(prolog)
     if not (kind := kind_of((namespace, local))):
@@ -100,7 +105,7 @@ def parse(
         url=url,
         kind=kind,
         target_namespace=tree.get("targetNamespace", "").strip(),
-        size=len(body),
+        size=size,
         sha256=hashlib.sha256(body).hexdigest(),
         references=references,
         problems=tuple(problems),

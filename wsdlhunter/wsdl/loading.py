@@ -15,6 +15,7 @@ from wsdlhunter.urls import IN_ZIP, canonical, origin_of, resolve
 from wsdlhunter.wsdl.closure import Closure, Missing, gather, is_local
 from wsdlhunter.wsdl.document import Document, Reference, parse
 from wsdlhunter.wsdl.limits import DEFAULT_LIMITS, Limits
+from wsdlhunter.wsdl.mex import is_section
 
 PENDING = "pending"
 NOT_FETCHED = "not-fetched"
@@ -73,7 +74,10 @@ class ClosureBuilder:
                 return error.reason
 
         def load(reference: Reference) -> Document | Missing:
-            if web and not is_local(reference.location):
+            found: Document | str
+            if is_section(reference.location, root.url):
+                found = self.parse(replace(root, url=reference.location))
+            elif web and not is_local(reference.location):
                 found = _download(reference, root.url, fetch, notes)
             else:
                 found = fetch(reference.location)

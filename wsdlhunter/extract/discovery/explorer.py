@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from wsdlhunter.compression import inflate, is_gzip
 from wsdlhunter.extract.discovery import fingerprints, indexes, kinds
 from wsdlhunter.extract.discovery.aliases import leaf_of
+from wsdlhunter.extract.discovery.dynamic import SCRIPT, DynamicReader, Rendering
 from wsdlhunter.extract.discovery.fallbacks import setback, tries_for
 from wsdlhunter.extract.discovery.kinds import GUESS, PROBE
 from wsdlhunter.extract.discovery.leads import CrawlState, Leads
@@ -38,6 +39,7 @@ class Answer:
     content_type: str = ""
     refresh: str = ""
     failure: Outcome | None = None  # What the status alone would make of it.
+    rendering: Rendering | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +47,7 @@ class Explorer:
     state: CrawlState
     keeper: PageKeeper
     read_listings: Callable[[Page, Leads], Iterator[Output]]  # It also finishes the leads.
+    dynamic: DynamicReader
 
     def explore(self, task: Task, answer: Answer) -> Iterator[Output]:
         if is_zip(answer.body) and not answer.failure:
@@ -58,10 +61,17 @@ class Explorer:
             if fingerprints.endpoint_name(page, root) is not None:
                 yield Gap("no-metadata", endpoint_of(task.url), ENDPOINT)
             yield from setback(task, self._verdict(task, answer, page) or _NOT_WSDL, on_site=False)
+        elif SCRIPT in task.context:
+            script = Page(task.url, answer.body, answer.content_type)
+            if answer.failure:
+                yield from setback(task, answer.failure, on_site=True)
+            else:
+                yield from self.dynamic.read_script(task, script)
         elif indexes.is_index(root):
             yield from self._index(task, answer, root)
         else:
             page = Page(task.url, answer.body, answer.content_type, answer.refresh)
+            page = answer.rendering.views[0] if answer.rendering else page
             lists_only = kinds.LISTS_ONLY in task.context
             name = None if lists_only else fingerprints.endpoint_name(page, root)
             if name is None:
@@ -124,8 +134,11 @@ class Explorer:
         # Error pages repeat the site's menu under addresses that do not exist.
         leads.add_anchors(page.anchors, 400 <= answer.status < 500 and not (is_start or is_list))
         leads.add_mentions(mentions(page), every_url=False)
-        if is_list or not page.is_markup:
+        is_data = not answer.failure and self.dynamic.add_data(leads, page)
+        if is_list or not (page.is_markup or is_data):
             leads.add_mentions(mentions(page, every_url=True), every_url=True)
+        if task.kind in (PAGE, PROBE) and not verdict:
+            yield from self.dynamic.add_page(leads, page, answer.rendering)
         # What answers at a service's own address does not list it.
         is_page = task.kind in (PAGE, PROBE) and (is_list or not answer.failure)
         yield from self.read_listings(page, leads) if is_page else leads.finish(page)

@@ -16,6 +16,7 @@ _LINKED = {"a": "href", "area": "href", "frame": "src", "iframe": "src", "link":
 _ASSETS = re.compile(r"stylesheet|icon|pre(?:load|connect|fetch)|manifest|pingback|edituri", re.I)
 _REFRESH = re.compile(r"""\s*[\d.]*\s*[;,]?\s*(?:url\s*=\s*)?["']?([^"']*)""", re.I)
 _MARKUP = re.compile(r"<(?:[a-zA-Z][\w:]*[\s>/]|!)")
+_DATA = re.compile(r"\s*(?:[{\[]|<\?xml|<rss|<feed)")
 _MOVES = re.compile(
     r"""\blocation(?:\.href)?\s*(?:=|\.(?:replace|assign)\()\s*["']([^"'\\]+)["']\s*(?![\s+])"""
 )
@@ -89,6 +90,11 @@ class Page:
     @property
     def is_code(self) -> bool:
         return any(name in self._content_type.lower() for name in ("script", "json"))
+
+    @property
+    def may_be_data(self) -> bool:
+        """Might it be JSON or XML? Servers give both as text, and as HTML."""
+        return bool(_DATA.match(self.source)) or "xml" in self._content_type.lower()
 
     @cached_property
     def title(self) -> str:

@@ -69,7 +69,7 @@ class WarcPipeline:
         meta = request.meta
         at = meta.get("captured_at") or datetime.now(UTC)
         exchange = self._records.Exchange(request, response, at)
-        if "task" in meta:
+        if "task" in meta and not meta.get("for_page"):
             self._of_task[meta["task"].id] = exchange
         elif not meta.get("live"):
             self._others.append(exchange)

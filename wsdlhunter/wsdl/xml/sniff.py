@@ -16,12 +16,21 @@ _KINDS: dict[tuple[str, str] | None, Kind] = {
     **{(ns, "schema"): "xsd" for ns in XSD_ALL},
 }
 _ATTRIBUTE = re.compile(rb"""(?<![^\s"'])([^\s="']++)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)')""")
+_WSDL_SECTION = re.compile(
+    rb"MetadataSection\b[^<>]*+>\s*+(?:<!--[^<>]*+>\s*+)*+<(?:[\w.-]++:)?definitions\s"
+)
 _ENTITY = re.compile(rb"""<!ENTITY\s++([\w.-]++)\s++["']([^"']*+)""")
 
 
 def sniff(body: bytes) -> Kind | None:
     """Say whether the body is a WSDL or a schema. A page that quotes one is neither."""
-    return _KINDS.get(root_element(body))
+    root = root_element(body)
+    return "wsdl" if root and is_metadata(root[1], body) else _KINDS.get(root)
+
+
+def is_metadata(root_name: str, body: bytes) -> bool:
+    """Is it an answer of WS-MetadataExchange, with a WSDL inside?"""
+    return root_name in ("Envelope", "Metadata") and bool(_WSDL_SECTION.search(body))
 
 
 def root_element(body: bytes) -> tuple[str, str] | None:
