@@ -1,0 +1,92 @@
+"""What is gone, what is new, and what a job can no longer read."""
+
+from dataclasses import replace
+
+import pytest
+
+from tests.support.documents import wsdl
+from tests.support.visits import LOGIN, job_of, night
+from wsdlhunter.catalog.database import Catalog
+from wsdlhunter.catalog.status import troubled_runs
+
+OTHER = "http://other.test/"
+
+
+def site_of(*names, at="/"):
+    return {at: [f"{name}.wsdl" for name in names]} | {f"{at}{n}.wsdl": wsdl(n) for n in names}
+
+
+def gone(hunter):
+    return hunter.column("SELECT name FROM services WHERE gone_at IS NOT NULL")
+
+
+def troubles(job):
+    with Catalog.open(job.config) as catalog:
+        runs = catalog.read(lambda connection: troubled_runs(connection, catalog.clock(), None))
+    return [run.message for run in runs]
+
+
+@pytest.mark.parametrize("home", [404, 410, LOGIN])
+def test_site_of_which_nothing_can_be_read_loses_no_service(hunter, home):
+    night(job := job_of(hunter), site_of("A"))
+    for _ in range(2):
+        night(job, {"/": home})
+
+    assert gone(hunter) == []
+    assert troubles(job)
+
+
+def test_one_dark_site_of_two_loses_nothing_and_needs_attention(hunter_on_each_database):
+    hunter = hunter_on_each_database
+    night(job := job_of(hunter, "/", OTHER), site_of("A", "B") | site_of("C", at=OTHER))
+    for _ in range(2):
+        night(job, site_of("A"))
+
+    assert gone(hunter) == ["B"]
+    [message] = troubles(job)
+    assert "1 WSDL that it had from other.test" in message
+
+
+@pytest.mark.parametrize("answer", [404, 410, (302, "/nowhere")])
+def test_start_url_that_is_the_wsdl_goes_although_its_runs_fail(hunter, answer):
+    night(job := job_of(hunter, "/A.wsdl"), site_of("A"))
+    for _ in range(2):
+        night(job, {"/A.wsdl": answer})
+
+    assert gone(hunter) == ["A"]
+
+
+@pytest.mark.parametrize(
+    "wall", [{"/": (302, "/in"), "/in": LOGIN}, {"/B.wsdl": 401}, {"/B.wsdl": LOGIN}]
+)
+def test_lock_out_is_told_once_and_needs_attention_until_it_ends(hunter, wall):
+    site = site_of("A", "B", "C")
+    night(job := job_of(hunter), site)
+    [notice] = night(job, site | wall)
+    assert "WSDLHUNTER_CREDENTIALS" in notice["failure"]
+    assert night(job, site | wall) == []
+    assert troubles(job) == [notice["failure"]]
+    night(job, site)
+    assert troubles(job) == []
+
+
+def test_dead_wsdls_and_a_wall_that_was_always_there_need_no_attention(hunter):
+    site = site_of("A", "B", "C") | {OTHER: LOGIN}
+    night(job := job_of(hunter, "/", OTHER), site)
+    night(job, site | {"/B.wsdl": 500, "/C.wsdl": 404})
+
+    assert troubles(job) == []
+
+
+@pytest.mark.slow
+def test_new_service_is_one_change_except_to_a_first_crawl(hunter_on_each_database):
+    hunter = hunter_on_each_database
+    night(job := job_of(hunter), {"/": 503})
+    night(job, site_of("A"))
+    night(job, site_of("A", "B"), finish=False)
+    night(replace(job, fresh=True), site_of("A", "B", "C"))
+    night(replace(job, retry=True), site_of("A", "B", "C"))
+    night(job_of(hunter, key=2), site_of("A", "B", "C", "D"))
+
+    told = "SELECT s.name, c.severity FROM changes c JOIN services s ON s.id = c.service_id"
+    assert sorted(hunter.rows(told)) == [("B", "compatible"), ("C", "compatible")]
