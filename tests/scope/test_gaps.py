@@ -8,7 +8,7 @@ import pytest
 from wsdlhunter.errors import UserError
 from wsdlhunter.items import HostGap
 from wsdlhunter.scope.gaps import is_sibling
-from wsdlhunter.scope.remedies import Command, advice_lines, advise, carried
+from wsdlhunter.scope.remedies import Command, advice_lines, advise, carried, place_of_credentials
 from wsdlhunter.scope.sites import Scope
 
 HOME = "https://intranet.acme.co.uk/"
@@ -88,11 +88,21 @@ def test_a_command_carries_settings_but_no_secret():
     }
 
 
+@pytest.mark.parametrize(
+    ("setting", "named"),
+    [("", "credentials.toml"), ("/etc/mine.toml", "/etc/mine.toml"), ("a = { token = 't' }", None)],
+)
+def test_a_login_is_added_to_the_credentials_that_the_run_had(setting, named):
+    run = Command("site", {"url": HOME}, credentials=place_of_credentials(setting))
+    [advice] = advise([gap("login", HOME)], run)
+    assert given(advice.command, "-s").get("WSDLHUNTER_CREDENTIALS") == named
+
+
 def test_the_fence_is_widened_and_each_limit_is_raised():
     limits = {"depth": 10, "WSDLHUNTER_MAX_LINKS": 50}
     run = Command("site", {"url": HOME}, limits=limits, fence="a.example")
-    gaps = [gap("unreachable", "http://b.example/", "fence"), gap("limit", HOME, *limits)]
+    gaps = [gap("unreachable", "http://b.example:81/", "fence"), gap("limit", HOME, *limits)]
     fence, limit = (each.command for each in advise(gaps, run))
-    assert given(fence, "-s") == {"WSDLHUNTER_FENCE": "a.example,b.example"}
+    assert given(fence, "-s") == {"WSDLHUNTER_FENCE": "a.example,b.example:81"}
     assert given(limit, "-a")["depth"] == "20"
     assert given(limit, "-s") == {"WSDLHUNTER_MAX_LINKS": "100"}

@@ -273,6 +273,7 @@ class HunterSpider(Spider):
             "settings": remedies.carried(given),
             "limits": remedies.limits_of(self.config, self.max_depth or 0, length, size),
             "fence": self.config.fence,
+            "credentials": remedies.place_of_credentials(self.config.credentials),
             "own_project": not type(self).__module__.startswith("wsdlhunter.")
             or os.environ.get(ENVVAR, "wsdlhunter.settings") != "wsdlhunter.settings",
         }

@@ -22,6 +22,7 @@ _CARRIED = re.compile(
     r"(?!WSDLHUNTER_WEBHOOK)(?:WSDLHUNTER|DOWNLOAD|CONCURRENT|AUTOTHROTTLE|RETRY|REDIRECT"
     r"|ROBOTSTXT)_\w+|(?:DEPTH|URLLENGTH)_LIMIT|USER_AGENT|COOKIES_ENABLED"
 )
+_RULES = ("exclude", "pace", "delay", "robots", "as_of", "archive")
 _LIMIT_NAMES = {"too-large": "DOWNLOAD_MAXSIZE", "too-deep": "WSDLHUNTER_MAX_NESTING"}
 _MOST_SHOWN = 3
 _MOST_PATTERNS = 12
@@ -36,6 +37,7 @@ class Command:
     settings: Mapping[str, str] = field(default_factory=dict)  # From the command line.
     limits: Mapping[str, int] = field(default_factory=dict)  # In force, wherever they were set.
     fence: str = ""
+    credentials: str = ""  # Their file, or the name of the setting if that holds them itself.
     own_project: bool = False  # Only `scrapy crawl` knows a user's spiders and settings.
 
     def given(self, **arguments: str) -> "Command":
@@ -43,6 +45,11 @@ class Command:
 
     def under(self, **settings: str) -> "Command":
         return replace(self, settings={**self.settings, **settings})
+
+    def at(self, url: str) -> "Command":
+        """A crawl of another site, under the same rules."""
+        kept = {name: value for name, value in self.arguments.items() if name in _RULES}
+        return replace(self, spider="site", arguments={"url": url, **kept})
 
     def __str__(self) -> str:
         words = ["scrapy", "crawl"] if self.own_project else ["wsdlhunter", "crawl", "--spider"]
@@ -75,6 +82,10 @@ def carried(settings: Mapping[str, object]) -> dict[str, str]:
     }
 
 
+def place_of_credentials(setting: str) -> str:
+    return CREDENTIALS if "=" in setting else setting
+
+
 def limits_of(
     config: Config, depth: int, length: int = 2083, size: int = MAX_BYTES
 ) -> dict[str, int]:
@@ -91,7 +102,7 @@ def advise(gaps: Iterable[HostGap], run: Command) -> list[Advice]:
     return [
         Advice(
             *(kind, len(rows), sum(gap.count for gap in rows)),
-            [f"{gap.url} ({', '.join(gap.reasons)})" for gap in rows[:_MOST_SHOWN]],
+            [_example(gap) for gap in rows[:_MOST_SHOWN]],
             *remedy(rows, run),
         )
         for kind in get_args(GapKind)
@@ -114,7 +125,9 @@ def remedy(gaps: Sequence[HostGap], run: Command) -> tuple[str, str]:
     run = replace(run, arguments=kept)
     words, command = _REMEDIES[gaps[0].kind](gaps, run)
     db = ["--db", run.settings[DB]] if DB in run.settings else []
-    return words, str(command or shlex.join(["wsdlhunter", "status", gaps[0].url, *db]))
+    # A link that was not followed has no trace, but the page that holds it has.
+    seen = gaps[0].via if gaps[0].kind == "limit" and gaps[0].via else gaps[0].url
+    return words, str(command or shlex.join(["wsdlhunter", "status", seen, *db]))
 
 
 # Without a command, the next step is to look at what became of the URL.
@@ -123,19 +136,20 @@ _Remedy = tuple[str, Command | None]
 
 def _out_of_scope(gaps: Sequence[HostGap], run: Command) -> _Remedy:
     if run.spider != "site":
-        site = replace(run, spider="site", arguments={"url": gaps[0].url})
-        return "The registry leads to another of its hosts. To look there:", site
+        return "Linked, and probably the same owner's. To look there:", run.at(gaps[0].url)
     patterns, which = _patterns(gaps)
     scope = ",".join(filter(None, (run.arguments.get("scope"), *patterns)))
     return f"Linked, and probably yours too. To read {which}:", run.given(scope=scope)
 
 
 def _login(gaps: Sequence[HostGap], run: Command) -> _Remedy:
-    file = run.settings.get(CREDENTIALS, "credentials.toml")
+    file = run.credentials or "credentials.toml"
     entry = origin_of(gaps[0].url).partition("://")[2]
     words = f'Give each host a login in {file}, such as ["{entry}"] with username and password'
     plain = " (and insecure = true for http)" if gaps[0].url.startswith("http:") else ""
-    return f"{words}{plain}, then:", run.under(**{CREDENTIALS: file})
+    return f"{words}{plain}, then:", run if file == CREDENTIALS else run.under(
+        **{CREDENTIALS: file}
+    )
 
 
 def _script(gaps: Sequence[HostGap], run: Command) -> _Remedy:
@@ -145,7 +159,7 @@ def _script(gaps: Sequence[HostGap], run: Command) -> _Remedy:
 
 
 def _no_metadata(gaps: Sequence[HostGap], run: Command) -> _Remedy:
-    if run.spider == "site" and not _is_on(run, "mex") and "endpoint" in _reasons(gaps):
+    if run.spider == "site" and not _is_on(run, "mex") and _reasons(gaps) & {"endpoint", "no-wsdl"}:
         return "No WSDL was had. To ask for WS-MetadataExchange:", run.given(mex="1")
     return "Ask its owner for the WSDL, and `wsdlhunter import` it. To see what it answered:", None
 
@@ -153,13 +167,12 @@ def _no_metadata(gaps: Sequence[HostGap], run: Command) -> _Remedy:
 def _unreachable(gaps: Sequence[HostGap], run: Command) -> _Remedy:
     barred = [gap for gap in gaps if set(gap.reasons) & set(NOT_ALLOWED)]
     if barred and run.fence:
-        patterns, which = _patterns(barred, wildcards=False)
-        wider = run.under(**{FENCE: ",".join((run.fence, *patterns))})
-        return f"The fence kept the crawl out. If it may contact {which}:", wider
+        places = [origin_of(gap.url).partition("://")[2] for gap in barred[:_MOST_PATTERNS]]
+        wider = run.under(**{FENCE: ",".join((run.fence, *places))})
+        return "The fence kept the crawl out. If it may go there:", wider
     if len(barred) == len(gaps):
         words = "The address guard kept the crawl out. If it may go there, start there:"
-        start = {"url": gaps[0].url}
-        return words, replace(run, spider="site", arguments=start)
+        return words, run.at(gaps[0].url)
     if "tls" in _reasons(gaps):
         words = "For a certificate of your own CA, set WSDLHUNTER_CA_FILE. To ask again:"
     elif _reasons(gaps) & set(NO_ANSWER):
@@ -178,15 +191,13 @@ def _limit(gaps: Sequence[HostGap], run: Command) -> _Remedy:
     if "unfinished" in names:
         return "The run has not ended. To resume it:", run
     raised = {name: str(2 * run.limits[name] or 1) for name in sorted(names & run.limits.keys())}
-    if "repeat" in names:
-        words = "Links like ones that showed nothing new were left out. To fetch them too:"
-        return words, run.given(every_page="1").under(
-            **{k: v for k, v in raised.items() if k != "depth"}
-        )
-    if not raised:
-        return "The server or a limit cut it short. To see what it answered:", None
+    if not (raised or "repeat" in names):
+        return "Only you can tell whether it hides anything. To see how it was reached:", None
     if depth := raised.pop("depth", None):
         run = run.given(depth=depth) if run.spider == "site" else run.under(DEPTH_LIMIT=depth)
+    if "repeat" in names:
+        words = "Links like ones that showed nothing new were left out. To fetch them too:"
+        return words, run.given(every_page="1").under(**raised)
     return "Unless it is endless, as a calendar is, raise the limit:", run.under(**raised)
 
 
@@ -201,6 +212,11 @@ _REMEDIES = {
 }
 
 
+def _example(gap: HostGap) -> str:
+    reasons = ", ".join(reason for reason in gap.reasons if reason != gap.kind)
+    return f"{gap.url} ({reasons})" if reasons else gap.url
+
+
 def _reasons(gaps: Iterable[HostGap]) -> set[str]:
     return {reason for gap in gaps for reason in gap.reasons}
 
@@ -209,11 +225,11 @@ def _is_on(run: Command, flag: str) -> bool:
     return run.arguments.get(flag, "0").lower() in ("1", "true", "yes", "on")
 
 
-def _patterns(gaps: Sequence[HostGap], wildcards: bool = True) -> tuple[list[str], str]:
+def _patterns(gaps: Sequence[HostGap]) -> tuple[list[str], str]:
     """A short list that covers the hosts, and words for how many of them it does."""
     hosts = [host_of(gap.url) for gap in gaps]
     patterns = [f"[{host}]" if ":" in host else host for host in hosts]
-    if wildcards and len(hosts) > _MOST_PATTERNS:
+    if len(hosts) > _MOST_PATTERNS:
         groups = [_group_of(host) for host in hosts]
         sizes = Counter(groups)
         patterns = [g if sizes[g] > 1 else p for g, p in zip(groups, patterns, strict=True)]

@@ -97,7 +97,7 @@ class Leads:
 
     def add(self, target: Target, element: Element | None = None, sure: bool = True) -> Link | None:
         on_site = self.state.targets.is_on_site(target, self.task)
-        if not (on_site or self.generated) and self._is_sibling(target.url):
+        if not on_site and self._is_sibling(target.url):
             self._gaps[target.url] = Gap("out-of-scope", target.url, "out-of-scope")
         if target.url != target.written and is_named_like_a_verb(target.written):
             link: Link | None = self._verb(target.written.partition("?")[0])
