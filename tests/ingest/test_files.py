@@ -246,3 +246,15 @@ def test_a_document_over_the_limit_names_the_setting(desk):
     [problem] = desk.take("in", max_document_bytes=8000)
 
     assert problem.source.endswith("large.xml") and "MAX_DOCUMENT_BYTES" in problem.message
+
+
+def test_any_import_writes_the_first_releases_bundles_again(desk):
+    desk.write({"a.wsdl": wsdl("Old"), "b.wsdl": wsdl("New")})
+    desk.take("a.wsdl")
+    [root] = desk.files.rglob("service.wsdl")
+    current = root.read_bytes()
+    root.write_bytes(current.replace(b"bundle v2", b"bundle"))
+
+    desk.take("b.wsdl")
+
+    assert root.read_bytes() == current

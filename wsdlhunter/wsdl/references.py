@@ -75,17 +75,17 @@ def standard_prefixes(xml: bytes, prefixes: Mapping[str, tuple[str, ...]]) -> fr
 
     Searching the text spares most documents a walk over their attributes.
     """
-    found = set()
+    starts = {}
     for prefix, namespaces in {"xml": (XML,), **prefixes}.items():
         for namespace in WELL_KNOWN.intersection(namespaces):
-            start = f"{prefix}:".lstrip(":").encode()
             if namespace in XSD_ALL:
-                start += b"schema"
-            elif not prefix and namespace in (WSDL11, *WSDL20_ALL):
-                continue
-            if b'"' + start in xml or b"'" + start in xml:
-                found.add(prefix)
-    return frozenset(found)
+                starts[f"{prefix}:schema".lstrip(":").encode()] = prefix
+            elif prefix or namespace not in (WSDL11, *WSDL20_ALL):
+                starts[f"{prefix}:".lstrip(":").encode()] = prefix
+    # One pass for each kind of quote. The prefix `http` must not be seen in every URL.
+    start = b"(%b)(?!/)" % b"|".join(map(re.escape, sorted(starts, reverse=True)))
+    quotes = (b'"', b"'") if b"'" in xml else (b'"',)
+    return frozenset(starts[each] for q in quotes for each in set(re.findall(q + start, xml)))
 
 
 def absolute(written: str, base: str) -> str:

@@ -6,6 +6,7 @@ whether its standards' schemas were downloaded, supplied from here, or read back
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 from lxml import etree
 
@@ -15,10 +16,9 @@ from wsdlhunter.wsdl.standards.library import NAMESPACES, standard_schema
 from wsdlhunter.wsdl.xml.namespaces import WELL_KNOWN, WSDL11, XML, XSD, XSD_ALL, QName
 from wsdlhunter.wsdl.xml.repair import Element
 
-_NAMING = etree.XPath(
-    "descendant::*/@*[contains(' type element base ref itemType memberTypes substitutionGroup '"
-    ", concat(' ', name(), ' ')) or local-name() = 'arrayType']"
-)
+_CONTAINING = etree.XPath("descendant::*/@*[contains(., $text)]")
+_NAMING = {"type", "element", "base", "ref", "itemType", "memberTypes", "substitutionGroup"}
+_NAMING.add(f"{{{WSDL11}}}arrayType")
 # Imported for the sake of attributes such as `wsdl:arrayType`, which need no declaration.
 _OFTEN_IDLE = (XSD, WSDL11)
 
@@ -38,7 +38,7 @@ def _uses(document: Document) -> Iterator[tuple[Element, QName]]:
     if not document.standard_prefixes:
         return
     schemas = set(schemas_in(document.tree))
-    for value in _NAMING(document.tree):
+    for value in _naming_attributes(document):
         node = value.getparent()
         for word in value.split():
             prefix, _, local = word.partition("[")[0].rpartition(":")
@@ -55,6 +55,13 @@ def _uses(document: Document) -> Iterator[tuple[Element, QName]]:
                 yield holder, QName(namespace, local)
             elif value.attrname in ("type", "element") and not str(node.tag).endswith("binding"):
                 yield document.tree, QName(namespace, local)
+
+
+def _naming_attributes(document: Document) -> Iterator[Any]:
+    for prefix in sorted(document.standard_prefixes):
+        of_schema = all(each in XSD_ALL for each in document.prefixes.get(prefix, [XML]))
+        text = (prefix and f"{prefix}:") + ("schema" if of_schema else "")
+        yield from (v for v in _CONTAINING(document.tree, text=text) if v.attrname in _NAMING)
 
 
 def with_standards(closure: Closure) -> Closure:
