@@ -74,6 +74,7 @@ def test_the_digest_follows_the_addresses_and_not_the_encoding(load):
         (b"", "holds an address"),
         (b"Host,Owner\n", "holds an address"),
         (b"\xd0\xcf\x11\xe0rest", "Save it as .xlsx"),
+        (b'10.1.1.9 - - [02/Mar/2026:08:00:00 +0000] "GET / HTTP/1.1" 200 5', "an access log"),
         (b"PK\x03\x04rest", "damaged"),
     ],
 )

@@ -11,6 +11,7 @@ from ipaddress import ip_address
 from wsdlhunter.errors import UserError
 from wsdlhunter.extract.listings.labels import Label, label_of, spaced, words_of
 from wsdlhunter.extract.seeds.rows import Row, Sheet, read_sheets
+from wsdlhunter.extract.usages.logs import looks_like_log
 from wsdlhunter.items import SeedFacts
 from wsdlhunter.text import storable
 from wsdlhunter.urls import host_of, resolve, without_password, without_passwords
@@ -83,7 +84,14 @@ class _Address:
 
 
 def load_seeds(path: str) -> SeedFile:
-    found = [each for sheet in read_sheets(path) for each in _read(sheet)]
+    sheets = read_sheets(path)
+    # Its clients would be taken for the hosts.
+    if any(looks_like_log("", [" ".join(cells) for _, cells in s.rows[:200]]) for s in sheets):
+        raise UserError(
+            f"{path} is an access log, not a list of hosts. The spider site reads a log from a "
+            "text or CSV file, though not from a pipe or a workbook."
+        )
+    found = [each for sheet in sheets for each in _read(sheet)]
     rows = [each for each in found if isinstance(each, SeedRow)]
     skipped = [each for each in found if isinstance(each, SkippedRow)]
     if not rows:
