@@ -10,7 +10,7 @@ from scrapy.settings import Settings
 from scrapy.spiderloader import SpiderLoader
 from sqlalchemy import inspect
 
-from tests.support.documents import Registry, wsdl
+from tests.support.documents import wsdl
 from tests.support.hunter import BIN, PROJECT
 from tests.support.web import Web, xml
 from wsdlhunter.catalog.database import Catalog
@@ -98,7 +98,8 @@ def test_readme_examples_run(hunter, web):
     assert len(hunter.records("sql", query)) == 10
 
     with Web("127.0.0.2") as other:
-        Registry(other).publish("WeatherForecast")
+        other.routes["/services.html"] = '<h2>Forecasts</h2><a href="/w?wsdl">WSDL</a>'
+        other.routes["/w?wsdl"] = xml(wsdl("WeatherForecast"))
         script = "".join(blocks("sh")).replace("https://intranet.example", web.url)
         for line in script.replace("https://registry.example", other.url).splitlines():
             program, *arguments = shlex.split(line, comments=True)

@@ -101,7 +101,7 @@ def forget(connection: Connection, name: str, clock: float) -> Plan:
         (found.listings, [t.listing.c.id]),
         (found.pages, [t.page.c.id, t.hit.c.page_id]),
         (found.runs, [t.run.c.id]),
-        (found.sources, [t.provider.c.registry, t.sighting.c.source]),
+        (found.sources, [t.provider.c.registry, t.claim.c.registry, t.sighting.c.source]),
     ):
         for column in columns:
             removal.delete_among(connection, column, ids)

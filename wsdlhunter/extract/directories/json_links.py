@@ -12,7 +12,9 @@ from wsdlhunter.extract.discovery.page import Anchor
 _ADDRESS = re.compile(r"(?:https?://|\.{0,2}/|\?)\S+")
 _LINK_KEY = re.compile(r"ur[li]$|href$|link$|^next$|^self$", re.I)
 _PLAIN_KEY = re.compile(r"_?(?:ur[li]|href|links?|self)", re.I)
-_NEXT = re.compile(r"next|suivant|siguiente|proxim|nachste|weiter", re.I)
+_NEXT = re.compile(
+    r"(?:@\w+\.)?(?:next|suivante?|siguiente|proxim[ao]|weiter)(?:_?(?:page|url|uri|link))*", re.I
+)
 _CURSOR = re.compile(r"next_?(cursor|page_?token|token|page|offset)", re.I)
 # Keys without case or underscores.
 _PAGES = ("page", "currentpage", "pagenumber", "pageno", "pagenum", "pageindex", "number")
@@ -24,14 +26,14 @@ _DEEPEST = 12
 
 def json_anchors(url: str, data: Any) -> list[Anchor]:
     links = list(_links(data, "", _DEEPEST))
-    if not any(_NEXT.search(text) for _, text in links) and (following := _next_page(url, data)):
+    if not any(_NEXT.fullmatch(text) for _, text in links) and (following := _next_page(url, data)):
         links.append((following, "next"))
     return [(href, _anchor(text)) for href, text in links]
 
 
 def _anchor(text: str) -> Any:
     element = etree.Element("a")
-    element.text = "next" if _NEXT.search(text) else "".join(filter(str.isprintable, text))
+    element.text = "next" if _NEXT.fullmatch(text) else "".join(filter(str.isprintable, text))
     return element
 
 

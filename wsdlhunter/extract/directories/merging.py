@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from math import inf
 from typing import Any
 from urllib.parse import unquote
 
@@ -90,7 +91,10 @@ class Directory:
         )
         if group[0][0].kind == "page":
             own = (claim.page for claim, _ in group if claim.kind == "page")
-            plainest = sorted(own, key=lambda url: url != merged.page and "?" in url)
+            # Links differ by such parameters as `from`, so the shortest is the page itself.
+            plainest = sorted(
+                own, key=lambda url: len(url) if _is_variant(url, merged.page) else inf
+            )
             merged.own_pages = [url for url in plainest if len(self._addresses_on(url)) == 1]
         links = (claim.about for claim, _ in group if claim.about)
         merged.unread_pages = [url for url in links if not self._about(url, "page", "subject")]
@@ -166,12 +170,14 @@ class Directory:
             path = min(paths, key=len, default="")
             if path and named["category"] not in path.split(CATEGORY_SEPARATOR):
                 subject["category"] = path + CATEGORY_SEPARATOR + named["category"]
-        for before in self._about(url, "same"):
-            for name, value in self.subject(before.page, steps).items():
-                # "Acme, page 2" is Acme, but an arrow to the next provider looks like a pager too.
-                last = value.rpartition(CATEGORY_SEPARATOR)[2]
-                if name not in own or last.casefold() in own[name].casefold():
-                    subject[name] = value
+        for claim in self._about(url, "same"):
+            before = self.subject(claim.page, steps)
+            # "Acme, page 2" is Acme, but an arrow to the next provider looks like a pager too.
+            if all(
+                _folded(before[name].rpartition(CATEGORY_SEPARATOR)[2]) in _folded(own[name])
+                for name in before.keys() & own.keys()
+            ):
+                subject |= before
         return subject
 
 
@@ -211,6 +217,10 @@ def _filled(sources: Iterable[Values]) -> Values:
         facts = source.get("facts", {}) | values.get("facts", {})
         values = source | values | ({"facts": facts} if facts else {})
     return values
+
+
+def _is_variant(url: str, other: str) -> bool:
+    return url.partition("?")[0] == other.partition("?")[0]
 
 
 def _folded(text: str | None) -> str:
