@@ -147,7 +147,9 @@ def _login(gaps: Sequence[HostGap], run: Command) -> _Remedy:
     entry = origin_of(gaps[0].url).partition("://")[2]
     words = f'Give each host a login in {file}, such as ["{entry}"] with username and password'
     plain = " (and insecure = true for http)" if gaps[0].url.startswith("http:") else ""
-    return f"{words}{plain}, then:", run if file == CREDENTIALS else run.under(
+    if "login" in _reasons(gaps):
+        plain += """; for a sign-in form, your browser's session as headers = { Cookie = "..." }"""
+    return f"{words}{plain}. Then:", run if file == CREDENTIALS else run.under(
         **{CREDENTIALS: file}
     )
 

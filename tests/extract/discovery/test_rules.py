@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 
 from tests.spiders.site.awkward import FAULT, links, urlset
 from wsdlhunter.errors import UserError
+from wsdlhunter.extract.discovery import listings
+from wsdlhunter.extract.discovery.dynamic import DynamicReader
 from wsdlhunter.extract.discovery.explorer import Answer, Explorer
 from wsdlhunter.extract.discovery.leads import CrawlState
 from wsdlhunter.extract.discovery.mentions import mentions
@@ -28,7 +30,8 @@ def explore(body, path="/", kind=PAGE, signed_in=False):
     state = CrawlState(targets, Endpoints(), Variants(50), lambda *_: False, lambda _: signed_in)
     task = Task(1, 1, SITE + path, "corp.example", kind, 0, 1, 0, "public", SITE + "/", {}, 0)
     answer = Answer(body.encode() if isinstance(body, str) else body)
-    outputs = list(Explorer(state, PageKeeper("word", True)).explore(task, answer))
+    explorer = Explorer(state, PageKeeper("word", True), listings.read, DynamicReader(state))
+    outputs = list(explorer.explore(task, answer))
     return [o for o in outputs if not (isinstance(o, Link) and rule_against(o, task, state))]
 
 
@@ -126,6 +129,10 @@ def test_with_credentials_icons_and_actions_on_a_wsdl_are_skipped():
     [
         ("<script>top.location.href = '/home.jsp';</script>", ["/home.jsp"]),
         ("<script>location.replace('/item?id=' + id)</script>", []),
+        ("<button onclick=\"location.href='/list'\">All</button>", ["/list"]),
+        ("<button onclick=\"location='/1'\">Delete</button>", []),
+        ("<button onclick=\"if (confirm('Sure?')) location='/1'\">Go</button>", []),
+        ('<select><option value="sys/a.html">A<option value="de">B</select>', ["/sys/a.html"]),
         ('<meta name="serviceInspection" content="/list">', ["/list"]),
         (links("/a.svc?wsdl=wsdl0", "/a.svc?wsdl"), ["/a.svc?wsdl"]),
         (links("/calc/api", "/calc"), ["/calc", "/calc/api"]),

@@ -42,8 +42,14 @@ HOSTS = {
     "sign-in page": ({"/": LOGIN}, {"login"}),
     "single sign-on": ({"/": redirect("https://id.example/o?response_type=code")}, {"login"}),
     "password": ({"/": links("/L?wsdl"), "/L?wsdl": behind_a_password}, {"login"}),
+    "form below a menu": (
+        {"/": links(*"abcdef") + "<h1>Log in</h1><input type=password>"},
+        {"login"},
+    ),
+    "sitemap is down": ({"/": "Hello", "/sitemap.xml": Reply(status=503)}, {"unreachable"}),
+    "metadata off": ({"/": links("/X?wsdl"), "/X": xml(FAULT.format("No"), 500)}, {"no-metadata"}),
     "fault": ({"/": xml(FAULT.format("POST only"), 500)}, {"no-metadata"}),
-    "refusal alone": ({"/": links("/ws"), "/ws": Reply(status=405)}, {"no-metadata"}),
+    "refusal alone": ({"/": links("/orders"), "/orders": Reply(status=405)}, {"no-metadata"}),
     "broken WSDL": ({"/": links("/a.wsdl"), "/a.wsdl": Reply(status=500)}, {"no-metadata"}),
     "lost import": ({"/": xml(wsdl("Part", schema_at="/types.xsd"))}, {"no-metadata"}),
     "busy": (

@@ -73,6 +73,7 @@ def unread(connection: Connection, run_id: int, waiting: bool = True) -> Iterato
     """One URL comes more than once if it has several reasons, or several start URLs led to it."""
     had = _Had(connection, run_id)
     yield from _ended(connection, run_id, had)
+    yield from _listed(connection, run_id)
     noted = (each for each in _noted(connection, run_id) if not had.withdraws(each))
     for batch in batches(noted, 5000):
         unsure = [each.url for each in batch if each.kind == "no-metadata"]
@@ -221,8 +222,6 @@ class _Had:
 
 
 def _ended(connection: Connection, run_id: int, had: _Had) -> Iterator[Unread]:
-    dead = select(listing.c.wsdl_url).where(listing.c.run_id == run_id, listing.c.wsdl_error != "")
-    listed = {url_key(each) for each in connection.scalars(dead) if each}
     query = select(*_COLUMNS).where(
         url.c.run_id == run_id,
         url.c.target.is_(None),
@@ -240,17 +239,18 @@ def _ended(connection: Connection, run_id: int, had: _Had) -> Iterator[Unread]:
         described = endpoints.described(connection, run_id, services)
         for row in rows:
             if row.url not in described:
-                yield from _gaps_of(had.chain(row), had, listed)
+                yield from _gaps_of(had.chain(row), had)
 
 
-def _gaps_of(chain: list[AnyRow], had: _Had, listed: set[int]) -> Iterator[Unread]:
+def _gaps_of(chain: list[AnyRow], had: _Had) -> Iterator[Unread]:
     end = chain[0]
-    if any(map(had.covers, chain)) or all(map(_is_sitemap_guess, chain)):
+    # Servers that refuse every path they lack refuse a sitemap too.
+    is_no_sitemap = all(map(_is_sitemap_guess, chain)) and end.reason not in NO_ANSWER
+    if is_no_sitemap or any(map(had.covers, chain)):
         return
     is_service = _is_bare(end) or any(e.kind in (WSDL, GUESS, ENDPOINT, IMPORT) for e in chain)
     is_named = any(
-        each.via is None or each.kind == IMPORT or each.key in listed or LISTED in _context(each)
-        for each in chain
+        each.via is None or each.kind == IMPORT or LISTED in _context(each) for each in chain
     )
     if (kind := kind_of(end.reason or "", is_service, is_named)) is None:
         return
@@ -261,6 +261,19 @@ def _gaps_of(chain: list[AnyRow], had: _Had, listed: set[int]) -> Iterator[Unrea
         yield from (replace(found, url=e.url, via=e.via, seed=e.seed) for e in senders)
     else:
         yield found
+
+
+def _listed(connection: Connection, run_id: int) -> Iterator[Unread]:
+    """A service that a page describes is missed even where its address is merely dead."""
+    error = listing.c.wsdl_error
+    query = select(*listing.c["wsdl_url", "url", "seed", "wsdl_error"]).where(
+        listing.c.run_id == run_id,
+        listing.c.wsdl_url.is_not(None),
+        (error == "not-http")
+        | (listing.c.bare.is_not(True) & error.not_in((*TELLING, "not-tried"))),
+    )
+    for row in connection.execute(query.order_by(listing.c.id)):
+        yield Unread("no-metadata", row.wsdl_url, row.url, row.seed, row.wsdl_error, None, True)
 
 
 def _noted(connection: Connection, run_id: int) -> Iterator[Unread]:

@@ -24,6 +24,7 @@ from wsdlhunter.scope.addresses import (
 )
 from wsdlhunter.scope.bulk import is_zip
 from wsdlhunter.scope.gaps import NOT_THERE, TELLING
+from wsdlhunter.scope.safety import is_harmful
 from wsdlhunter.wsdl.xml.sniff import root_element
 
 # How servers turn down a GET where they expect a SOAP message.
@@ -122,12 +123,12 @@ class Explorer:
     def _page(self, task: Task, answer: Answer, page: Page) -> Iterator[Output]:
         is_list = fingerprints.is_service_list(page)
         verdict = self._verdict(task, answer, page)
-        is_start = kinds.START in task.context
+        is_start, is_wall = kinds.START in task.context, verdict and verdict.reason == "login"
         if is_start and verdict and not self.state.targets.scope.holds(task.url):
             # A sign-on or parking service is not the site that the user meant.
             yield from setback(task, verdict, on_site=False)
             return
-        if is_start and (moved := self._moved_to(task, page)):
+        if is_start and not is_wall and (moved := self._moved_to(task, page)):
             yield Outcome("redirect", moved)
             yield Link(moved, PAGE, task.priority, 1, {kinds.START: True}, redirect=True)
         leads = Leads(self.state, task, page.base, generated=is_list)
@@ -195,5 +196,9 @@ def _may_hide_a_service(task: Task, page: Page, verdict: Outcome | None, cue: bo
     if task.kind != PAGE or is_static(task.url):
         return False
     if cue and _SERVICE_PATH.search(task.url.split("/", 3)[-1].partition("?")[0]):
+        return True
+    # Spring-WS says nothing but 405, wherever it is. REST answers in JSON.
+    wants_post = verdict and verdict.reason in ("http-405", "http-415") and not page.is_code
+    if wants_post and not is_harmful(task.url):
         return True
     return cue and len(page.source) < 1000 and "soap" in page.lower

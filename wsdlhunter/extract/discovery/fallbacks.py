@@ -52,8 +52,11 @@ def setback(task: Task, outcome: Outcome, on_site: bool) -> Iterator[Output]:
             spellings = (with_query(endpoint), *wsdl_beside(endpoint))
             if untried := [each for each in spellings if each != task.url]:
                 yield kinds.guess(task, *untried)
-            if on_site and (kinds.LISTED in task.context or outcome.reason in _THERE):
-                yield Link(endpoint, ENDPOINT, kinds.LEAD_PRIORITY, 0, kinds.context_from(task))
+            # It may be there with its metadata off. Unless a list names it, that is a guess.
+            is_listed = kinds.LISTED in task.context
+            if on_site and (is_listed or classify(endpoint)[0] == endpoint):
+                kind = ENDPOINT if is_listed or outcome.reason in _THERE else PROBE
+                yield Link(endpoint, kind, kinds.LEAD_PRIORITY, 0, kinds.context_from(task))
     yield _mild(outcome) if task.kind in (GUESS, PROBE) else outcome
 
 

@@ -3,6 +3,7 @@
 import re
 
 from wsdlhunter.extract.discovery.page import Page
+from wsdlhunter.extract.html import text_of
 from wsdlhunter.scope.addresses import has_endpoint_suffix, is_static
 from wsdlhunter.urls import origin_of
 
@@ -97,7 +98,8 @@ def is_login(page: Page, redirected: bool) -> bool:
         field.get("type", "").lower() == "password" for field in page.root.iter("input")
     ):
         bare = len(page.anchors) <= _FEW_LINKS // 2 and len(page.text) < _SHORT
-        if bare or _SIGN_IN.search(f"{page.title} {page.url.removeprefix(origin_of(page.url))}"):
+        path, headings = page.url.removeprefix(origin_of(page.url)), page.root.iter("h1")
+        if bare or _SIGN_IN.search(" ".join((page.title, path, *map(text_of, headings)))):
             return True
     # Single sign-on asks for the password on a later page, or draws its form by script.
     if redirected and (_SIGN_IN.search(page.title) or leads_to_sign_in(page.url)):

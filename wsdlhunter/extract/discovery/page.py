@@ -1,6 +1,7 @@
 """A response as discovery reads it, and the pages that `keyword` and `index_pages` keep."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,6 +10,7 @@ from urllib.parse import quote
 
 from wsdlhunter.extract.html import Element, base_url, parse_html, text_of, tidy
 from wsdlhunter.items import KeptPage
+from wsdlhunter.scope.safety import is_harmful
 from wsdlhunter.text import charset_of, decode, encoding_of
 from wsdlhunter.urls import resolve
 
@@ -20,6 +22,11 @@ _DATA = re.compile(r"\s*(?:[{\[]|<\?xml|<rss|<feed)")
 _MOVES = re.compile(
     r"""\blocation(?:\.href)?\s*(?:=|\.(?:replace|assign)\()\s*["']([^"'\\]+)["']\s*(?![\s+])"""
 )
+_ONLY_MOVES = re.compile(
+    r"""\s*(?:javascript:)?\s*(?:\w+\.)*(?:location(?:\.href)?\s*=|open\()\s*["']([^"'\\]+)["']"""
+    r"""(?:,[^()]*)?\)?[\s;]*(?:return false[\s;]*)?"""
+)
+_PAGE_PATH = re.compile(r"(?:https?://|/)\S+|\S+\.(?:html?|aspx?|jsp|php)(?:\?\S*)?", re.I)
 # Chinese and Japanese are written without spaces, so a line break can fall inside a word.
 _CJK = "[\u3040-\u30ff\u3400-\u9fff]"
 _BREAK_IN_WORD = re.compile(rf"(?<={_CJK})[ \t]*+[\r\n]\s*+(?={_CJK})")
@@ -57,11 +64,25 @@ class Page:
             for element in self.root.iter("noframes"):
                 links = parse_html(element.text or "").iter("a")
                 found += [(href, link) for link in links if (href := link.get("href"))]
+        if "onclick" in self.lower or "<option" in self.lower:
+            found += self._menu_entries()
         if not found:
             # A front page that is only there to send the browser on.
             scripts = (script.text or "" for script in self.root.iter("script"))
             found = [(href, None) for script in scripts for href in _MOVES.findall(script)]
         return found
+
+    def _menu_entries(self) -> Iterator[Anchor]:
+        """Buttons and drop-down lists that only take a browser to another page."""
+        for element in self.root.iter():
+            if element.tag == "option" and _PAGE_PATH.fullmatch(element.get("value", "")):
+                href = element.get("value", "")
+            elif move := _ONLY_MOVES.fullmatch(element.get("onclick") or ""):
+                href = move[1]
+            else:
+                continue
+            if not is_harmful(f"///{href}", label_of(element)):
+                yield href, element
 
     def _as_sent(self, href: str) -> str:
         """Browsers send a query in the page's charset, and a path in UTF-8."""
