@@ -211,6 +211,48 @@ def test_a_page_about_one_service_gives_every_field(labels, before, pair, after)
     assert (service.description, service.tags) == ("Rates & fees <beta>.", ["money", "live rates"])
 
 
+FIELDS = "<p>Owner: Acme</p><p>Country: Peru</p><p>Since: Oct 26, 2009</p><p>Tags: a b, c</p>"
+WSDL = "<a href='http://a.test/7?wsdl'>Download WSDL</a>"
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        f"<title>Finder</title><h1><a href=/>Finder</a></h1><h2>Rates</h2>{FIELDS}{WSDL}",
+        f"<title>Rates - Finder</title><h1>Finder</h1><h2>Rates</h2>{FIELDS}{WSDL}",
+        f"<title>Hub: Rates</title><h1><a href=/>Hub</a></h1><h2>Service: Rates</h2>{FIELDS}{WSDL}",
+        f"<h1>Rates</h1><aside>{FIELDS}</aside>{WSDL}",
+        f"<h1>Rates</h1><h2>Overview</h2>{FIELDS}<h2>Calling it</h2>{WSDL}",
+        f"<h1>Rates</h1>{WSDL}<h2>Who runs it</h2>{FIELDS}<h2>Comments</h2>Name: <input><br>Send",
+        f"<h1>Rates</h1>Owner: Acme · Country: Peru | Since: Oct 26, 2009; Tags: a b, c<br>{WSDL}",
+        "<h1>Rates</h1><p>by <a href=/v/1>Acme</a><dl><dt>Based in<dd>Peru<dt>Joined"
+        f"<dd>26 October 2009<dt>Tags<dd><span>a b</span><span>c</span></dl>{WSDL}",
+        "<h1>Rates</h1><table><tr><td>Engine<td>IIS<td>Operated by<td>Acme<tr><td>Tags<td>a b, c"
+        f"<td>Country<td>Peru<tr><td>Listed on<td>2009-10-26<td>WSDL<td>{WSDL}</table>",
+        {
+            "service": {
+                "serviceName": "Rates",
+                "provider": {"name": "Acme", "country": {"code": "pe", "name": "Peru"}},
+                "tags": [{"name": "a b"}, {"name": "c"}],
+                "monitoring": {"since": "2009-10-26"},
+                "wsdl_location": "http://a.test/7?wsdl",
+            }
+        },
+    ],
+)
+def test_pages_about_one_service(page):
+    assert found(page, "name", "provider", "country", "date", "tags", "category") == [
+        ("Rates", "Acme", "Peru", date(2009, 10, 26), ["a b", "c"], None)
+    ]
+    assert read(page).is_service_page
+
+
+def test_a_provider_with_one_service_does_not_name_it():
+    page = read(f"<h1>Acme</h1><h2>Rates</h2>{WSDL}", "https://portal.test/vendors/acme")
+
+    assert [(each.name, each.provider) for each in page.services] == [("Rates", "Acme")]
+
+
 def test_other_labels_and_unreadable_values_are_facts():
     page = """<h1>Rates</h1><dl><dt>WSDL<dd>http://a.test/r?wsdl<dt>Server<dd>IIS/6.0
         <dt>Uptime<dd>good<dt>Since<dd>01/02/2008<dt>Country<dd>n/a<dt>Tags<dd></dl>"""
@@ -532,13 +574,15 @@ def test_the_tree_is_left_as_it_was():
     "page",
     [
         "<div>x" * 1500 + " http://a.test/r?wsdl",
+        "<p><b>Rates, Version: 2, Status: up</b></p><p>http://a.test/r?wsdl",
+        "<table><tr><td rowspan=3><b>A</b><br>B<td>1<tr><td>2<tr><td>http://a.test/r?wsdl",
         "<ul><li>x" * 700 + " http://a.test/r?wsdl",
         "<table><tr><td>x" * 400 + " http://a.test/r?wsdl",
         "<td rowspan=99999 colspan=-1><dd></dd><h2></h2><tr>http://a.test/r?wsdl",
         "<a href='http://[bad'>WSDL</a><a href=''></a><dt>http://a.test/r?wsdl",
         json.loads('[{"a":' * 5 + '[null, 1.5, true, {}, [], "http://a.test/r?wsdl"]' + "}]" * 5),
     ],
-    ids=range(6),
+    ids=range(8),
 )
 def test_odd_pages_still_give_their_address(page):
     assert [each.address for each in read(page, rows=True).services] == ["http://a.test/r?wsdl"]

@@ -42,6 +42,10 @@ _AROUND_CONTENT = frozenset({"nav", "aside", "footer"})
 _NO_VALUE = "-"  # An empty form field, lest its label take the next line for its value.
 _COLONS = (":", "：")
 _LABELLED = re.compile(rf"(.{{1,{LONGEST_LABEL}}}?) ?(?::(?= |https?:)|：) ?(.+)")
+_NEXT_LABEL = re.compile(r" ?[|·•;,，；] ?(?=([^|·•;,，；:：]{1,30})(?:: |：))")
+_LONGEST_PAIRS = 2000
+_HOME = re.compile(r"https?://[^/]+/?|(?:/|(?:\.\./)+)(?:(?:index|default|home)(?:\.\w+)?)?", re.I)
+_BYLINE = re.compile(r"(by|von|par|por) (.{1,60})", re.I)
 _ENDS_ADDRESS = re.compile(r"(?:[?.]wsdl|\.asmx|\.svc)$", re.I)
 _OPEN_ADDRESS = re.compile(r"://\S*[/?_=-]\s*$")
 _REST_OF_ADDRESS = re.compile(r"\s*(?![\w.]+://)\S*(?:wsdl|\.asmx|\.svc)\s*$", re.I)
@@ -65,12 +69,19 @@ def html_outline(root: Element) -> Block:
     return finished(Block(Kind.BOX, children=_Reader(root).read()))
 
 
+def is_site_name(heading: Element) -> bool:
+    """A main heading that links to the home page."""
+    links = (*heading.iter("a"), *heading.iterancestors("a")) if heading.tag == "h1" else ()
+    return any(_HOME.fullmatch(link.get("href", "")) for link in links)
+
+
 class _Reader:
     def __init__(self, root: Element) -> None:
         self.root = root
         self.frames = [_Frame(root)]
         self.parts: list[str] = []  # Of the line that is being read.
         self.links: list[Link] = []
+        self.pieces: list[str] = []
         self.lead = ""  # The text of the element with which that line starts.
         self.is_bold = True
         self.bold_depth = 0
@@ -133,6 +144,8 @@ class _Reader:
                 if tag != "div" or not self._is_grid_row(frame.blocks):
                     _hand_up(frame, self.frames[-1])
             return
+        if tag in ("a", "span") and node.text and not len(node):
+            self.pieces.append(tidy(node.text))
         if tag == "a":
             self._end_link()
             self.anchor = None
@@ -218,9 +231,9 @@ class _Reader:
             line.is_bold, line.is_code = self.is_bold and bool(self.parts), self.is_code
             if "://" in line.text:
                 line.is_code = bool((_PROGRAM if self.is_code else _CALL).search(line.text))
-            is_heading = self.frames[-1].element.tag in _RANKS
-            self.frames[-1].blocks.append(line if is_heading else _labelled(line))
-            self.parts, self.links = [], []
+            line.pieces, frame = self.pieces, self.frames[-1]
+            frame.blocks += [line] if frame.element.tag in _RANKS else map(_labelled, _parted(line))
+            self.parts, self.links, self.pieces = [], [], []
         self.lead, self.is_bold = "", True
 
 
@@ -242,6 +255,21 @@ def _is_label(node: Element) -> bool:
     return has_colon and label_of(text) is not None
 
 
+def _parted(line: Block) -> list[Block]:
+    """A line such as `Owner: Acme | Country: Peru` as a line for each label."""
+    if line.is_code or len(line.text) > _LONGEST_PAIRS:
+        return [line]
+    cuts = [match for match in _NEXT_LABEL.finditer(line.text) if label_of(match[1])]
+    if not cuts:
+        return [line]
+    starts, ends = [0, *(each.end() for each in cuts)], [*(each.start() for each in cuts), None]
+    texts = [line.text[start:end] for start, end in zip(starts, ends, strict=True)]
+    lines = [line.copy_of_line(text, []) for text in texts]
+    for link in line.links:
+        next((each for each in lines if link.text in each.text), lines[0]).links.append(link)
+    return lines
+
+
 def _labelled(line: Block) -> Block:
     """Part `Label: value`, or a line that starts with a known label in an element of its own."""
     if line.is_code:
@@ -252,6 +280,12 @@ def _labelled(line: Block) -> Block:
         if line.links and line.links[0].text.startswith(label):
             line.text = match[0]  # The link is a name, and no label.
             return line
+    elif (
+        len(line.links) == 1
+        and (match := _BYLINE.fullmatch(line.text))
+        and match[2] == line.links[0].text
+    ):
+        label, line.text = match.groups()
     elif (
         lead != line.text
         and line.text.startswith(lead)
@@ -279,7 +313,8 @@ def _hand_up(frame: _Frame, parent: _Frame) -> None:
     elif not blocks:
         return
     elif tag in _RANKS or tag == "dt":
-        parent.blocks.append(_heading(frame.element, blocks))
+        if not is_site_name(frame.element):
+            parent.blocks.append(_heading(frame.element, blocks))
     elif tag == "dd":
         is_term = (
             parent.element.tag != "dd" and parent.blocks and parent.blocks[-1].kind is Kind.FIELD
@@ -287,10 +322,15 @@ def _hand_up(frame: _Frame, parent: _Frame) -> None:
         (parent.blocks[-1].children if is_term else parent.blocks).extend(nested(blocks))
     elif tag == "li":
         parent.blocks.append(Block(Kind.RECORD, children=nested(blocks)))
-    elif tag not in _AROUND_CONTENT or any(
-        each.has_address for block in blocks for each in block.walk()
-    ):
+    elif tag not in _AROUND_CONTENT or _tells_of_service(blocks, is_aside=tag == "aside"):
         parent.blocks += _boxed(blocks)
+
+
+def _tells_of_service(blocks: list[Block], is_aside: bool) -> bool:
+    within = (each for block in blocks for each in block.walk())
+    return any(
+        each.has_address or (is_aside and each.kind is Kind.FIELD and each.label) for each in within
+    )
 
 
 def _heading(element: Element, blocks: list[Block]) -> Block:

@@ -15,19 +15,21 @@ def json_outline(data: Any) -> Block:
     return finished(Block(Kind.BOX, children=_blocks(data, DEEPEST // 2)))
 
 
-def _blocks(value: Any, depth: int) -> list[Block]:
+def _blocks(value: Any, depth: int, is_sole: bool = True) -> list[Block]:
     if value is None or not depth:
         return []
     if isinstance(value, list):
         if depth > 1 and value and all(isinstance(each, list) for each in value):
             return [Block(Kind.RECORD, children=_blocks(row, depth - 1)) for row in value]
-        return [block for each in value for block in _blocks(each, depth - 1)]
+        return [block for each in value for block in _blocks(each, depth - 1, is_sole=False)]
     if isinstance(value, dict):
         key = next((value[name] for name in _PAIR_KEYS if name in value), None)
         if len(value) == 2 and "value" in value and isinstance(key, str):
             return [_field(key, value["value"], depth)]
         fields = [_field(str(name), each, depth) for name, each in value.items()]
-        return [Block(Kind.RECORD, children=[each for each in fields if each.children])]
+        return [
+            Block(Kind.RECORD, children=[each for each in fields if each.children], is_sole=is_sole)
+        ]
     text = tidy(value) if isinstance(value, str) else str(value).lower()
     links = [Link(text, text)] if _REFERENCE.fullmatch(text) else []
     return [Block(Kind.LINE, text, links=links)] if text else []

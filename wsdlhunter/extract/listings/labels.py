@@ -34,7 +34,8 @@ _LABELS = {
     Label.OTHER: """
         version status state operation method action namespace schema xsd port binding protocol
             format id code contact email mail phone license licence homepage website logo icon
-            image parameter authentication rating count size style user soapaction targetnamespace
+            image parameter authentication rating server count size style user
+            soapaction targetnamespace
         版本 状态 方法 操作 命名空间 协议 格式 编号 序号 联系人 联系 邮箱 电话 主页 网站 参数
         methode operationen kontakt lizenz webseite protokoll namensraum nr
         etat statut protocole courriel
@@ -61,14 +62,14 @@ _LABELS = {
         actualizado actualizacion
         atualizado atualizacao""",
     Label.DATE: """
-        date since created added registered published submitted issued
+        date since created added registered published submitted issued seen listed
         日期 时间
         datum seit erstellt registriert veroffentlicht eingetragen
         depuis cree ajoute publie
         fecha desde creado registrado publicado
         criado cadastro""",
     Label.TAGS: """
-        tag keyword label
+        tag tagged keyword label
         标签 关键词 关键字
         schlagwort schlagworte schlagworter stichwort stichworte stichworter schlusselworter
         cle clef etiquette
@@ -134,6 +135,16 @@ _LABELS = {
         servicio interfaz
         servico""",
 }
+# Labels that no one of their words gives away.
+_PHRASES = (
+    (re.compile(r"data(?: de \w+)?"), Label.DATE),  # In Portuguese. "Data owner" is English.
+    (re.compile(r"(?:based|hosted|located) in"), Label.COUNTRY),
+    (re.compile(r"(?:updated|modified|used|consumed|called|replaced|sorted) by"), Label.OTHER),
+    (
+        re.compile(r"(?:\w+ed |run )?by|(?:\w+t )?von|(?:\w+[ei] )?par|(?:\w+do )?por"),
+        Label.PROVIDER,
+    ),
+)
 _ENVIRONMENTS = """
     production prod live test testing sandbox staging development dev qa uat acceptance preprod
         preproduction demo training certification beta
@@ -160,7 +171,7 @@ _COMMON_NOUNS = """
     file detail info information page definition document base display list source contract
         specification spec introduction requirement prerequisite example sample usage getting
         started reference resource general technical item result record entry entries value access
-        point end content index home top type system server rpc literal data attribute basic field
+        point end content index home top type system rpc literal data attribute basic field
     详情 文件 文档 列表 示例 信息
     datei beispiel ubersicht einleitung liste typ
     fichier exemple mot mots mise jour
@@ -216,8 +227,9 @@ def label_of(text: str, *, loosely: bool = False) -> Label | None:
     """What a text announces. Where the markup shows it to be a label, it may have more words."""
     if len(text) > LONGEST_LABEL:
         return None
-    if words_of(text)[:2] in (("data",), ("data", "de")):
-        return Label.DATE  # In Portuguese. "Data owner" is English.
+    for phrase, meaning in _PHRASES:
+        if phrase.fullmatch(" ".join(words_of(text))):
+            return meaning
     found = {_MEANINGS[word] for word in words_of(text) if word in _MEANINGS}
     if not found:
         return None
@@ -226,7 +238,11 @@ def label_of(text: str, *, loosely: bool = False) -> Label | None:
         return None  # "Test environment" is a value.
     if others := own_words(text):
         is_name = label in (Label.NAME, Label.SERVICE)  # "Queue name" is not the service's.
-        return label if loosely and not is_name and len(others) <= 2 else None
+        return (
+            label
+            if loosely and not is_name and len(others) <= (2 if text.isascii() else 4)
+            else None
+        )
     return label
 
 

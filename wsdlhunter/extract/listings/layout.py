@@ -2,12 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 
 from wsdlhunter.extract.listings.addresses import Evidence, Mention
 from wsdlhunter.extract.listings.labels import Label, environment_in, own_words
 from wsdlhunter.extract.listings.outline import BOLD, Block, Kind
 
 MOST_VARIANTS = 8  # The addresses that one service may have, by environment and version.
+_OF_THE_WHOLE = frozenset(
+    {Label.PROVIDER, Label.COUNTRY, Label.CATEGORY, Label.TAGS, Label.AVAILABILITY, Label.DATE}
+)
 
 
 class Layout:
@@ -34,6 +38,18 @@ class Layout:
             self._parts[block] = list(self._own_parts(block))
         return self._parts[block]
 
+    def nested_fields(self, block: Block) -> list[Block]:
+        """Fields in a record's chapters or inner objects, unless their label recurs there."""
+        chapters = (
+            each
+            for each in block.children
+            if each.text and not each.label and not self.count(each) and each.rank <= BOLD
+        )
+        inner = (part for each in chapters for part in self.parts(each) if part.kind is Kind.FIELD)
+        fields = [each for each in inner if each.label in _OF_THE_WHOLE]
+        counts = Counter(each.label for each in fields)
+        return [each for each in fields if counts[each.label] == 1]
+
     def _own_parts(self, block: Block) -> Iterator[Block]:
         # What looks like the services' own records is a record too, of a service with no address.
         is_list = self.count(block) > 1
@@ -42,6 +58,8 @@ class Layout:
             if self.count(child):
                 if child.label is Label.DESCRIPTION:
                     yield from self._own_parts(child)
+            elif child.kind is Kind.SECTION and child.label and _has_fields(child):
+                yield from self._own_parts(child)
             elif child.kind in (Kind.LINE, Kind.FIELD) or child.label not in (None, Label.SERVICE):
                 yield child
             elif _shape(child) not in peers and not _is_about_another(child):
@@ -88,11 +106,18 @@ def _shape(block: Block) -> tuple[object, ...]:
     return block.kind, block.rank, first.kind, first.text if first.kind is Kind.FIELD else ""
 
 
+def _has_fields(section: Block) -> bool:
+    """Whether a heading such as "Overview" is over labelled values, and so is no label itself."""
+    return any(each.kind is Kind.FIELD and each.label for each in islice(section.walk(), 1, 4))
+
+
 def _is_about_another(block: Block) -> bool:
-    """A chapter on an operation, a table of parameters, or a list of related services."""
+    """A chapter on an operation, a table of parameters, a menu, or a list of related services."""
     if block.kind is Kind.SECTION:
         return block.rank <= BOLD and bool(own_words(block.text[:200]))
     records = [each for each in block.children if each.kind is Kind.RECORD]
+    if len(records) > 2 and all(each.children and each.children[0].links for each in records):
+        return True
     if any(len(each.children) > 1 and each.children[0].is_column for each in records):
         return len(records) > 1 or not block.parent or block.parent.rank > 1
     return sum(len(each.children) > 1 for each in records) > 1

@@ -47,8 +47,9 @@ _LONGEST_CATEGORY = 200
 
 
 class Naming:
-    def __init__(self, layout: Layout, page_title: str | None) -> None:
-        self.layout, self.page_title = layout, page_title
+    def __init__(self, layout: Layout, page_title: str | None, is_subject: bool) -> None:
+        """`is_subject` tells that the page's title is a provider's, a category's or a country's."""
+        self.layout, self.page_title, self._is_subject = layout, page_title, is_subject
         self._of_block: dict[Block, list[Title]] = {}
         self.above = {mention: self._titles_above(mention) for mention in layout.mentions}
         owners: dict[str, set[str]] = defaultdict(set)
@@ -63,6 +64,7 @@ class Naming:
         self._repeated = {text for text, services in owners.items() if len(services) > 2}
         # Where rows with different titles give one address, the rows are about operations.
         self._operations = {table for (table, _), texts in rows.items() if len(texts) > 1}
+        self._main_headings = sum(each.rank == 1 and bool(each.text) for each in self._of_block)
         self._siblings = Counter(
             (block.parent, title.source, title.says_something)
             for block, titles in self._of_block.items()
@@ -121,13 +123,16 @@ class Naming:
                 return score + 2 * layout.share_alone(block)
             # On a page with one service a heading is a chapter's, unless it is over a record.
             fields = (each for each in layout.parts(block) if each.kind is Kind.FIELD)
-            return score + (2 if any(each.label in HANDED_DOWN for each in fields) else 1.5)
+            is_record = block.rank > 2 and any(each.label in HANDED_DOWN for each in fields)
+            return score + (2 if is_record or title.href else 1.5)
         is_row = title.source is Source.RECORD and block.kind is not Kind.BOX
         if count <= MOST_VARIANTS and (varies or is_row or block.kind is Kind.LINE):
             return score + 0.5
         return score if alike >= 0.6 else None
 
     def _may_name(self, title: Title, alike: float) -> bool:
+        if labelled_subject(title.text)[0] or (title.source is Source.PAGE and self._is_subject):
+            return False
         if title.says_something:
             # A column's heading names no one service, but the key of a JSON object may.
             return not (title.block.is_column and title.block.label and title.source is Source.LINE)
@@ -168,6 +173,8 @@ class Naming:
     def _is_category(self, title: Title, name: Title | None) -> bool:
         layout, block = self.layout, title.block
         if title.source in (Source.PAGE, Source.FILE, Source.LINK) or block.kind is Kind.LINE:
+            return False
+        if block.rank == 1 and self._main_headings == 1:
             return False
         if name and (block is name.block or title.name == name.name):
             return False

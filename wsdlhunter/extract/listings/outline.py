@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -40,10 +40,12 @@ class Block:
     children: list["Block"] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
     lead: str = ""  # The text of the element with which a line starts.
+    pieces: list[str] = field(default_factory=list)  # The texts of its links and `span`s.
     rank: int = 0
     is_bold: bool = False
     is_code: bool = False
     is_column: bool = False  # A field whose label is a column's heading or a JSON key.
+    is_sole: bool = False  # A JSON object that is in no list.
     parent: "Block | None" = None
 
     @property
@@ -57,6 +59,10 @@ class Block:
     def has_address(self) -> bool:
         """Whether this line may give a service's address. `addresses` decides if it does."""
         return "://" in self.text or any(_SERVICE.search(link.href) for link in self.links)
+
+    def copy_of_line(self, text: str, links: list[Link]) -> "Block":
+        """A line may later become a heading, so two lines must never share their children."""
+        return replace(self, text=text, links=links, children=[])
 
     def walk(self) -> Iterator["Block"]:
         """This block and all within it, in the page's order."""

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Container, Iterator
 from itertools import islice
-from urllib.parse import unquote
+from urllib.parse import parse_qsl, unquote
 
 from wsdlhunter.extract.html import Element, text_of
+from wsdlhunter.extract.listings.html_outline import is_site_name
 from wsdlhunter.extract.listings.labels import Label, label_of, own_words, words_of
 from wsdlhunter.extract.listings.layout import Layout
 from wsdlhunter.extract.listings.outline import PERMALINK, Block, Kind
@@ -14,27 +15,43 @@ from wsdlhunter.extract.listings.titles import Source, Title, block_titles, labe
 from wsdlhunter.urls import resolve
 
 _SITE_NAME = re.compile(r" (?:[-–—|·»]|::) ")
+_PATH_END = re.compile(
+    r"(?:/(?:page|p|seite|pagina)/\d+)?(?:/index)?(?:\.(?:html?|php|aspx?|jsp))?/?$"
+)
+_SERVICE_KEY = re.compile(r"s?id|name|(?:service|ws|api)_?(?:id|name|key)?", re.I)
 _LONGEST_TITLE = 200
 
 
-def title_of(root: Element) -> str | None:
-    """The main heading, unless that is the site's name; else the first part of the `title`."""
+def title_of(root: Element, url: str) -> str | None:
+    """What a page calls itself, as against what the site is called."""
     title = next((text_of(each) for each in root.iter("title")), "")[:_LONGEST_TITLE]
-    parts = _SITE_NAME.split(title)
+    site = [text_of(each) for each in islice(root.iter("h1"), 8) if is_site_name(each)]
+    title = title.removeprefix(f"{site[0]}: ") if site else title
+    parts = [part for part in _SITE_NAME.split(title) if part not in site]
     main, others = _headings(root, "h1"), _headings(root, "h2", "h3")
-    # A title has the page's name and the site's, in either order. A heading repeats the former.
-    for text in (parts[0], title, *parts[1:] * (len(main) > 1)):
+    # The address often repeats it, and so does a heading. The `title` has both, in either order.
+    slug = "".join(words_of(_steps(url)[-1][:_LONGEST_TITLE]))
+    texts = (each for each in (*main, *parts, *others) if own_words(each))
+    if as_in_url := next((each for each in texts if "".join(words_of(each)) == slug), None):
+        return as_in_url
+    for text in (*parts[:1], title, *parts[1:] * (len(main) > 1)):
         if text in main:
             return text
     repeated = next((part for part in parts if part in others), None)
     if len(main) == 1 and not (repeated and main[0] in parts):
         return main[0]
-    return repeated or parts[0] or None
+    return repeated or next(iter(parts), None) or None
 
 
 def _headings(root: Element, *tags: str) -> list[str]:
-    texts = (text_of(each).strip(PERMALINK + ":：") for each in islice(root.iter(*tags), 8))
+    headings = (each for each in islice(root.iter(*tags), 8) if not is_site_name(each))
+    texts = (text_of(each).strip(PERMALINK + ":：") for each in headings)
     return [text for text in texts if 0 < len(text) <= _LONGEST_TITLE]
+
+
+def _steps(url: str) -> list[str]:
+    """The steps of a page's path, without a page number or a file's ending."""
+    return _PATH_END.sub("", unquote(url[:500].partition("?")[0])).split("/")[3:] or [""]
 
 
 def subject_of(
@@ -43,7 +60,7 @@ def subject_of(
     """The provider, country and category that a page as a whole is about."""
     subject = read_values(list(_page_fields(layout.root, layout, rows)))
     subject.environment = None
-    label, value = _titled_subject(url, title or "")
+    label, value = titled_subject(url, title)
     if label and not getattr(subject, HANDED_DOWN[label]):
         setattr(subject, HANDED_DOWN[label], value)
     return subject
@@ -59,13 +76,17 @@ def _page_fields(block: Block, layout: Layout, rows: Container[Block]) -> Iterat
             yield from _page_fields(child, layout, rows)
 
 
-def _titled_subject(url: str, title: str) -> tuple[Label | None, str]:
+def titled_subject(url: str, title: str | None) -> tuple[Label | None, str | None]:
     """From a title such as "Category: Finance", or from one at /vendors/acme or ?country=de."""
+    if not title:
+        return None, None
     if (labelled := labelled_subject(title))[0]:
         return labelled
-    steps = re.split(r"[/?&=]+", unquote(url[:500]).strip("/"))[2:]
-    for step in reversed(steps[:-1]):
-        if (label := label_of(step.partition(".")[0])) in HANDED_DOWN:
+    keys = [key for key, _ in parse_qsl(url.partition("?")[2][:500])]
+    # In ?vendor=7&id=3 the provider only helps to find a service.
+    is_service = any(_SERVICE_KEY.fullmatch(key) for key in keys)
+    for step in (*([] if is_service else keys), *_steps(url)[-2:-1]):
+        if (label := label_of(step)) in HANDED_DOWN:
             is_list = any(label_of(word) is label for word in words_of(title)[:2])
             return (label if own_words(title) and not is_list else None), title
     return None, title

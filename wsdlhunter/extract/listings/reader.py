@@ -13,15 +13,15 @@ from wsdlhunter.extract.listings.addresses import (
     Mention,
     may_list_services,
     service_key,
-    service_mentions,
 )
+from wsdlhunter.extract.listings.evidence import service_mentions
 from wsdlhunter.extract.listings.html_outline import html_outline
 from wsdlhunter.extract.listings.json_outline import json_outline
 from wsdlhunter.extract.listings.labels import ADDRESS_LABELS
 from wsdlhunter.extract.listings.layout import Layout
 from wsdlhunter.extract.listings.naming import Naming
 from wsdlhunter.extract.listings.outline import Block, Kind
-from wsdlhunter.extract.listings.overview import link_rows, subject_of, title_of
+from wsdlhunter.extract.listings.overview import link_rows, subject_of, title_of, titled_subject
 from wsdlhunter.extract.listings.records import ListedService, PageListings, prose_of, read_values
 from wsdlhunter.extract.listings.titles import Source, Title
 from wsdlhunter.urls import resolve, variant_rank
@@ -35,11 +35,13 @@ def read_listings(url: str, document: Any, *, rows: bool = False) -> PageListing
     if not has_signs and not rows:
         return PageListings()
     if isinstance(document, Element):
-        base, root, title = base_url(document, url), html_outline(document), title_of(document)
+        base, root, title = base_url(document, url), html_outline(document), title_of(document, url)
     else:
         base, root, title = url, json_outline(document), None
     layout = Layout(root, service_mentions(root, url, base) if has_signs else [])
-    page = _Services(layout, base, title).read()
+    is_subject = bool(titled_subject(url, title)[0])
+    page = _Services(layout, base, title, is_subject).read()
+    page.is_service_page = page.is_service_page and not is_subject
     if not page.is_service_page:
         linked = link_rows(layout, url, base) if rows else {}
         page.rows = list(linked.values())
@@ -52,9 +54,9 @@ def read_listings(url: str, document: Any, *, rows: bool = False) -> PageListing
 
 
 class _Services:
-    def __init__(self, layout: Layout, base: str, title: str | None) -> None:
+    def __init__(self, layout: Layout, base: str, title: str | None, is_subject: bool) -> None:
         self.layout, self.base, self.title = layout, base, title
-        self.naming = Naming(layout, title)
+        self.naming = Naming(layout, title, is_subject)
         self._values: dict[tuple[Block, bool], ListedService] = {}
         self._prose: dict[Block, str | None] = {}
 
@@ -89,10 +91,10 @@ class _Services:
         """Whether a name is that of the page's subject, and not of the one row on a last page."""
         if name is None or name.source is Source.PAGE or name.text == self.title:
             return True
-        holders = [each for each in name.block.lineage() if each.kind is Kind.RECORD]
-        if name.source is Source.LABEL and all(each.parent is self.layout.root for each in holders):
-            return True
-        return not holders and not name.href
+        holders = [
+            each for each in name.block.lineage() if each.kind is Kind.RECORD and not each.is_sole
+        ]
+        return not holders and (name.source is Source.LABEL or not name.href)
 
     def _service(self, mentions: list[Mention]) -> tuple[ListedService, Title | None]:
         best = min(mentions, key=lambda each: (-each.evidence, variant_rank(each.address)))
@@ -136,7 +138,10 @@ class _Services:
         """Outside a record, a heading such as "Categories" is over a menu and labels nothing."""
         if (block, is_record) not in self._values:
             parts = self.layout.parts(block)
-            kept = parts if is_record else [each for each in parts if each.kind is Kind.FIELD]
+            if is_record:
+                kept = parts + self.layout.nested_fields(block)
+            else:
+                kept = [each for each in parts if each.kind is Kind.FIELD]
             self._values[block, is_record] = read_values(kept)
         return self._values[block, is_record]
 

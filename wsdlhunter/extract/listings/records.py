@@ -18,7 +18,7 @@ HANDED_DOWN = {
     Label.ENVIRONMENT: "environment",
 }
 _PERCENTAGE = re.compile(r"[\d.,]+ ?%")
-_DATE = re.compile(r"\d{4}-\d\d-\d\d\S*|\d\d?[./]\d\d?[./]\d{4}")
+_DATE = re.compile(r"\d{4}[-年]\d\d?[-月]\d\S*|(?:\d\d?[./ ]+\w+|\w+ \d\d?)[./, ]+\d{4}")
 _PUNCTUATION = " -–—:：|()[],"
 _LONGEST_VALUE = 1000
 _LONGEST_FIELD = 200
@@ -157,10 +157,18 @@ def is_link_line(line: Block) -> bool:
 
 
 def _tags(part: Block, values: list[str]) -> list[str]:
-    lines = [each for each in part.children if len(each.links) > 1 and is_link_line(each)]
-    texts = [link.text for line in lines for link in line.links] or values
+    pieces = [
+        each for line in part.children for each in line.pieces if each.strip(":：") != part.text
+    ]
+    # Markup tells where a tag ends only if every word is inside it.
+    is_marked = len(pieces) > 1 and _letters("".join(pieces)) == _letters("".join(values))
+    texts = pieces if is_marked else values
     tags = (tag.strip() for text in texts for tag in TAG_SEPARATOR.split(text))
     return list(dict.fromkeys(filter(None, tags)))
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text))
 
 
 def prose_of(parts: list[Block], name: str | None) -> str | None:

@@ -45,7 +45,12 @@ class Cell:
 def table_blocks(rows: list[list[Cell]]) -> list[Block]:
     rows = _upright(list(_with_spans([row for row in rows if row])))
     # One "WSDL" down the side shows that all the first cells are labels, in whatever language.
-    is_of_pairs = any(len(row) == 2 and _labels_addresses(row) for row in rows)
+    is_of_pairs = any(
+        _labels_addresses(row[at : at + 2])
+        for row in rows
+        if len(row) in (2, 4)
+        for at in range(0, len(row), 2)
+    )
     blocks: list[Block] = []
     headings: list[str] = []
     has_records = False
@@ -62,10 +67,9 @@ def table_blocks(rows: list[list[Cell]]) -> list[Block]:
         elif _is_heading_row(filled, is_first=not has_records):
             titles = [cell.title for cell in cells for _ in range(cell.columns)]
             headings = titles if has_records else _stacked(headings, titles)
-        elif is_of_pairs and len(cells) == 2 and cells[0].title:
-            blocks.append(Block(Kind.FIELD, cells[0].title, nested(cells[1].blocks)))
-            has_records = True
-        elif not headings and (pairs := _pairs(cells) or _pairs(filled)):
+        elif (is_of_pairs or not headings) and (
+            pairs := _pairs(cells, is_of_pairs) or _pairs(filled, is_of_pairs)
+        ):
             blocks += (Block(Kind.FIELD, key.title, nested(cell.blocks)) for key, cell in pairs)
             has_records = True
         else:
@@ -89,7 +93,7 @@ def _upright(rows: list[list[Cell]]) -> list[list[Cell]]:
 
 def _labels_addresses(row: list[Cell]) -> bool:
     has_addresses = all(cell.blocks and cell.blocks[0].has_address for cell in row[1:3])
-    return has_addresses and label_of(row[0].title) in ADDRESS_LABELS
+    return has_addresses and label_of(row[0].title) in ADDRESS_LABELS and row[0].is_label
 
 
 def _span(text: str) -> int:
@@ -105,7 +109,8 @@ def _with_spans(rows: list[list[Cell]]) -> Iterator[list[Cell]]:
         while cell := reaching.get(column) or (waiting.pop() if waiting else None):
             cells.append(cell)
             if cell.rows > 1 and column < _WIDEST:
-                lines = [replace(each) for each in cell.blocks[:3] if each.kind is Kind.LINE]
+                lines = [each for each in cell.blocks[:3] if each.kind is Kind.LINE]
+                lines = [each.copy_of_line(each.text, each.links) for each in lines]
                 above[column] = replace(cell, blocks=lines, rows=cell.rows - 1)
             column += cell.columns
         yield cells
@@ -142,12 +147,12 @@ def _stacked(upper: list[str], lower: list[str]) -> list[str]:
     return [b if a == b else f"{a} {b}".strip() for a, b in zip(upper, lower, strict=True)]
 
 
-def _pairs(cells: list[Cell]) -> list[tuple[Cell, Cell]]:
+def _pairs(cells: list[Cell], is_expected: bool) -> list[tuple[Cell, Cell]]:
     """The labels and values in a row of two or four cells, if that is what it holds."""
     if len(cells) not in (2, 4):
         return []
     pairs = [(a, b) for a, b in zip(cells[::2], cells[1::2], strict=True) if a.blocks or b.blocks]
-    return pairs if all(key.is_label for key, _ in pairs) else []
+    return pairs if all(key.title if is_expected else key.is_label for key, _ in pairs) else []
 
 
 def _cell_blocks(cells: list[Cell], headings: list[str]) -> Iterator[Block]:

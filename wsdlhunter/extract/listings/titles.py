@@ -59,6 +59,11 @@ class Title:
         if self.source is Source.LABEL:
             return self.text
         text = _ORNAMENT.sub("", self.text).strip(_EDGES)
+        if (match := _LABELLED.fullmatch(text)) and label_of(match[1]) in (
+            Label.NAME,
+            Label.SERVICE,
+        ):
+            return match[2]
         name = _LEADING_LABEL.sub("", _TRAILING_LABEL.sub("", text))
         return name if name == text else name.removeprefix("The ")
 
