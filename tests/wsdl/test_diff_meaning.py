@@ -192,6 +192,7 @@ POLICIES = {
     "alternative gained": (policy(X509), policy(one_of(USER, X509)), COMPATIBLE),
     "either becomes both": (policy(one_of(USER, X509)), policy(USER, X509), BREAKING),
     "optional added": ("", policy(MAYBE_USER), COMPATIBLE),
+    "optional withdrawn": (policy(MAYBE_USER), "", BREAKING),
     "made optional": (policy(USER), policy(MAYBE_USER), COMPATIBLE),
     "made required": (policy(MAYBE_USER), policy(USER), BREAKING),
     "nested made required": (

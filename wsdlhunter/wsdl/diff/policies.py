@@ -23,16 +23,19 @@ def compare_policies(old: Policy, new: Policy) -> list[tuple[Severity, str]]:
         ]
     demanded: set[str] = set()
     dropped: set[str] = set()
+    withdrawn: set[str] = set()
     for lost in old - new:
-        # Where an alternative asks for less, a server may well ignore the rest.
         nearest = _nearest(lost, new)
         demanded |= nearest - lost
         dropped |= lost - nearest
+        withdrawn |= lost - nearest if nearest in old else set()
     found: list[tuple[Severity, str]] = []
     if demanded:
         instead = f" instead of {_named(dropped)}" if dropped else ""
         found.append(("breaking", f"{_noun(demanded)} now asks for {_named(demanded)}{instead}"))
-    elif dropped:
+    elif withdrawn:
+        found.append(("breaking", f"{_noun(withdrawn)} no longer allows {_named(withdrawn)}"))
+    elif dropped:  # A server that stops asking for something is likely to ignore it.
         found.append(("warning", f"{_noun(dropped)} no longer asks for {_named(dropped)}"))
     if offered := after - before - demanded:
         found.append(("compatible", f"{_noun(offered)} now also allows {_named(offered)}"))
