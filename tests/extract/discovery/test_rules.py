@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from tests.spiders.site.awkward import FAULT, links, urlset
 from wsdlhunter.errors import UserError
-from wsdlhunter.extract.discovery import listings
+from wsdlhunter.extract.directories.claims import ListingKeeper
 from wsdlhunter.extract.discovery.dynamic import DynamicReader
 from wsdlhunter.extract.discovery.explorer import Answer, Explorer
 from wsdlhunter.extract.discovery.leads import CrawlState
@@ -30,7 +30,8 @@ def explore(body, path="/", kind=PAGE, signed_in=False):
     state = CrawlState(targets, Endpoints(), Variants(50), lambda *_: False, lambda _: signed_in)
     task = Task(1, 1, SITE + path, "corp.example", kind, 0, 1, 0, "public", SITE + "/", {}, 0)
     answer = Answer(body.encode() if isinstance(body, str) else body)
-    explorer = Explorer(state, PageKeeper("word", True), listings.read, DynamicReader(state))
+    keeper = PageKeeper("word", True)
+    explorer = Explorer(state, keeper, ListingKeeper().read, DynamicReader(state))
     outputs = list(explorer.explore(task, answer))
     return [o for o in outputs if not (isinstance(o, Link) and rule_against(o, task, state))]
 
