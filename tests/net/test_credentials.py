@@ -161,3 +161,40 @@ def test_ntlm_without_its_package_names_the_extra(network, signed_in, monkeypatc
     web = network.serve(tls())
     web.fallback = Ntlm().guard("welcome")
     assert "wsdlhunter[ntlm]" in signed_in(web, WINDOWS).failure(web.url + "/").detail
+
+
+def closed_paths(web, ntlm, denial="Denied", forgets=False):
+    """Everything but /open is closed to the account."""
+
+    def deny(handler):
+        handler.signed_in = not forgets
+        return Reply(denial, 401, {"WWW-Authenticate": "NTLM"})
+
+    guarded = ntlm.guard(None)
+    web.fallback = lambda handler: guarded(handler) or deny(handler)
+    web.routes["/open"] = ntlm.guard("welcome")
+
+
+@pytest.mark.parametrize("sign", ["connection", "substatus", "root"])
+def test_paths_that_are_closed_to_the_account_do_not_end_its_sign_ins(network, signed_in, sign):
+    web, ntlm = network.serve(tls()), Ntlm()
+    denial = (
+        "<title>IIS 10.0 Detailed Error - 401.3 - Unauthorized" if sign == "substatus" else "No"
+    )
+    closed_paths(web, ntlm, denial, forgets=sign != "connection")
+    if sign == "root":
+        web.routes["/"] = web.routes["/open"]
+    user = signed_in(web, WINDOWS)
+
+    denied = user.fetch_at_once([f"{web.url}/closed{number}" for number in range(6)])
+    allowed = user.fetch_at_once([web.url + "/open"] * 4)
+
+    assert [each.status for each in denied + allowed] == [401] * 6 + [200] * 4
+
+
+def test_wrong_password_gets_three_tries_over_any_paths(network, signed_in):
+    web, ntlm = network.serve(tls()), Ntlm()
+    closed_paths(web, ntlm)
+    user = signed_in(web, WINDOWS.replace("hunter2", "wrong"))
+    user.fetch_at_once([f"{web.url}/{number}" for number in range(9)] + [web.url + "/open"])
+    assert ntlm.rejected == 3
