@@ -244,3 +244,19 @@ def test_entities_in_a_reply_are_never_expanded(tmp_path):
     prolog = f'<!DOCTYPE e [<!ENTITY a SYSTEM "{(tmp_path / "secret").as_uri()}"><!ENTITY b "B">]>'
     body = reply("<s:Fault><faultstring>&a; &b;</faultstring></s:Fault>", prolog)
     assert open_reply(FIRST, body.encode(), "text/xml").detail.endswith("&a; &b;")
+
+
+@pytest.mark.parametrize(("count", "cap"), [(250, 200), (90, 7), (21, 20), (20, 20), (5, 200)])
+def test_cap_that_the_registry_does_not_admit_loses_nothing(count, cap):
+    names = sorted(f"{'ABCDE'[n % 5]}{n:03}" for n in range(count))
+    server = Uddi(named(names), 2, cap=cap, admits_cap=False)
+    result = walk(server)
+    assert (result.providers, result.of(Doubt)) == (names, [])
+    assert count >= 2 * cap or server.asked.count("find_business") == 2
+
+
+@pytest.mark.parametrize(("count", "doubted"), [(7, False), (25, True)])
+def test_silent_cap_without_a_sort_order_is_suspected_at_a_round_number(count, doubted):
+    names = sorted(f"{'ABCDE'[n % 5]}{n:03}" for n in range(count))
+    result = walk(Uddi(named(names), 2, cap=20, admits_cap=False, sorts_descending=False))
+    assert (result.providers, bool(result.of(Doubt))) == (names, doubted)

@@ -90,6 +90,7 @@ class Uddi:
     sorts_descending: bool = True
     pages: bool = True
     counts: bool = True
+    admits_cap: bool = True
     lists_services: bool = True
     faults: dict = field(default_factory=dict)  # From an operation or a key to a code and a text.
     asked: list = field(default_factory=list)
@@ -175,7 +176,9 @@ class Uddi:
         infos = "".join(self._info(b, s) for _, b, s in shown)
         content = f"<{entity}Infos>{infos}</{entity}Infos>" if infos or self.version == 2 else ""
         if self.version == 2 or not self.counts:
-            return self._top(f"{entity}List", content, head - 1 + len(shown) < len(rows))
+            return self._top(
+                f"{entity}List", content, self.admits_cap and head - 1 + len(shown) < len(rows)
+            )
         numbers = {"includeCount": len(shown), "actualCount": len(rows), "listHead": head}
         described = "".join(_tag(name, str(number)) for name, number in numbers.items())
         return self._top(

@@ -13,6 +13,7 @@ from itertools import islice
 
 from wsdlhunter.extract.uddi.calls import WILDCARD, Call
 from wsdlhunter.extract.uddi.replies import ListedEntity
+from wsdlhunter.urls import text_key
 
 _NAMES_A_CALL = 5  # The most that v2 allows.
 _LONGEST_NAME = 255
@@ -49,7 +50,8 @@ def narrow(call: Call, entries: list[ListedEntity]) -> Iterator[Call | Doubt]:
     elif call.exact or len(prefix) >= _LONGEST_NAME - 1:
         yield Doubt(prefix)
     elif call.descending:
-        yield from _between(call, entries)
+        if not _was_whole(call, entries):
+            yield from _between(call, entries)
     elif (spelling := _spelling(prefix, entries)) is not None:
         yield replace(_ask(call, spelling), descending=True, notes=_low_end(spelling, entries))
     elif WILDCARD.search(prefix) and not call.escaped:
@@ -60,6 +62,28 @@ def narrow(call: Call, entries: list[ListedEntity]) -> Iterator[Call | Doubt]:
             yield Doubt(prefix)
     else:
         yield Doubt(prefix)
+
+
+def from_other_end(call: Call, entries: list[ListedEntity]) -> Call:
+    """Check a list that does not say that it is truncated: a registry's own cap may be silent.
+
+    If it was cut, its length is the cap. So later calls ask for that many, and a full reply counts
+    as truncated.
+    """
+    notes = _low_end("", entries) | {"unflagged": _digest(entries)}
+    return replace(_ask(call, ""), rows=len(entries), descending=True, notes=notes)
+
+
+def _was_whole(call: Call, entries: list[ListedEntity]) -> bool:
+    if "unflagged" not in call.notes or (entries and _digest(entries) != call.notes["unflagged"]):
+        return False
+    is_turned = bool(entries) and entries[0].name != call.notes["first"]
+    # Where the registry cannot sort backwards, only a round length hints at a cap.
+    return is_turned or bool(call.rows % 10 and call.rows % 25 and call.rows % 16)
+
+
+def _digest(entries: list[ListedEntity]) -> int:
+    return text_key(" ".join(sorted(entry.key for entry in entries)))
 
 
 def one_by_one(call: Call) -> Iterator[Call]:

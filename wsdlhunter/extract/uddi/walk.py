@@ -17,7 +17,13 @@ from wsdlhunter.extract.uddi.calls import (
 from wsdlhunter.extract.uddi.entities import Business, read_business, read_service
 from wsdlhunter.extract.uddi.listings import provider_of
 from wsdlhunter.extract.uddi.lookups import Lookups
-from wsdlhunter.extract.uddi.narrowing import Doubt, narrow, one_by_one, rest_of_sweep
+from wsdlhunter.extract.uddi.narrowing import (
+    Doubt,
+    from_other_end,
+    narrow,
+    one_by_one,
+    rest_of_sweep,
+)
 from wsdlhunter.extract.uddi.replies import (
     FAULT,
     Found,
@@ -80,6 +86,8 @@ class Walk:
         if call.head is None:
             if found.more or call.descending:
                 yield from self._narrowed(call, found.entries)
+            elif call.prefixes == [""] and len(found.entries) > 1:
+                yield from_other_end(call, found.entries)
         elif found.more and first in (None, call.notes.get("first")):
             # There is more, but listHead does not reach it.
             yield replace(call, head=None, notes={})
