@@ -1,15 +1,19 @@
 from datetime import UTC, datetime
 
 import pytest
+from scrapy import Request
+from scrapy.http import Response
 
 from tests.support.documents import schema, wsdl
 from tests.support.hunter import Hunter
 from tests.support.replay import pywb, warc_responses
 from tests.support.web import Reply, Web, redirect, xml
+from wsdlhunter.downloadermiddlewares.replay import ReplayMiddleware
 from wsdlhunter.errors import UserError
 from wsdlhunter.frontier.pace import Pace, Timing, archive_pace
 from wsdlhunter.items import Task
 from wsdlhunter.net.archive import archive_of
+from wsdlhunter.net.failures import FetchError
 
 LISTINGS = (
     "SELECT url, name, provider, country, description, tags, category, wsdl_url, wsdl_error,"
@@ -149,3 +153,25 @@ def test_what_the_archive_cannot_give_has_its_reason(crawl):
 
 def test_all_hosts_share_the_archives_one_queue(crawl):
     assert crawl.column("SELECT DISTINCT host FROM wh_url") == ["127.0.0.1"]
+
+
+@pytest.mark.parametrize(
+    ("base", "status", "body", "detail"),
+    [
+        ("http://127.0.0.1/web", 200, "This URL has been excluded from the archive.", "excluded"),
+        ("http://127.0.0.1/web", 403, "This URL has been excluded from the archive.", "excluded"),
+        ("http://127.0.0.1/web", 200, "<title>Wayback Machine</title>", "no capture"),
+        ("https://web.archive.org/web", 200, "<p>Anything with no date.</p>", "no capture"),
+    ],
+)
+def test_page_of_the_archives_own_is_no_capture(base, status, body, detail):
+    middleware = ReplayMiddleware(archive(as_of="2011", archive=base), uses_proxies=False)
+    request = Request("http://a.example/")
+    answer = Response(request.url, status, body=body.encode())
+
+    with pytest.raises(FetchError, match=detail) as raised:
+        middleware.process_response(request, answer)
+
+    assert raised.value.outcome.reason == "not-archived"
+    answer.headers["Memento-Datetime"] = "Fri, 04 Mar 2011 05:06:07 GMT"
+    assert middleware.process_response(request, answer).body == answer.body

@@ -13,7 +13,7 @@ from scrapy.http import Headers, Response
 
 from wsdlhunter.crawl.responses import header
 from wsdlhunter.crawl.spider import spider_of
-from wsdlhunter.net.archive import Archive
+from wsdlhunter.net.archive import Archive, is_internet_archive
 from wsdlhunter.net.failures import failure
 from wsdlhunter.net.proxies import proxy_for
 from wsdlhunter.urls import canonical, resolve
@@ -24,6 +24,7 @@ _PREFIX = b"x-archive-orig-"
 # The archive's own, or no longer true of the answer.
 _OF_THE_ARCHIVE = (b"server", b"date", b"link", b"memento-", b"content-location", b"x-archive-")
 _OF_THE_PAST = (b"retry-after", b"content-length", b"content-encoding", b"transfer-encoding")
+_TITLE = re.compile(rb"<title>\s*(?:Internet Archive )?Wayback Machine", re.I)
 _ORIGINAL = re.compile(r'<([^>]+)>\s*;\s*rel="?original\b')
 
 
@@ -33,6 +34,7 @@ class ReplayMiddleware:
     def __init__(self, archive: Archive, uses_proxies: bool) -> None:
         self._archive = archive
         self._proxy = proxy_for(archive.base) if uses_proxies else None
+        self._sends_dates = is_internet_archive(archive.host)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -57,6 +59,9 @@ class ReplayMiddleware:
                 return _nearer(request, replay.address)
             if response.status >= 400:
                 return self._trouble(response)
+            if response.status < 300 and self._is_archives_own(response):
+                raise self._missing(response)
+        self._sends_dates |= captured_at is not None
         meta["captured_at"] = captured_at or self._archive.moment
         headers, original = _original_headers(response), _original_url(response) or request.url
         if _query(original) != _query(request.url):
@@ -71,15 +76,30 @@ class ReplayMiddleware:
         return response.replace(headers=headers)
 
     def _trouble(self, response: Response) -> Response:
-        if response.status == 404:
-            raise self._missing()
+        if response.status == 404 or (response.status == 403 and _is_blocked(response)):
+            raise self._missing(response)
         if response.status == 429:
             response.headers.setdefault("Retry-After", _PAUSE_AFTER_429)
         # The page is the archive's, and so are its links.
         return response.replace(body=b"")
 
-    def _missing(self) -> Exception:
+    def _is_archives_own(self, response: Response) -> bool:
+        """A capture has a Memento-Datetime, unless its archive never sends one."""
+        if any(name.lower().startswith(_PREFIX) for name in response.headers):
+            return False
+        return self._sends_dates or _is_blocked(response) or bool(_TITLE.search(response.body))
+
+    def _missing(self, response: Response | None = None) -> Exception:
+        if response is not None and _is_blocked(response):
+            return failure(
+                "not-archived", f"{self._archive.base} has excluded it, and shows nothing"
+            )
         return failure("not-archived", f"{self._archive.base} has no capture of it")
+
+
+def _is_blocked(response: Response) -> bool:
+    error = header(response, "x-archive-wayback-runtime-error")
+    return "AccessControl" in error or b"has been excluded" in response.body
 
 
 def _nearer(request: Request, address: str) -> Request:
