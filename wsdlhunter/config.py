@@ -25,6 +25,7 @@ class Config:
     warc: str = ""
     warc_size: int = 1024 * MIB
     webhook: str = field(default="", repr=False)
+    webhook_format: str = ""
     keep_days: float = 30.0
 
     polite_delay: float = 1.0

@@ -75,4 +75,8 @@ LOG_LEVEL = "INFO"
 STATS_CLASS = "wsdlhunter.frontier.engine.PlainStats"
 LOG_FORMATTER = "wsdlhunter.extensions.logs.QuietFormatter"
 FEED_EXPORT_ENCODING = "utf-8"
-FEED_EXPORTERS = {"csv": "wsdlhunter.extensions.feeds.TextCsvExporter"}
+FEED_EXPORTERS = {
+    "csv": "wsdlhunter.extensions.feeds.TextCsvExporter",
+    "xml": "wsdlhunter.extensions.feeds.TextXmlExporter",
+}
+FEED_STORAGES = dict.fromkeys(("", "file", "stdout"), "wsdlhunter.extensions.feeds.CheckedStorage")

@@ -5,6 +5,7 @@ import pytest
 
 from tests.support.secured import CA, ca_file, stranger, tls
 from tests.support.web import Reply
+from wsdlhunter.net.proxies import proxy_for
 
 PROXY_LOGIN = "Basic bWU6cEBzcw=="
 
@@ -85,5 +86,25 @@ def test_no_proxy_is_obeyed(network, proxy, monkeypatch):
 def test_a_proxy_that_refuses_or_is_down_is_blamed(network, proxy):
     proxy.refuses, user = True, network.user(fence="")
     refused = user.failure("https://far.example/", follow=True)
-    assert (refused.reason, refused.detail) == ("proxy", "the proxy answered HTTP 407")
+    assert refused.reason == "proxy" and "HTTP 407; give its login" in refused.detail
+    proxy.fallback = Reply(status=407)
+    assert user.failure("http://far.example/", follow=True) == refused
     assert user.failure("https://far.example/", proxy="http://127.0.0.9:9").reason == "proxy"
+
+
+@pytest.mark.parametrize(
+    ("url", "direct"),
+    [
+        ("http://10.1.2.3:8080/", True),
+        ("http://11.1.2.3/", False),
+        ("http://[fd00::7]/", True),
+        ("http://[::1]/", True),
+        ("https://a.corp.example/", True),
+        ("http://erp:8080/", True),
+        ("http://erp/", False),
+        ("http://10.example/", False),
+    ],
+)
+def test_no_proxy_takes_ranges_wildcards_and_ports(proxy, monkeypatch, url, direct):
+    monkeypatch.setenv("no_proxy", "10.0.0.0/8, fd00::/8,::1,*.corp.example erp:8080")
+    assert (proxy_for(url) is None) == direct

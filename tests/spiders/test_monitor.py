@@ -10,6 +10,7 @@ from wsdlhunter.catalog.database import Catalog
 from wsdlhunter.catalog.status import trace
 from wsdlhunter.config import Config
 from wsdlhunter.scope.availability import probe_address
+from wsdlhunter.wsdl.reading.addresses import means_another_machine
 
 FAULT = '<s:Envelope xmlns:s="urn:s"><s:Body><s:Fault/></s:Body></s:Envelope>'
 ENDPOINTS = {
@@ -36,6 +37,7 @@ def monitored(tmp_path_factory, new_database):
         addresses = {name: f"{web.url}/soap/{name}" for name in ENDPOINTS}
         web.routes |= {f"/soap/{name}": answer for name, (answer, _) in ENDPOINTS.items()}
         addresses["Refused"] = f"http://127.0.0.1:{free_port()}/soap"
+        addresses["Placeholder"] = "http://hostname:8080/soap"
         addresses["Fenced"] = f"{fenced.url}/soap"
         for name, address in addresses.items():
             registry.publish(name, xml(wsdl(name, address=address)))
@@ -77,6 +79,72 @@ def test_webhook_hears_of_outages_and_of_a_changed_wsdl(monitored):
         ("Plain", "wsdl"),
     }
     assert {each["service"] for each in post["breaking_changes"]} == {"Login"}
+
+
+def test_changes_and_status_show_what_is_down_and_keep_their_json(monitored):
+    down = monitored.records("changes", "--outages", "--check", status=1)
+    assert sorted(each["service"] for each in down) == [
+        *("Crashed", "Looping", "Missing", "Plain", "Refused")
+    ]
+    for command in ("changes", "status"):
+        assert "Outages: 5 down now" in monitored.run(command).stdout
+    assert {each["service"] for each in monitored.records("changes")} == {"Login"}
+    assert monitored.column("SELECT url FROM urls WHERE url LIKE '%hostname%'") == []
+
+
+@pytest.mark.slow
+def test_outage_ends_when_a_monitor_or_a_crawl_sees_the_service_again(
+    hunter_on_each_database, registry, web
+):
+    hunter = hunter_on_each_database
+    for name in "ABC":
+        registry.publish(name, xml(wsdl(name, address=f"{web.url}/soap/{name}")))
+        web.routes[f"/soap/{name}"] = Reply(status=405)
+    healthy = dict(web.routes)
+    sql = "SELECT name, target, back_at IS NULL FROM outages JOIN services s ON s.id = service_id"
+    hunter.crawl("seekda-like", url=registry.url)
+
+    web.routes |= {"/A?wsdl": Reply(status=500), "/soap/B": Reply(status=404)}
+    hunter.crawl("seekda-like", url=registry.url)
+    hunter.crawl("monitor")
+    assert sorted(hunter.rows(sql)) == [("A", "wsdl", True), ("B", "endpoint", True)]
+
+    web.routes |= healthy
+    hunter.crawl("seekda-like", url=registry.url)
+    assert sorted(hunter.rows(sql)) == [("A", "wsdl", False), ("B", "endpoint", True)]
+    hunter.crawl("monitor")
+    assert hunter.run("changes", "--check").stdout.count("back") == 2
+
+
+@pytest.mark.slow
+def test_proxy_that_wants_a_login_marks_nothing_down_and_no_proxy_goes_round_it(hunter, web):
+    web.routes |= {"/S?wsdl": xml(wsdl(address=f"{web.url}/S")), "/S": Reply(status=405)}
+    with Web("127.0.0.2") as proxy:
+        proxy.fallback = Reply(status=407)
+        hunter.env |= {"http_proxy": proxy.url, "no_proxy": "127.0.0.0/31"}
+        hunter.crawl("site", url=f"{web.url}/S?wsdl")
+        assert proxy.seen == []
+
+        del hunter.env["no_proxy"]
+        assert "proxy" in hunter.crawl("monitor", status=2)
+
+    assert hunter.rows("SELECT * FROM probes") == hunter.rows("SELECT * FROM outages") == []
+
+
+@pytest.mark.parametrize(
+    ("address", "wsdl_url", "skipped"),
+    [
+        ("http://hostname:8080/", "http://127.0.0.1/s?wsdl", True),
+        ("http://localhost:8080/s", "http://erp.corp/s?wsdl", True),
+        ("http://127.0.0.1:8080/s", "http://10.0.0.7/s?wsdl", True),
+        ("http://localhost:8080/s", "http://127.0.0.1/s?wsdl", False),
+        ("http://server/s", "http://server/s?wsdl", False),
+        ("http://erp.corp.test/s", "http://wiki.corp.test/s.wsdl", False),
+        ("http://erp01/s", "http://wiki.corp/s.wsdl", False),
+    ],
+)
+def test_address_that_means_another_machine_is_not_checked(address, wsdl_url, skipped):
+    assert means_another_machine(address, wsdl_url) == skipped
 
 
 def test_way_to_a_wsdl_is_still_told_after_the_monitor_has_fetched_it(monitored):

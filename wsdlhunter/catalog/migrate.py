@@ -17,7 +17,7 @@ _LAST_WITH_EARLIER_READER = "0003"
 _LOCK = 0x7773646C  # Any number will do, as long as all workers use the same.
 _VIEWS = {"services", "operations", "endpoints", "listings", "providers", "documents", "runs"}
 _VIEWS |= {"seeds", "urls", "changes", "probes", "pages", "versions", "gaps"}
-_VIEWS |= {"usages", "usage_logs", "seed_facts"}
+_VIEWS |= {"usages", "usage_logs", "seed_facts", "outages"}
 
 
 @cache

@@ -13,10 +13,11 @@ from scrapy.responsetypes import responsetypes
 from twisted.python.failure import Failure
 
 from wsdlhunter.crawl.spider import spider_of
-from wsdlhunter.frontier.engine import has_receivers
+from wsdlhunter.frontier.engine import has_proxy_from_environment, has_receivers
 from wsdlhunter.frontier.pace import Timing
 from wsdlhunter.net.client import HttpRequest, HttpResponse
 from wsdlhunter.net.failures import FetchError
+from wsdlhunter.net.proxies import is_exempt
 from wsdlhunter.urls import origin_of
 
 _LONG_PAUSE = 1.0
@@ -84,6 +85,8 @@ class GuardedHandler(BaseDownloadHandler):
             zone = None  # The user chose this server, so it is its own start URL.
             if mirror.is_local:
                 headers["Host"], proxy = origin_of(request.url).partition("://")[2], None
+        if proxy and has_proxy_from_environment(request) and is_exempt(address):
+            proxy = None  # Scrapy knows only the names in no_proxy.
         proxy_authorization = headers.pop("Proxy-Authorization", None)
         return HttpRequest(
             address,

@@ -11,6 +11,7 @@ from scrapy import Request, Spider
 from scrapy.http.request import NO_CALLBACK
 
 from wsdlhunter.errors import UserError
+from wsdlhunter.frontier.engine import has_proxy_from_environment
 from wsdlhunter.items import PAGE, WSDL, WSDL_PRIORITY, Link, Task
 from wsdlhunter.scope.addresses import Role, classify
 from wsdlhunter.urls import origin_of, resolve, without_password
@@ -134,7 +135,7 @@ def _own_meta(request: Request, inherited: Mapping[str, Any]) -> dict[str, Any]:
         if name not in _NOT_HANDED_ON and name not in ("_auth_proxy", "_scheme_proxy")
         if _is_json(value) or value is not inherited.get(name)
     }
-    if request.meta.get("_scheme_proxy"):  # Scrapy took it from the environment, and will again.
+    if has_proxy_from_environment(request):  # Scrapy will choose one again.
         meta.pop("proxy", None)
     if isinstance(proxy := meta.get("proxy"), str) and without_password(proxy) != proxy:
         raise UnstorableRequest(request, "its proxy has a password. Set https_proxy instead.")

@@ -8,6 +8,7 @@ from urllib.parse import unquote, urlsplit
 
 from wsdlhunter.config import Config
 from wsdlhunter.errors import UserError
+from wsdlhunter.extensions.messages import format_for, message
 from wsdlhunter.jobs import Job, Joined
 from wsdlhunter.net.client import Client, HttpRequest
 from wsdlhunter.net.failures import FetchError
@@ -24,6 +25,7 @@ class Webhook:
         if not (url := resolve("", config.webhook)):
             raise UserError("WSDLHUNTER_WEBHOOK must be an http or https URL.")
         self._config, self._url = config, url
+        self._format = format_for(url, config.webhook_format)
         self._headers = [("Content-Type", "application/json")]
         if (parts := urlsplit(config.webhook)).username:
             login = unquote(f"{parts.username}:{parts.password or ''}").encode()
@@ -32,7 +34,11 @@ class Webhook:
     async def post(self, notice: dict[str, Any]) -> bool:
         client = Client(self._config, cookies=False, verify=True)
         http_request = HttpRequest(
-            self._url, "POST", self._headers, json.dumps(notice).encode(), timeout=_TIMEOUT
+            self._url,
+            "POST",
+            self._headers,
+            json.dumps(message(notice, self._format)).encode(),
+            timeout=_TIMEOUT,
         )
         http_request.proxy = proxy_for(self._url)
         try:
@@ -51,7 +57,7 @@ def failure_notice(job: Job, joined: Joined | None, failure: str) -> dict[str, A
     """For a run that stopped short, whose catalog may be the very thing that failed."""
     run = {"id": joined and joined.run_id, "spider": job.spider, "arguments": job.arguments}
     return {
-        "text": f"wsdlhunter ({job.spider}) failed: {failure}",
+        "text": f"wsdlhunter ({job.spider}) failed",
         "run": {**run, "outcome": "failed"},
         "failure": failure,
         "counts": {"breaking_changes": 0, "outages": 0},

@@ -59,6 +59,11 @@ def header_values(headers: Headers, name: bytes) -> list[bytes] | None:
     return dict.get(headers, name)
 
 
+def has_proxy_from_environment(request: Request) -> bool:
+    """As opposed to one that a spider or a middleware has chosen."""
+    return bool(request.meta.get("_scheme_proxy"))
+
+
 def spiders_in(path: Path) -> list[type[Spider]]:
     if not (path.is_file() and path.suffix == ".py"):
         return []

@@ -14,7 +14,7 @@ from wsdlhunter.items import Zone
 from wsdlhunter.net.credentials import Keyring, Login
 from wsdlhunter.net.credentials_file import read_logins
 from wsdlhunter.net.exchange import HttpRequest, HttpResponse, Pool
-from wsdlhunter.net.failures import FetchError, explain
+from wsdlhunter.net.failures import FetchError, explain, proxy_refusal
 from wsdlhunter.net.refusals import Refusals
 from wsdlhunter.net.resolver import Directory, GuardedResolver
 from wsdlhunter.net.sign_in import SignIn
@@ -67,7 +67,10 @@ class Client:
                 request.sent_at = time.monotonic()
                 if url.scheme == "https":
                     return await self._send_secured(request, url, login, (host, port))
-                return await self._send(request, url, login, None)
+                response = await self._send(request, url, login, None)
+                if response.status == 407:
+                    raise proxy_refusal(407)  # It says nothing of the site.
+                return response
         except (aiohttp.ClientError, OSError, ValueError) as error:
             raise explain(error, host) from None
 

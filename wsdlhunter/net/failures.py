@@ -22,6 +22,11 @@ def failure(reason: str, detail: str, transient: bool = False) -> FetchError:
     return FetchError(Outcome(reason, detail, failed=True, transient=transient))
 
 
+def proxy_refusal(status: int) -> FetchError:
+    remedy = "; give its login in http_proxy and https_proxy, as http://user:password@proxy:3128"
+    return failure("proxy", f"the proxy answered HTTP {status}" + remedy * (status == 407))
+
+
 def explain(error: Exception, host: str) -> FetchError:
     """Name the cause without quoting the library's message, which can hold request headers."""
     cause = error.os_error if isinstance(error, aiohttp.ClientConnectorError) else error
@@ -37,7 +42,7 @@ def explain(error: Exception, host: str) -> FetchError:
         case _ if isinstance(error, aiohttp.ClientProxyConnectionError):
             return failure("proxy", "the proxy could not be reached", True)
         case aiohttp.ClientHttpProxyError():
-            return failure("proxy", f"the proxy answered HTTP {cause.status}")
+            return proxy_refusal(cause.status)
         case OSError() if _CERTIFICATE_ALERT.search(str(cause)):
             return failure(
                 "login",

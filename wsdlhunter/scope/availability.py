@@ -15,6 +15,8 @@ _FAULT = re.compile(
 _ALIVE = (400, 401, 403, 405, 406, 411, 415)
 # Tools write these into WSDLs. They are real sites, and their answer says nothing of a service.
 _EXAMPLE_HOSTS = (".example.com", ".example.net", ".example.org", ".tempuri.org")
+# The address was never asked, so nothing is known of it.
+NOT_CHECKED = ("guard", "fence", "robots", "retry-after", "proxy", "dropped")
 _ON_REQUEST = ("file", "archive", "sample")
 
 

@@ -9,7 +9,7 @@ from wsdlhunter.scope.addresses import is_internal
 from wsdlhunter.scope.guard import Address, address_in, is_localhost, zone_of
 from wsdlhunter.urls import host_of
 
-LOGIN = ("http-401", "http-403", "http-407", "login")
+LOGIN = ("http-401", "http-403", "login")
 NOT_ALLOWED = ("fence", "guard")
 # Asking again may help, and nothing has been learned of what is there.
 NO_ANSWER = (

@@ -13,11 +13,13 @@ from wsdlhunter.crawl.spider import HunterSpider
 from wsdlhunter.items import ENDPOINT, MEX, Capture, Link, Outcome, Output, Probe, Task
 from wsdlhunter.jobs import Summary
 from wsdlhunter.net.mirrors import SampleMirror
-from wsdlhunter.scope.availability import endpoint_is_up, monitored_origins, probe_address
+from wsdlhunter.scope.availability import (
+    NOT_CHECKED,
+    endpoint_is_up,
+    monitored_origins,
+    probe_address,
+)
 from wsdlhunter.urls import url_key
-
-# The address was never asked, so nothing is known of it.
-_NOT_CHECKED = ("guard", "fence", "robots", "retry-after", "proxy", "dropped")
 
 
 class MonitorSpider(HunterSpider):
@@ -67,7 +69,7 @@ class MonitorSpider(HunterSpider):
         yield from ()
 
     def failed(self, task: Task, outcome: Outcome) -> Iterator[Output]:
-        unasked = outcome.reason in _NOT_CHECKED
+        unasked = outcome.reason in NOT_CHECKED
         if unasked and task.kind == ENDPOINT and "redirects" in task.context:
             # It did answer, and sent the probe somewhere closed to it, such as a sign-in page.
             yield from self._probe(task, True, outcome)
@@ -77,6 +79,8 @@ class MonitorSpider(HunterSpider):
             yield from self._probe(task, False, outcome)
 
     def judge(self, summary: Summary) -> str | None:
+        if "proxy" in summary.failures and not summary.queues["done"]:
+            return "Nothing was checked, since the proxy did not work. Check http_proxy."
         if any(summary.queues.values()):
             return None
         return (

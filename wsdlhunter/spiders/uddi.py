@@ -25,7 +25,7 @@ from wsdlhunter.urls import canonical, origin_of, site_of, start_url, text_key
 INQUIRY = "inquiry"
 
 _OWN_WSDL = re.compile(r"\?wsdl$", re.IGNORECASE)
-_LOGIN = ("http-401", "http-403", "http-407")
+_LOGIN = ("http-401", "http-403")
 _MOST_WARNINGS = 10
 _WHICH_ADDRESS = "Give the registry's inquiry address; jUDDI's ends in /services/inquiry."
 

@@ -3,14 +3,16 @@
 from collections.abc import Collection
 from typing import Any
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, delete, select
 
+from wsdlhunter.catalog import reindex
 from wsdlhunter.catalog.frontier.queue import Frontier, QueuedLink
-from wsdlhunter.catalog.schema import endpoint, service, sighting, version
+from wsdlhunter.catalog.schema import endpoint, probe, service, sighting, version
 from wsdlhunter.catalog.statements import AnyRow, batches
 from wsdlhunter.items import ENDPOINT, MEX, WSDL, Link, Zone
 from wsdlhunter.scope.availability import probe_address
 from wsdlhunter.urls import IN_ZIP, resolve, text_key, url_key
+from wsdlhunter.wsdl.reading.addresses import means_another_machine
 
 
 def plant(connection: Connection, frontier: Frontier, origins: Collection[str]) -> None:
@@ -39,10 +41,23 @@ def plant(connection: Connection, frontier: Frontier, origins: Collection[str]) 
         if row.wsdl_url and IN_ZIP not in row.wsdl_url:
             more = {"record": bool(row.root_id), **posted.get(row.id, {})}
             add(row, WSDL, row.wsdl_url, resolve("", row.wsdl_url), **more)
-    for port in connection.execute(select(endpoint.c.service_id.label("id"), endpoint.c.address)):
-        add(port, ENDPOINT, port.address, probe_address(port.address or ""))
+    ports = select(service.c.id, service.c.wsdl_url, endpoint.c.address).join(
+        endpoint, endpoint.c.service_id == service.c.id
+    )
+    for port in connection.execute(ports.where(endpoint.c.address.is_not(None))).all():
+        if means_another_machine(port.address, port.wsdl_url):
+            _forget_probes(connection, port)
+        else:
+            add(port, ENDPOINT, port.address, probe_address(port.address))
     for batch in batches(leads.values(), 2000):
         frontier.wake(connection, frontier.add(connection, batch))
+
+
+def _forget_probes(connection: Connection, port: AnyRow) -> None:
+    """Earlier releases asked such an address, and took it to be down."""
+    mine = probe.c.service_id == port.id, probe.c.target == ENDPOINT, probe.c.url == port.address
+    if connection.execute(delete(probe).where(*mine)).rowcount:
+        reindex.services(connection, [port.id])
 
 
 def _zones(connection: Connection, origins: Collection[str]) -> dict[int, Zone]:

@@ -19,6 +19,7 @@ from wsdlhunter.catalog.recording import (
     listings,
     moves,
     notices,
+    outages,
     seed_rows,
     usages,
 )
@@ -164,8 +165,9 @@ class Worker:
         if self._job.ranks_pages:
             for source in {seed.source for seed in self._job.seeds}:
                 authority.update(connection, source)
+        news = [] if self._job.origin == "archive" else outages.record(connection, run_id)
         if self._job.config.webhook:
-            notices.compose(connection, run_id)
+            notices.compose(connection, run_id, news)
 
     def _join(self, connection: Connection, worker_id: int) -> tuple[Frontier, bool]:
         job = self._job

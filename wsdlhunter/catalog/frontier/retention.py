@@ -16,6 +16,7 @@ from wsdlhunter.catalog.schema import (
     gap_note,
     hit,
     host,
+    outage,
     probe,
     run,
     seed,
@@ -38,6 +39,7 @@ def prune(connection: Connection, run_id: int, keep_days: float) -> None:
     unknown = select(probe.c.service_id).where(past).except_(current)  # No longer up or down.
     reindex.services(connection, connection.scalars(unknown))
     connection.execute(delete(probe).where(past))
+    connection.execute(delete(outage).where(outage.c.back_at < cutoff))
     usages.prune(connection, cutoff)
     blobs.drop_unused(connection, digests - {None})
 

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, insert, select, update
 from wsdlhunter.catalog.columns import now
 from wsdlhunter.catalog.frontier import gaps, leases, summaries
 from wsdlhunter.catalog.frontier.queue import REQUEUED, Frontier, QueuedLink, queue_counts
-from wsdlhunter.catalog.recording import notices
+from wsdlhunter.catalog.recording import notices, outages
 from wsdlhunter.catalog.schema import listing, run, seed, url
 from wsdlhunter.catalog.statements import AnyRow, batches, update_by_id, upsert
 from wsdlhunter.errors import UserError
@@ -29,8 +29,9 @@ def join(connection: Connection, job: Job, worker_id: int, clock: float) -> tupl
     resumed = last is not None and (job.retry or (last.finished_at is None and not job.fresh))
     if last and last.finished_at is None and job.fresh:
         _set(connection, last.id, finished_at=now(), outcome="abandoned")
+        news = outages.record(connection, last.id)
         if job.config.webhook:  # What it has recorded will be no news to the next run.
-            notices.compose(connection, last.id)
+            notices.compose(connection, last.id, news)
     run_id = last.id if last and resumed else _start(connection, job)
     frontier = Frontier(run_id, worker_id, job.queue, job.full_pace)
     _set(connection, run_id, finished_at=None, outcome="running", message=None, command=job.command)

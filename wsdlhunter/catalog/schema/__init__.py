@@ -4,7 +4,15 @@ from wsdlhunter.catalog.columns import metadata
 from wsdlhunter.catalog.schema.archives import archived, need, warc
 from wsdlhunter.catalog.schema.documents import alias, blob, document, root, sighting
 from wsdlhunter.catalog.schema.runs import capture, cut, gap, gap_note, host, run, seed, url, worker
-from wsdlhunter.catalog.schema.services import change, endpoint, operation, probe, service, version
+from wsdlhunter.catalog.schema.services import (
+    change,
+    endpoint,
+    operation,
+    outage,
+    probe,
+    service,
+    version,
+)
 from wsdlhunter.catalog.schema.sources import claim, hit, listing, page, provider
 from wsdlhunter.catalog.schema.usages import seed_row, seed_service, usage, usage_file
 
@@ -26,6 +34,7 @@ __all__ = [
     "metadata",
     "need",
     "operation",
+    "outage",
     "page",
     "probe",
     "provider",

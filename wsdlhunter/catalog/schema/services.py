@@ -116,3 +116,16 @@ probe = Table(
     Column("reason", Text),
     Index("wh_probe_service", "service_id", "checked_at"),
 )
+
+outage = Table(
+    "wh_outage",
+    metadata,
+    serial(),
+    required("service_id", BigInteger),
+    required("target", Text),
+    required("url", Text),
+    Column("reason", Text),
+    required("down_at", Moment),
+    Column("back_at", Moment),
+    Index("wh_outage_service", "service_id"),
+)

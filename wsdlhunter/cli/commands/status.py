@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from wsdlhunter.cli import output
+from wsdlhunter.cli import outages, output
 from wsdlhunter.cli.options import SINCE_HELP, Db, Json, open_catalog, parse_since
 from wsdlhunter.errors import UserError
 from wsdlhunter.urls import resolve, without_password
@@ -42,6 +42,7 @@ def status(
 
     Example: `wsdlhunter status`, or `wsdlhunter status 'https://example.org/Quotes.asmx?wsdl'`
     """
+    from wsdlhunter.catalog.recording.outages import list_outages
     from wsdlhunter.catalog.status import advice_for, recent_runs, trace, troubled_runs
 
     moment = parse_since(since)
@@ -54,12 +55,14 @@ def status(
         runs = recent_runs(connection, catalog.clock(), limit)
         runs = [run for run in runs if moment is None or run.active_at >= moment]
         advice = {run.id: advice_for(connection, run, db) for run in runs}
+        news = list_outages(connection, moment or (runs[-1].started_at if runs else None))
         troubled = troubled_runs(connection, catalog.clock(), moment) if check else []
     if as_json:
         for run in runs:
             output.json_line(asdict(run) | {"gaps": [*map(asdict, advice[run.id])]})
     else:
         _show_runs(runs, advice, moment)
+        outages.show(news)
     for run in troubled:
         why = run.message or "its workers died; the same command resumes it."
         what = "needs attention" if run.state == "finished" else f"has {run.state}"

@@ -5,6 +5,7 @@ from functools import lru_cache
 from ipaddress import IPv6Address, ip_address
 from urllib.parse import urlsplit
 
+from wsdlhunter.urls import host_of
 from wsdlhunter.wsdl.model import Flag
 
 _TEMPLATE = re.compile(
@@ -38,6 +39,17 @@ def flag_address(address: str) -> Flag | None:
         # `jms:` and its like name a queue, and `localhost:8080/a` merely lacks its scheme.
         return "localhost" if parts.scheme == "localhost" else None
     return _flag_authority(parts.netloc.lower())
+
+
+def means_another_machine(address: str, wsdl_url: str | None) -> bool:
+    """Would asking this endpoint from here reach something else than its author meant?"""
+    if not wsdl_url or (flag := flag_address(address)) not in ("localhost", "placeholder"):
+        return False
+    if flag == "localhost":
+        # A file does not say where it was made, so there the fence decides.
+        return wsdl_url.startswith("http") and flag_address(wsdl_url) != "localhost"
+    # A name that only looks made up is real where the WSDL came from its domain.
+    return host_of(address).split(".")[-2:] != host_of(wsdl_url).split(".")[-2:]
 
 
 @lru_cache(maxsize=1024)
