@@ -221,6 +221,7 @@ WSDL = "<a href='http://a.test/7?wsdl'>Download WSDL</a>"
         f"<title>Finder</title><h1><a href=/>Finder</a></h1><h2>Rates</h2>{FIELDS}{WSDL}",
         f"<title>Rates - Finder</title><h1>Finder</h1><h2>Rates</h2>{FIELDS}{WSDL}",
         f"<title>Hub: Rates</title><h1><a href=/>Hub</a></h1><h2>Service: Rates</h2>{FIELDS}{WSDL}",
+        f"<title>x</title><nav>Menu</nav><main><h1>Rates</h1>{FIELDS}{WSDL}</main>",
         f"<h1>Rates</h1><aside>{FIELDS}</aside>{WSDL}",
         f"<h1>Rates</h1><h2>Overview</h2>{FIELDS}<h2>Calling it</h2>{WSDL}",
         f"<h1>Rates</h1>{WSDL}<h2>Who runs it</h2>{FIELDS}<h2>Comments</h2>Name: <input><br>Send",
@@ -508,6 +509,7 @@ def test_rows_that_only_link_to_a_page(page):
             "<dl><dt>Provider<dd>Acme<dt>País<dd>Peru</dl>",
             ("Acme", "Peru", None),
         ),
+        ("/list?kategorie=geld", "Katalog", "", (None, None, None)),
         ("/vendors?p=2", "Vendors", "", (None, None, None)),
         ("/vendors/page/2", "All vendors, page 2", "", (None, None, None)),
     ],
@@ -524,7 +526,7 @@ def test_what_a_page_is_about_is_handed_down(path, title, facts, subject):
 @pytest.mark.parametrize(
     ("page", "field"),
     [
-        ("<h2>Categories</h2><ul><li><a href=/1>Maps</a><li><a href=/2>Mail</a></ul>", "category"),
+        ("<h2>Categories</h2><ul><li><a href=/1>Maps (4)</a><li><a href=/2>Mail</a>", "category"),
         (
             "<h1>Anbieter</h1><ul><li><a href=/1>Maps</a> (3)<li><a href=/2>Mail</a></ul>",
             "provider",

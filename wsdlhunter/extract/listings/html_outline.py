@@ -27,7 +27,8 @@ from wsdlhunter.extract.listings.outline import (
 )
 from wsdlhunter.extract.listings.tables import Cell, record_of, table_blocks
 
-_UNSEEN = frozenset({"head", "script", "style", "template", "select", "svg", "button", "iframe"})
+# Not `head`, where the parser leaves a `main` that follows the `title` if there is no `body` tag.
+_UNSEEN = frozenset({"title", "script", "style", "template", "select", "svg", "button", "iframe"})
 _BLOCKS = frozenset(
     """address article aside blockquote body caption center dd details dir div dl dt fieldset figure
     figcaption footer form h1 h2 h3 h4 h5 h6 header legend li main menu nav ol p pre section summary

@@ -17,6 +17,7 @@ from wsdlhunter.extract.listings.layout import MOST_VARIANTS, Layout
 from wsdlhunter.extract.listings.outline import PLAIN, Block, Kind
 from wsdlhunter.extract.listings.records import HANDED_DOWN, ListedService
 from wsdlhunter.extract.listings.titles import (
+    DIRECTORY,
     SUBJECT_LABELS,
     Source,
     Title,
@@ -37,8 +38,7 @@ _WEIGHTS = {
     Source.FILE: -3.0,
 }
 _SEVERAL = re.compile(
-    r"\b(?:(?:web)?services|wsdls|endpoints|apis|servi[cç]i?os|dienste)\b"
-    r"|\b(?:directory|catalog(?:ue|o)?|registry|verzeichnis|katalog|annuaire|directorio)$",
+    rf"\b(?:(?:web)?services|wsdls|endpoints|apis|servi[cç]i?os|dienste)\b|{DIRECTORY.pattern}",
     re.I,
 )
 _PATH_WORDS = frozenset({"service", "webservice", "ws", "api", "soap", "web", "wsdl", "the", "svc"})

@@ -11,7 +11,13 @@ from wsdlhunter.extract.listings.labels import Label, label_of, own_words, words
 from wsdlhunter.extract.listings.layout import Layout
 from wsdlhunter.extract.listings.outline import PERMALINK, Block, Kind
 from wsdlhunter.extract.listings.records import HANDED_DOWN, ListedService, prose_of, read_values
-from wsdlhunter.extract.listings.titles import Source, Title, block_titles, labelled_subject
+from wsdlhunter.extract.listings.titles import (
+    DIRECTORY,
+    Source,
+    Title,
+    block_titles,
+    labelled_subject,
+)
 from wsdlhunter.urls import resolve
 
 _SITE_NAME = re.compile(r" (?:[-–—|·»]|::) ")
@@ -87,7 +93,9 @@ def titled_subject(url: str, title: str | None) -> tuple[Label | None, str | Non
     is_service = any(_SERVICE_KEY.fullmatch(key) for key in keys)
     for step in (*([] if is_service else keys), *_steps(url)[-2:-1]):
         if (label := label_of(step)) in HANDED_DOWN:
-            is_list = any(label_of(word) is label for word in words_of(title)[:2])
+            is_list = DIRECTORY.search(title) or any(
+                label_of(word) is label for word in words_of(title)[:2]
+            )
             return (label if own_words(title) and not is_list else None), title
     return None, title
 

@@ -26,6 +26,11 @@ _SCHEMELESS = re.compile(r"/\S*|\S*/\S*[/?.]\S*|www\.\S+")
 _LABELLED = re.compile(r"(.{2,30}?) ?(?:[:：]| by ) ?(.+)")
 _VERSION = re.compile(r"(?:v|version ?)\d[\d.]*|\d+\.[\d.]+", re.I)
 _VARIANTS = (None, Label.ENVIRONMENT, Label.OTHER)
+DIRECTORY = re.compile(
+    r"(?:\b(?:directory|catalog(?:ue|o)?|registry|annuaire|directorio)|verzeichnis|katalog|目录)$",
+    re.I,
+)
+_COUNT = re.compile(r" \(\d{1,3}(?: servi\w+| dienste?)?\)$", re.I)
 _EDGES = " :：-–—|,([（"
 _LONGEST = 200
 # "Address" and "Country" are labels, but services are called so too.
@@ -55,10 +60,10 @@ class Title:
 
     @property
     def name(self) -> str:
-        """The title without its number, and without a label such as "WSDL" at either end."""
+        """The title without a number, a count or a label such as "WSDL" at either end."""
         if self.source is Source.LABEL:
             return self.text
-        text = _ORNAMENT.sub("", self.text).strip(_EDGES)
+        text = _COUNT.sub("", _ORNAMENT.sub("", self.text)).strip(_EDGES)
         if (match := _LABELLED.fullmatch(text)) and label_of(match[1]) in (
             Label.NAME,
             Label.SERVICE,
