@@ -30,6 +30,9 @@ def found(**files):
         f"pay.wsdl=classpath:pay.wsdl\npay.url={PAY}",
         f'<add key="LicenseTokenSoapUrl" value="{PAY}"/>',
         "importServiceUrl=http://ann:1234^x@erp.example/pay?wsdl",
+        f'<to uri="cxf://{PAY}?serviceClass=a.Pay"/>',
+        f'context.put(BindingProvider.ENDPOINT_ADDRESS_PROPERTY, "{PAY}");',
+        f'<binding.ws port="http://a.example/x#wsdl.endpoint(A/B)" location="{PAY}?WSDL"/>',
         "base=http://erp.example\npay.wsdl=${base}/pay?wsdl",
         f"pay.soap.endpoint=${{PAY_URL:{PAY}}}",
         'String BASE = "http://erp.example";\nnew URL(BASE + "/pay?WSDL");',
@@ -56,6 +59,7 @@ def test_an_address_with_evidence_is_found(text):
         "# pay.wsdl=http://erp.example/old?wsdl",
         '<add key="ShopUrl" value="http://shop.example/a"/>\n<system.serviceModel/>',
         "pay:\n  wsdl: classpath:pay.wsdl\nmetrics:\n  endpoint: http://metrics.example/push",
+        f"<wsdl:documentation>Read {PAY} first</wsdl:documentation>",
         "api.url=https://erp.example/api/v1\nhelp.url=https://erp.example/services/desk",
         'import javax.xml.ws.*; Endpoint.publish("http://localhost:9000/ws/pay", new Pay());',
         f'<con:settings id="soapui.impl.wsdl.WsdlRequest"/><con:endpoint>{PAY}</con:endpoint>',
@@ -63,6 +67,11 @@ def test_an_address_with_evidence_is_found(text):
 )
 def test_names_comments_and_rest_are_no_usages(text):
     assert found(file=text) == []
+
+
+@pytest.mark.parametrize("path", ["/services/Billing", "/ws/billing", "/app/BillingService"])
+def test_a_path_in_the_manner_of_a_soap_stack_needs_no_other_evidence(path):
+    assert found(file=f"billing.url=http://erp{path}") == [f"http://erp{path}"]
 
 
 def test_one_file_explains_another():

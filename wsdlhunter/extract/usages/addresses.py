@@ -24,13 +24,12 @@ _TOKEN = re.compile(
 )
 # As a file name, a last segment or a folder, in the words of the usual stacks.
 _SOAP_PATH = re.compile(
-    r"soap(?!ui)|/axis2?/|/cxf/|/soa-infra/|/sap/bc/srt/|/sap/xi/|/_vti_bin/|\.(?:wso|1cws)$", re.I
-)
-_SERVICE_PATH = re.compile(
-    r"/(?:services|ws|web_?services?)/[^/]+/?$|/ws/?$|\.cfc$|(?-i:WS)/?$|web_?service"
-    r"|(?-i:\w(?:Service|Port|PortType|Endpoint))(?:Impl)?(?:_?v?\d+)?/?$",
+    r"soap(?!ui)|/axis2?/|/cxf/|/soa-infra/|/sap/bc/srt/|/sap/xi/|/_vti_bin/|\.(?:wso|1cws)$"
+    r"|web_?service|/ws/[a-z][^/]*/?$"
+    r"|(?-i:/[sS]ervices/[A-Z]\w*|WS|\w(?:Service|Port|PortType|Endpoint)(?:Impl)?)(?:_?v?\d+)?/?$",
     re.I,
 )
+_SERVICE_PATH = re.compile(r"/services/[^/]+/?$|/ws(?:/|$)|\.cfc$", re.I)
 _NOT_SOAP_PATH = re.compile(
     r"/(?:rest|odata|json\w*|graphql|oauth2?|_api|xmlrpc\w*)(?:[/.]|$)|\$metadata|\.json$", re.I
 )

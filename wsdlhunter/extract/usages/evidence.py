@@ -18,7 +18,8 @@ SPEAKS_SOAP = re.compile(
     r"(?<![a-z]-)(?-i:soap|Soap|SOAP)(?!ui)|(?<!impl\.)(?<!wsdl\.)(?-i:wsdl|Wsdl|WSDL)|text/xml"
     r"|\bzeep\b|\bsuds\b|\bsavon\b|jax-?(?:ws|rpc)|xml\.(?:ws|rpc)|\bcxf|apache\.axis"
     r"|/ns/synapse|servicemodel|(?:basic|ws\w*)https?binding|nettcpbinding|springframework\.ws"
-    r"|webservice(?:template|gateway|client|proxy)|web\.services\.protocols|webreference|thttprio",
+    r"|webservice(?:template|gateway|client|proxy)|web\.services\.protocols|webreference|thttprio"
+    r"|bindingprovider|endpoint_?address",
     re.I,
 )
 _SPEAKS_REST = re.compile(
@@ -26,13 +27,25 @@ _SPEAKS_REST = re.compile(
     r"|application/json|jaxrs",
     re.I,
 )
-_SOAP_WORDS = frozenset(["soap", "wsdl", "ws", "webservice", "webservices", "cxf", "jaxws", "wcf"])
+_SOAP_WORDS = frozenset(
+    ["soap", "wsdl", "ws", "webservice", "webservices", "cxf", "jaxws", "wcf", "wsa"]
+)
 _ENDPOINT_WORDS = frozenset(["endpoint", "endpoints", "address", "addr"])
 _ADDRESS_WORDS = _ENDPOINT_WORDS | {"url", "uri", "location", "service", "client", "proxy", "post"}
-_ADDRESS_WORDS |= {"target", "server", "host", "destination", "gateway", "curl", "webservice"}
+_ADDRESS_WORDS |= {
+    "target",
+    "server",
+    "host",
+    "destination",
+    "gateway",
+    "curl",
+    "path",
+    "webservice",
+}
 _NAME_WORDS = re.compile(
     r"\b(?:xmlns|name ?spaces?|ns|tns|q ?name|actions?|schemas?|xsd|doctype|transport|dialect"
-    r"|encoding|algorithm|import|prefix|identifier|soap object|soap header|to service name)\b"
+    r"|encoding|algorithm|import|prefix|identifier|soap object|soap header|to service name"
+    r"|configure wsdl)\b"
 )
 _OTHER_WORDS = re.compile(
     r"\b(?:licen[sc]es?|homepage|repository|scm|resolved|docs?|documentation|help|href|src|see"
@@ -100,7 +113,7 @@ def judge(
             2 * says_soap,
             2 * _is_in_soap_section(before),
             says_address,
-            says_endpoint and shape > 0,
+            says_endpoint and (shape > 0 or (in_soap and named >= {"endpoint", "address"})),
             in_soap and (says_endpoint or url != origin_of(url) + "/"),
             in_soap and any(SPEAKS_SOAP.search(_without_namespaces(each)) for each in near),
         )
@@ -123,6 +136,7 @@ def _is_other(url: str, shape: int, words: list[str], path: str) -> bool:
         return True
     return shape < 3 and bool(
         shape < 0
+        or "documentation" in words[:2]
         or _MANIFEST.search(path)
         or _NO_SERVICE.search(url[len(origin_of(url)) :].partition("?")[0])
         or (_OTHER_WORDS.search(" ".join(words[-3:])) and not _SOAP_WORDS.intersection(words))
@@ -135,7 +149,7 @@ def _label(before: str) -> str:
     # A value alone on its line, or in an element that is only called `value`.
     while above and not re.sub(r"<[\w:]*value>|\bvalue\b|[\W_]", "", own, flags=re.I):
         own = above.pop() + own
-    return re.split(r"://[^\s\"'<>}]*|[;}]\s|</[\w:.-]+>|/>", own)[-1]
+    return re.split(r"(?:https?|tcp)://[^\s\"'<>}]*|[;}]\s|</[\w:.-]+>|/>", own)[-1]
 
 
 def _names_something(ahead: str, label: str, shape: int) -> bool:

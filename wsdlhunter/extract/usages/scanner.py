@@ -112,7 +112,8 @@ class Scanner:
 
     def _judge(self, path: str, line: int, found: re.Match[str], in_soap: bool) -> Mention | None:
         written = _VARIABLE.sub(r"\1", found[0]).rstrip(".,;:)]!*")
-        if not (url := clean(_UNFILLED.sub("1", written))):
+        # `namespace#wsdl.endpoint(...)` names a part of a WSDL.
+        if "#wsdl." in written or not (url := clean(_UNFILLED.sub("1", written))):
             return None
         text, (start, end) = found.string, found.span()
         around = text[max(0, start - _NEAR) : start], text[end : end + _NEAR]
