@@ -146,6 +146,13 @@ def test_each_layout_gives_the_same_listings(layout):
     assert not read(page).is_service_page
 
 
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_white_space_between_tags_changes_nothing(layout):
+    page = framed(records(layout)).replace("\n", "\r\n").replace("><", ">\r\n\t <")
+
+    assert found(page, "name", "address", "description", "provider") == SERVICES
+
+
 @pytest.mark.parametrize("layout", [name for name in LAYOUTS if name != "unclosed cards"])
 def test_a_heading_over_records_is_their_category(layout):
     first, second = records(layout, SERVICES[:2]), records(layout, SERVICES[2:])

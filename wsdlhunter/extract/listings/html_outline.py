@@ -344,7 +344,8 @@ def _heading(element: Element, blocks: list[Block]) -> Block:
     # Small headings also serve to print a label and its value in bold.
     if rank > 3 and (pair := _labelled(Block(Kind.LINE, text, links=links))).label:
         return pair
-    if len(element) and not (last := element[-1]).tail and (badge := text_of(last)[:80]) != text:
+    is_last = len(element) and not (element[-1].tail or "").strip()
+    if is_last and (badge := text_of(element[-1])[:80]) != text:
         is_badge = not (own_words(badge) or label_of(badge) or environment_in(badge))
         text = text.removesuffix(badge).rstrip() if is_badge else text  # As "[edit]" or "SOAP".
     return Block(Kind.SECTION, text, links=links, rank=rank)
