@@ -43,7 +43,7 @@ def test_waiting_for_room_does_not_count_towards_the_timeout(web):
 
     async def run():
         async def room():
-            deadlines.append(request.deadline.when())
+            deadlines.append((request.deadline, request.deadline.when()))
             await asyncio.sleep(0.05)
 
         client = Client(Config(fence="127.0.0.0/8"))
@@ -51,11 +51,11 @@ def test_waiting_for_room_does_not_count_towards_the_timeout(web):
         started = asyncio.get_running_loop().time()
         answer = await client.fetch(request)
         await client.close()
-        return answer.body, request.deadline.when() - started - request.timeout
+        return answer.body, deadlines[0][0].when() - started - request.timeout
 
     deadlines = []
     body, extension = asyncio.run(run())
-    assert (body, deadlines) == (b"body", [None])
+    assert (body, deadlines[0][1]) == (b"body", None)
     assert extension >= 0.04
 
 

@@ -73,6 +73,9 @@ class Client:
                 return response
         except (aiohttp.ClientError, OSError, ValueError) as error:
             raise explain(error, host) from None
+        finally:
+            # It leads to the task and so to the body, and idle timers keep the request alive.
+            request.deadline = None
 
     async def close(self) -> None:
         for pool in self._pools.values():
