@@ -99,7 +99,7 @@ class _PageRequests:
             if method != "GET" or url is None:
                 raise failure("method", "only GET is sent")
             async with self._turns[host_of(url)]:
-                if url not in self._replies:  # A page that polls would never come to rest.
+                if url not in self._replies:  # A page may poll.
                     self._replies[url] = None
                     self._replies[url] = await self._follow(url, headers, resource)
             return self._replies[url]

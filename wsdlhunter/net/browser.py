@@ -37,7 +37,7 @@ _MOST_VIEWS = 30
 _PATIENCE = 30.0  # Seconds that a page may take, not counting the waits for our own downloads.
 _QUIET = 0.6
 _FIRST_QUIET = 2.5  # For a page that has not changed yet: it may be waiting for a timer.
-_TICK = 0.1
+_TICK = 0.2
 # Links inside web components are no part of the markup, so they are added to it.
 _MARKUP = """() => {
   const shadows = node => [...node.querySelectorAll("*")].filter(each => each.shadowRoot)
@@ -146,6 +146,8 @@ class _Tab:
         self, context: "api.BrowserContext", fetch: Fetch, deadline: asyncio.Timeout
     ) -> None:
         self._context, self._fetch, self._deadline = context, fetch, deadline
+        self._asked: set[str] = set()
+        self._links: int | None = None
         self._waiting = 0
         self._left = _PATIENCE
         self._active_at = time.monotonic()
@@ -171,16 +173,15 @@ class _Tab:
         """Wait until the page neither asks for anything nor gains links."""
         from playwright.async_api import Error
 
-        self._active_at, first, links = time.monotonic(), len(views), None
+        self._active_at, first = time.monotonic(), len(views)
         while self._waiting or time.monotonic() - self._active_at < quiet:
             await asyncio.sleep(_TICK)
             with suppress(Error):  # A frame may be on its way to another address.
                 views[first:] = [(f.url, await f.evaluate(_MARKUP)) for f in page.frames]
             # A clock or a spinner changes the markup for ever.
-            count = sum(markup.count("href") + markup.count("://") for _, markup in views[first:])
-            if count != links:
-                quiet = quiet if links is None else _QUIET
-                links, self._active_at = count, time.monotonic()
+            count = sum(_links_in(markup) for _, markup in views[first:])
+            if count != self._links:
+                quiet, self._links, self._active_at = _QUIET, count, time.monotonic()
 
     async def _answer(self, route: "api.Route") -> None:
         from playwright.async_api import Error
@@ -191,13 +192,17 @@ class _Tab:
                 # A refused style sheet stops some applications.
                 await route.fulfill(body="", content_type="text/css")
                 return
-            self._pause(+1)
+            is_new = request.url not in self._asked  # A page that polls is at rest all the same.
+            self._asked.add(request.url)
+            self._pause(+is_new)
             try:
                 reply = await self._fetch(
                     request.method, request.url, request.headers, request.resource_type
                 )
             finally:
-                self._pause(-1)
+                self._pause(-is_new)
+            if reply and self._links is None:
+                self._links = _links_in(reply.body.decode())  # The page, before it has run.
             if reply is None:
                 await route.abort("aborted")  # With this code a page stays where it is.
             else:
@@ -205,9 +210,15 @@ class _Tab:
 
     def _pause(self, step: int) -> None:
         """The page's time stands still while it waits for us, as it does for long when polite."""
+        if not step:
+            return
         now, when = asyncio.get_running_loop().time(), self._deadline.when()
         self._left = self._left if when is None else when - now
         self._waiting += step
         self._active_at = time.monotonic()
         with suppress(RuntimeError):  # It has run out.
             self._deadline.reschedule(None if self._waiting else now + self._left)
+
+
+def _links_in(markup: str) -> int:
+    return markup.count("href") + markup.count("://")

@@ -79,7 +79,7 @@ def parse(
     size, prolog = len(body), scan(xml)
     if prolog and is_metadata(root_name(prolog)[1], xml):
         xml = section_at(url, xml, limits.nesting)
-        size, prolog = len(xml), scan(xml)
+        size, prolog, problems = len(xml), scan(xml), []
     if not prolog:
         raise Unreadable("not-wsdl", "not a WSDL: it is not XML" if body else "the file is empty")
     namespace, local = root_name(prolog)

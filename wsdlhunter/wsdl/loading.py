@@ -15,7 +15,7 @@ from wsdlhunter.urls import IN_ZIP, canonical, origin_of, resolve
 from wsdlhunter.wsdl.closure import Closure, Missing, gather, is_local
 from wsdlhunter.wsdl.document import Document, Reference, parse
 from wsdlhunter.wsdl.limits import DEFAULT_LIMITS, Limits
-from wsdlhunter.wsdl.mex import is_section
+from wsdlhunter.wsdl.mex import section_url
 
 PENDING = "pending"
 NOT_FETCHED = "not-fetched"
@@ -75,8 +75,8 @@ class ClosureBuilder:
 
         def load(reference: Reference) -> Document | Missing:
             found: Document | str
-            if is_section(reference.location, root.url):
-                found = self.parse(replace(root, url=reference.location))
+            if section := section_url(reference.location, root.url):
+                found = self.parse(replace(root, url=section))
             elif web and not is_local(reference.location):
                 found = _download(reference, root.url, fetch, notes)
             else:

@@ -17,8 +17,12 @@ from wsdlhunter.wsdl.xml.repair import Element, parse_xml
 _SECTION = "?mex-section="
 
 
-def is_section(url: str, answer_url: str) -> bool:
-    return url.startswith(answer_url.partition("?")[0] + _SECTION)
+def section_url(location: str, answer_url: str) -> str | None:
+    """The URL by which a closure knows the section at `location`. None if that is elsewhere."""
+    answer, mark, number = location.partition(_SECTION)
+    if not mark or answer != answer_url.partition("?")[0]:
+        return None
+    return answer_url if number == "0" else location
 
 
 def section_at(url: str, xml: bytes, nesting: int) -> bytes:

@@ -61,7 +61,7 @@ def _in_value(name: str, value: str) -> Iterator[Named]:
         yield value, name
     elif "href" in value:  # A feed's entry holds HTML as text.
         for link in parse_html(value).iter("a"):
-            yield link.get("href", ""), link.text or ""
+            yield link.get("href", ""), ""
     elif "://" in value:
         yield from ((url.rstrip(".,;)"), "") for url in re.findall(r"https?://[^\s<>\"']+", value))
 

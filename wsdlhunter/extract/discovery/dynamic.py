@@ -27,10 +27,12 @@ _MOST_WRITES = 500
 _SCRIPT_FILE = re.compile(r"[^?]*\.m?js(?:\?|$)", re.I)
 _MAY_REQUEST = re.compile(r"fetch|[aA]jax|axios|\.(?:get|post|put|delete|open|load)|\.json|\.xml")
 _SENDS_SOAP = re.compile(r"soapaction|soap\+xml|soap/envelope|soap-envelope")
-_ACTS = re.compile(
-    r"(?<![a-z])(?:reset|restart|reboot|run|exec(?:ute)?|start|send|submit|cancel|clear|flush"
-    r"|approve|reject|create|update|save|toggle|trigger|deploy|enable|post|put)(?:Url|(?![\w/-]))"
+_VERBS = (
+    "reset|restart|reboot|run|exec(?:ute)?|send|submit|cancel|clear|flush|approve|reject|create"
+    "|update|save|toggle|trigger|deploy|enable"
 )
+_ACTING_PATH = re.compile(rf"(?i:/(?:{_VERBS}))(?:[A-Z]\w*|\.\w+)?/?(?:\?|$)|=(?:{_VERBS})(?:&|$)")
+_ACTING_NAME = re.compile(rf"\b(?:{_VERBS})(?:_?(?:url|uri|href|link))?\b", re.I)
 
 
 @dataclass(slots=True)
@@ -182,8 +184,8 @@ def _acts(target: Target, name: str) -> bool:
     """No person chose to link it, so its name alone is reason enough to leave it."""
     if target.is_service or is_static(target.url):
         return False
-    words = f"{target.url.split('/', 3)[-1]} {name}"
-    return is_harmful(target.url, name) or bool(_ACTS.search(words))
+    acts = _ACTING_PATH.search(target.url) or _ACTING_NAME.search(name)
+    return bool(acts) or is_harmful(target.url, name)
 
 
 def _ends_as(path: str, parts: tuple[str, ...]) -> bool:
