@@ -60,7 +60,7 @@ def test_a_cidr_holds_addresses_and_the_names_that_resolve_to_them():
 def test_ten_thousand_hosts_give_a_short_list_whose_scope_covers_them():
     urls = [f"http://h{n}.acme.co.uk/" for n in range(5000)]
     urls += [f"http://10.1.{n // 250}.{n % 250}/" for n in range(5000)] + ["http://[fd00::1]/"]
-    run = Command("site", {"url": HOME, "scope": "erp", "fresh": "1"})
+    run = Command(1, "site", {"url": HOME, "scope": "erp", "fresh": "1"}, ("scope", "depth"))
     advice = advise([gap("out-of-scope", url) for url in urls], run)
     assert len("".join(advice_lines(advice))) < 600
     arguments = given(advice[0].command, "-a")
@@ -69,9 +69,10 @@ def test_ten_thousand_hosts_give_a_short_list_whose_scope_covers_them():
 
 
 def test_crawled_text_stays_one_word_of_the_command():
-    url = "http://a.example/$(reboot)';x?wsdl"
-    [advice] = advise([gap("no-metadata", url, "http-500")], Command("monitor", {}))
-    assert shlex.split(advice.command) == ["wsdlhunter", "status", url]
+    url = "http://a.example/$(reboot)';x"
+    [advice] = advise([gap("script", url)], Command(1, "mine", {"pace": "full", "size": "3"}))
+    assert shlex.split(advice.command)[:4] == ["wsdlhunter", "crawl", "--spider", "site"]
+    assert given(advice.command, "-a") == {"url": url, "pace": "full", "render": "1"}
 
 
 def test_a_command_carries_settings_but_no_secret():
@@ -93,14 +94,16 @@ def test_a_command_carries_settings_but_no_secret():
     [("", "credentials.toml"), ("/etc/mine.toml", "/etc/mine.toml"), ("a = { token = 't' }", None)],
 )
 def test_a_login_is_added_to_the_credentials_that_the_run_had(setting, named):
-    run = Command("site", {"url": HOME}, credentials=place_of_credentials(setting))
+    run = Command(
+        1, "site", {"url": HOME}, ("scope", "depth"), credentials=place_of_credentials(setting)
+    )
     [advice] = advise([gap("login", HOME)], run)
     assert given(advice.command, "-s").get("WSDLHUNTER_CREDENTIALS") == named
 
 
 def test_the_fence_is_widened_and_each_limit_is_raised():
     limits = {"depth": 10, "WSDLHUNTER_MAX_LINKS": 50}
-    run = Command("site", {"url": HOME}, limits=limits, fence="a.example")
+    run = Command(1, "site", {"url": HOME}, ("scope", "depth"), limits=limits, fence="a.example")
     gaps = [gap("unreachable", "http://b.example:81/", "fence"), gap("limit", HOME, *limits)]
     fence, limit = (each.command for each in advise(gaps, run))
     assert given(fence, "-s") == {"WSDLHUNTER_FENCE": "a.example,b.example:81"}

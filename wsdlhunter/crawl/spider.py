@@ -270,6 +270,7 @@ class HunterSpider(Spider):
         }
         length, size = map(settings.getint, ("URLLENGTH_LIMIT", "DOWNLOAD_MAXSIZE"))
         return {
+            "accepts": list(self.accepts),
             "settings": remedies.carried(given),
             "limits": remedies.limits_of(self.config, self.max_depth or 0, length, size),
             "fence": self.config.fence,

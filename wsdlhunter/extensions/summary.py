@@ -41,9 +41,8 @@ def closing_lines(summary: Summary, joined: Joined, extra: list[str]) -> list[st
 
 
 def gap_lines(summary: Summary, job: Job) -> list[str]:
-    return advice_lines(
-        advise(summary.gaps, Command(job.spider, job.arguments, **job.command or {}))
-    )
+    command = Command(summary.run_id, job.spider, job.arguments, **job.command or {})
+    return advice_lines(advise(summary.gaps, command))
 
 
 def skipped_line(rows: Sequence[SkippedRow]) -> str:

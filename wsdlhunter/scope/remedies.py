@@ -32,13 +32,19 @@ _MOST_PATTERNS = 12
 class Command:
     """How a run was started, as far as that is no secret."""
 
+    run_id: int
     spider: str
     arguments: Mapping[str, str]
+    accepts: Sequence[str] = ()
     settings: Mapping[str, str] = field(default_factory=dict)  # From the command line.
     limits: Mapping[str, int] = field(default_factory=dict)  # In force, wherever they were set.
     fence: str = ""
     credentials: str = ""  # Their file, or the name of the setting if that holds them itself.
     own_project: bool = False  # Only `scrapy crawl` knows a user's spiders and settings.
+
+    def takes(self, argument: str) -> bool:
+        """A profile says itself which links to follow."""
+        return argument in self.accepts and self.arguments.get("profile", "auto") == "auto"
 
     def given(self, **arguments: str) -> "Command":
         return replace(self, arguments={**self.arguments, **arguments})
@@ -124,18 +130,21 @@ def remedy(gaps: Sequence[HostGap], run: Command) -> tuple[str, str]:
     kept = {name: value for name, value in run.arguments.items() if name not in ("fresh", "retry")}
     run = replace(run, arguments=kept)
     words, command = _REMEDIES[gaps[0].kind](gaps, run)
-    db = ["--db", run.settings[DB]] if DB in run.settings else []
-    # A link that was not followed has no trace, but the page that holds it has.
-    seen = gaps[0].via if gaps[0].kind == "limit" and gaps[0].via else gaps[0].url
-    return words, str(command or shlex.join(["wsdlhunter", "status", seen, *db]))
+    if command:
+        return words, str(command)
+    query = (
+        f"SELECT url, via, detail FROM gaps WHERE run_id = {run.run_id} AND kind = '{gaps[0].kind}'"
+    )
+    db = f" --db {shlex.quote(run.settings[DB])}" if DB in run.settings else ""
+    return words, f'wsdlhunter sql "{query}"{db}'
 
 
-# Without a command, the next step is to look at what became of the URL.
+# Without a command, no crawl can close the gaps, and the next step is to list them.
 _Remedy = tuple[str, Command | None]
 
 
 def _out_of_scope(gaps: Sequence[HostGap], run: Command) -> _Remedy:
-    if run.spider != "site":
+    if not run.takes("scope"):
         return "Linked, and probably the same owner's. To look there:", run.at(gaps[0].url)
     patterns, which = _patterns(gaps)
     scope = ",".join(filter(None, (run.arguments.get("scope"), *patterns)))
@@ -155,15 +164,18 @@ def _login(gaps: Sequence[HostGap], run: Command) -> _Remedy:
 
 
 def _script(gaps: Sequence[HostGap], run: Command) -> _Remedy:
-    if run.spider != "site" or _is_on(run, "render"):
-        return "Only scripts fill it. Open it in a browser, and see how it was reached:", None
+    if _is_on(run, "render"):
+        return "Its scripts gave nothing. Look at it in a browser. To list all such places:", None
+    run = run if run.takes("render") else run.at(gaps[0].url)
     return "Only scripts fill it. To run them in Chromium:", run.given(render="1")
 
 
 def _no_metadata(gaps: Sequence[HostGap], run: Command) -> _Remedy:
-    if run.spider == "site" and not _is_on(run, "mex") and _reasons(gaps) & {"endpoint", "no-wsdl"}:
-        return "No WSDL was had. To ask for WS-MetadataExchange:", run.given(mex="1")
-    return "Ask its owner for the WSDL, and `wsdlhunter import` it. To see what it answered:", None
+    live = [gap for gap in gaps if {"endpoint", "no-wsdl"} & set(gap.reasons)]
+    if not live or _is_on(run, "mex") or "as_of" in run.arguments:
+        return "Ask its owner for the WSDL, and `wsdlhunter import` it. To list all such:", None
+    run = run if run.takes("mex") else run.at(live[0].url)
+    return "No WSDL was had. To ask for WS-MetadataExchange:", run.given(mex="1")
 
 
 def _unreachable(gaps: Sequence[HostGap], run: Command) -> _Remedy:
@@ -194,9 +206,9 @@ def _limit(gaps: Sequence[HostGap], run: Command) -> _Remedy:
         return "The run has not ended. To resume it:", run
     raised = {name: str(2 * run.limits[name] or 1) for name in sorted(names & run.limits.keys())}
     if not (raised or "repeat" in names):
-        return "Only you can tell whether it hides anything. To see how it was reached:", None
+        return "Look at it in a browser. To list all such places:", None
     if depth := raised.pop("depth", None):
-        run = run.given(depth=depth) if run.spider == "site" else run.under(DEPTH_LIMIT=depth)
+        run = run.given(depth=depth) if run.takes("depth") else run.under(DEPTH_LIMIT=depth)
     if "repeat" in names:
         words = "Links like ones that showed nothing new were left out. To fetch them too:"
         return words, run.given(every_page="1").under(**raised)

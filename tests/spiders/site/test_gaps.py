@@ -137,6 +137,9 @@ def test_each_command_reads_what_it_promises(hunter, intranet):
         assert name not in hunter.column("SELECT name FROM services")
         hunter.spawn("sh", "-c", f"{shlex.quote(str(BIN))}/{offered[kind]}").finish()
         assert name in hunter.column("SELECT name FROM services")
+    hunter.spawn("sh", "-c", f"{shlex.quote(str(BIN))}/{offered['no-metadata']}").finish()
+    listing = commands(hunter.run("status", "--limit=1").stdout)["no-metadata"]
+    assert "/orders" in hunter.spawn("sh", "-c", f"{shlex.quote(str(BIN))}/{listing}").finish()
     busy = intranet.webs["busy"].server_address[0]
     assert not hunter.rows("SELECT url FROM gaps WHERE host = :busy", busy=busy)
 

@@ -157,9 +157,13 @@ def drop_notes(connection: Connection, sources: set[str], host: str | None) -> s
 def command_of(connection: Connection, run_id: int, db: str | None = None) -> Command:
     """`db` is how the user has just named the catalog, which may have moved since the run."""
     row = connection.execute(select(run).where(run.c.id == run_id)).one()
-    # An older release kept nothing of a run's settings.
-    defaults = {"limits": remedies.limits_of(Config(), int(row.arguments.get("depth", 10)))}
-    command = Command(row.spider, row.arguments, **row.command or defaults)
+    # An older release kept only a run's arguments.
+    depth = int(row.arguments.get("depth", 10))
+    defaults = {
+        "accepts": ("scope", "depth", "render", "mex") if row.spider == "site" else (),
+        "limits": remedies.limits_of(Config(), depth),
+    }
+    command = Command(run_id, row.spider, row.arguments, **row.command or defaults)
     settings = {name: value for name, value in command.settings.items() if name != remedies.DB}
     command = replace(command, settings=settings)
     return command.under(**remedies.carried({remedies.DB: db}))
