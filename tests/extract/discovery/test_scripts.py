@@ -27,6 +27,7 @@ from wsdlhunter.extract.discovery.page import Page
         ('fetch("/api/a", {...defaults})', []),
         ('const PATH = "/api/a"; call(PATH)', []),
         ('cache.get("key")', []),
+        ('fetch("/api/a", {body: f((((((((((1)))))))))), method: "POST"})', []),
     ],
 )
 def test_an_address_is_read_only_on_evidence_of_a_get(script, read):

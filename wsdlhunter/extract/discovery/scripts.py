@@ -4,9 +4,11 @@ Nothing is run. An address counts as read only on evidence, since a GET of any o
 """
 
 import re
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 
 UNKNOWN = "\0"  # Stands for a part of an address that only running the script would give.
 
@@ -26,6 +28,7 @@ _URL = re.compile(r"""\burl["']?\s*:""")
 _VERB = re.compile(r"""["'`](?:post|put|patch|delete)["'`]""", re.I)
 _REACH = 1000
 _NEAR = 100
+_DEEPEST = 8  # Else each call in a nest of them would read all the others.
 
 
 @dataclass(slots=True)
@@ -38,9 +41,11 @@ def addresses_in(script: str) -> Addresses:
     script = script.replace("\\/", "/")
     found, constants = Addresses(), _Constants(script)
     for call in _CALL.finditer(script):
-        arguments = list(_split(script[call.end() : call.end() + _REACH], ","))
+        arguments = list(islice(_split(script[call.end() : call.end() + _REACH], ","), 2))
         expression, is_get = _request(call[1], arguments)
         address = constants.value(expression, call.start())
+        if call[1] == "delete" and not re.search("[/.]", address):
+            continue  # A key of a Map or Set.
         if is_get is False:
             found.written.append(address)
         elif is_get and (whole := _whole(address)):
@@ -86,7 +91,9 @@ def _split(code: str, separator: str) -> Iterator[str]:
         if depth < 0 or (depth == 0 and piece[0] == separator):
             yield code[start : piece.start()].strip()
             start = piece.end()
-        if depth < 0:
+        if depth > _DEEPEST:
+            yield UNKNOWN
+        if not 0 <= depth <= _DEEPEST:
             return
     yield code[start:].strip()
 
@@ -98,7 +105,7 @@ def _whole(address: str) -> str | None:
     if UNKNOWN in address:
         address = address.partition("?")[0]
     is_path = "/" in address or _FILE.fullmatch(address) or re.search(r"\.\w{2,4}(\?|$)", address)
-    return address if is_path and not re.search(r"[\0\s<>]", address) else None
+    return address if is_path and not re.search(r"\$\{|[\0\s<>]", address) else None
 
 
 class _Constants:
@@ -111,6 +118,9 @@ class _Constants:
                 is_whole = not script[match.end() : match.end() + 9].lstrip().startswith("+")
                 value = re.sub(r"\$\{.*?}", UNKNOWN, match["path"]) + ("" if is_whole else UNKNOWN)
                 self._values[match[1]].append((match.start(), value))
+        self._reused = {
+            name for name, each in self._values.items() if len({v for _, v in each}) > 1
+        }
         named = self._values["baseURL"][:3]
         self.bases = [value.rstrip("/") for _, value in named if UNKNOWN not in value]
 
@@ -122,10 +132,13 @@ class _Constants:
 
     def _term(self, term: str, at: int) -> str:
         if re.fullmatch(_STRING, term):
-            return re.sub(r"\$\{(.*?)}", lambda part: self._term(part[1].strip(), at), term[1:-1])
+            return re.sub(
+                r"\$\{([^${}]*)}", lambda part: self._term(part[1].strip(), at), term[1:-1]
+            )
         name = term.rpartition(".")[2]
         values = self._values.get(name, [])
-        if len(name) <= 2 or len({value for _, value in values}) > 1:
-            # Minifiers use each short name again and again.
-            values = [each for each in values if 0 < at - each[0] < _REACH]
+        if len(name) <= 2 or name in self._reused:
+            # Minifiers use each short name again and again, so only the last value counts.
+            before = bisect(values, (at, ""))
+            values = [each for each in values[before - 1 : before] if at - each[0] < _REACH]
         return values[-1][1] if values else UNKNOWN
