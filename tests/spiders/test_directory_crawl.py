@@ -171,6 +171,17 @@ def test_seekdas_paths_in_other_markup_are_read_once(hunter, web):
 
 
 @pytest.mark.slow
+def test_anothers_dead_wsdl_is_not_looked_for_on_the_directorys_host(hunter, web):
+    with Web("127.0.0.2") as other:
+        web.routes["/"] = table([("Quotes", "Acme", link(f"{other.url}/ws/q?wsdl", "WSDL"))])
+        log = hunter.crawl("seekda-like", url=web.url)
+
+    assert hunter.column("SELECT wsdl_error FROM listings") == ["http-404"]
+    assert "Failures: http-404 1" in log
+    assert [each for each in web.targets if "wsdl" in each] == []
+
+
+@pytest.mark.slow
 def test_no_listing_is_a_failure_that_says_what_was_read(hunter, web):
     web.routes |= {"/": link("/about", "About"), "/about": "<p>We sell shoes.</p>"}
 

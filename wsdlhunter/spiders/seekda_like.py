@@ -26,10 +26,11 @@ from wsdlhunter.extract.profiles.loading import (
 from wsdlhunter.items import IMPORT, PAGE, WSDL, Claim, Cut, Link, Outcome, Output, Seed, Task
 from wsdlhunter.jobs import Summary
 from wsdlhunter.net.mirrors import SAMPLE_ORIGIN, SampleMirror
+from wsdlhunter.scope.guard import is_localhost
 from wsdlhunter.scope.safety import is_below
 from wsdlhunter.spiders import site
 from wsdlhunter.text import counted
-from wsdlhunter.urls import site_of, start_url
+from wsdlhunter.urls import host_of, site_of, start_url
 
 _SEEKDA = "seekda"
 _GENERAL_ONLY = ("scope", "exclude", "depth", "every_page")
@@ -182,6 +183,8 @@ class SeekdaLikeSpider(site.SiteSpider):
     def _as_general(self, outputs: Iterable[Output], task: Task) -> Iterator[Output]:
         for output in outputs:
             if isinstance(output, Link):
+                if not _keeps_to_host(output, task):
+                    continue
                 _for_reader(output)
                 # A page that is gone may redirect to one above it, which does not stand for it.
                 is_gone = path_of(task.url).startswith(path_of(output.url) + "/")
@@ -205,6 +208,21 @@ class SeekdaLikeSpider(site.SiteSpider):
             Seed(1, Link(SAMPLE_ORIGIN + "/providers"), "sample"),
             Seed(2, _for_reader(Link(SAMPLE_ORIGIN + "/interfaces/")), "sample"),
         ]
+
+
+def _keeps_to_host(link: Link, task: Task) -> bool:
+    """A directory lists others' services, so a dead one is not looked for on its own host.
+
+    That is still done for a server's list of its own services, and for `localhost`.
+    """
+    context = link.context or {}
+    is_second_try = task.kind in (WSDL, kinds.GUESS) and link.kind == kinds.GUESS and not link.hops
+    host = host_of(task.url if is_second_try and not link.redirect else link.url)
+    if link.kind == PAGE or kinds.LISTED in context | task.context or is_localhost(host):
+        return True
+    if kinds.ELSE in context:
+        context[kinds.ELSE] = [url for url in context[kinds.ELSE] if host_of(url) == host]
+    return host_of(link.url) == host or link.url in task.context.get(kinds.ELSE, ())
 
 
 def _for_reader(link: Link) -> Link:

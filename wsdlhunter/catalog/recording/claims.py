@@ -123,6 +123,7 @@ class _Writer:
         self._added: dict[int, Values] = {}
         self._changed: dict[int, Values] = {}
         self._kept: set[int] = set()
+        self._new_keys: set[int] = set()
         self._spare: list[AnyRow] = []
         self._providers: list[Provider] = []
 
@@ -209,6 +210,7 @@ class _Writer:
         if old and (not merged.own_pages or old.key in map(url_key, merged.own_pages)):
             return str(old.url)
         for url in merged.urls:
-            if (key := url_key(url)) not in self._by_key and key not in self._added:
+            if (key := url_key(url)) not in self._by_key and key not in self._new_keys:
+                self._new_keys.add(key)
                 return url
         return str(old.url) if old else merged.urls[-1]

@@ -182,9 +182,10 @@ class DirectoryReader(ListingKeeper):
             shows_nothing = not (found.services or listed.rows)
             if kind == repeats.SECTION and not filters:
                 is_new = bool(addresses) or not all(url.startswith(place) for url in rows)
+                is_new |= bool(rows) and scores.score(found.title or "") > 0  # As in /register/.
             elif kind == repeats.TRANSLATED:
                 is_new, shows_nothing = bool(addresses), not found.services
-            elif kind == repeats.FILTERED:  # A whole site can be one path, and `?id=`.
+            elif kind != repeats.TAB:  # A whole site can be one path, with `?id=` or `?view=`.
                 is_new |= words > _FEW_WORDS
             if is_new or not shows_nothing or kind in (repeats.TAB, repeats.SECTION):
                 self._families.note(family, is_new)
