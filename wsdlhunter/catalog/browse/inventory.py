@@ -1,0 +1,154 @@
+"""The inventory: a page of it or all of it, narrowed by filters, and its counts."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, fields
+from datetime import datetime
+from typing import Any, Literal
+
+from sqlalchemy import ColumnElement, Connection, Select, func, select
+
+from wsdlhunter.catalog.browse.paging import Paged
+from wsdlhunter.catalog.browse.service_rows import STATE_NAMES as WSDL_STATE_NAMES
+from wsdlhunter.catalog.browse.service_rows import WsdlState
+from wsdlhunter.catalog.schema import inventory
+from wsdlhunter.catalog.search.tokens import fold
+from wsdlhunter.urls import ascii_host
+
+State = WsdlState | Literal["login", "unreachable", "not-http"]
+Counts = list[tuple[str | None, int]]
+
+STATE_NAMES = WSDL_STATE_NAMES | {
+    "login": "Needs a login",
+    "unreachable": "No answer",
+    "not-http": "Not on HTTP",
+}
+NOT_KNOWN = "-"  # As a filter's value, it matches the rows that have none.
+COUNTED = ("state", "owner", "environment")
+
+SHOWN = inventory.c.merged_into.is_(None)
+# Without all its imports, a contract differs from any other.
+DRIFTED = (
+    select(inventory.c.family)
+    .where(SHOWN, inventory.c.state == "complete")
+    .group_by(inventory.c.family)
+    .having(func.min(inventory.c.contract) != func.max(inventory.c.contract))
+    .correlate(None)
+)
+
+
+@dataclass(frozen=True, slots=True)
+class InventoryRow:
+    """As in the view."""
+
+    service_id: int | None
+    name: str
+    address: str | None
+    host: str | None
+    owner: str | None
+    environment: str | None
+    stack: str | None
+    security: list[str] | None
+    state: State
+    up: bool | None
+    operations: int | None
+    family: str | None
+    contract: str | None
+    requests: int | None
+    last_used: datetime | None
+    reason: str | None
+
+
+COLUMNS = tuple(each.name for each in fields(InventoryRow))
+
+
+@dataclass(frozen=True)
+class InventoryFilters:
+    """A value matches whole, whatever its case and accents."""
+
+    words: str | None = None  # Each is a part of the name or the address.
+    state: str | None = None
+    owner: str | None = None
+    environment: str | None = None
+    host: str | None = None
+    stack: str | None = None
+    family: str | None = None
+    up: bool | None = None
+    drifted: bool | None = None  # Whether its family has.
+
+
+_UNFILTERED = InventoryFilters()
+
+
+def inventory_page(
+    connection: Connection, filters: InventoryFilters, limit: int, offset: int
+) -> Paged[InventoryRow]:
+    """By name, then address."""
+    where = _conditions(connection, filters)
+    total = connection.scalar(select(func.count()).select_from(inventory).where(*where)) or 0
+    rows = connection.execute(ordered(*where).limit(limit).offset(offset))
+    return Paged(total, limit, offset, [InventoryRow(*row) for row in rows])
+
+
+def inventory_rows(
+    connection: Connection, filters: InventoryFilters = _UNFILTERED
+) -> Iterator[tuple[Any, ...]]:
+    """All that match, as values for `COLUMNS`."""
+    return map(tuple, connection.execute(ordered(*_conditions(connection, filters))))
+
+
+def inventory_counts(
+    connection: Connection, filters: InventoryFilters = _UNFILTERED
+) -> dict[str, Counts]:
+    """Every value of state, owner and environment, the commonest first, and None last."""
+    columns = inventory.c[COUNTED]
+    query = select(*columns, func.count()).where(*_conditions(connection, filters))
+    rows = connection.execute(query.group_by(*columns)).all()
+    return {name: tally([(row[n], row[-1]) for row in rows]) for n, name in enumerate(COUNTED)}
+
+
+def tally(counts: Counts) -> Counts:
+    """Spellings that a filter takes for one value count as one, under the commonest of them."""
+    spellings: Counter[str | None] = Counter()
+    for value, number in counts:
+        spellings[value] += number
+    chosen: dict[str | None, str | None] = {}
+    totals: Counter[str | None] = Counter()
+    for value, number in sorted(spellings.items(), key=_commonest_first):
+        totals[chosen.setdefault(value and _plain(value), value)] += number
+    return sorted(totals.items(), key=_commonest_first)
+
+
+def ordered(*where: ColumnElement[bool]) -> Select[*tuple[Any, ...]]:
+    return select(*inventory.c[COLUMNS]).where(*where).order_by(inventory.c.label, inventory.c.id)
+
+
+def _commonest_first(count: tuple[str | None, int]) -> tuple[bool, int, str]:
+    return count[0] is None, -count[1], count[0] or ""
+
+
+def _plain(value: str) -> str:
+    return " ".join(fold(value).split())
+
+
+def _conditions(connection: Connection, filters: InventoryFilters) -> list[ColumnElement[bool]]:
+    where: list[ColumnElement[bool]] = [SHOWN]
+    for word in fold(filters.words or "").split()[:32]:
+        where.append(inventory.c.label.contains(word, autoescape=True))
+    for name in (*COUNTED, "stack"):
+        column, wanted = inventory.c[name], getattr(filters, name)
+        if wanted == NOT_KNOWN:
+            where.append(column.is_(None))
+        elif wanted:
+            # The databases fold case in different ways, and accents not at all.
+            known = connection.scalars(select(column).where(SHOWN).distinct())
+            where.append(column.in_([v for v in known if v and _plain(v) == _plain(wanted)]))
+    if filters.host:
+        where.append(inventory.c.host == ascii_host(filters.host.strip()))
+    if filters.family:
+        where.append(inventory.c.family == filters.family)
+    if filters.up is not None:
+        where.append(inventory.c.up == filters.up)
+    if filters.drifted is not None:
+        where.append(inventory.c.family.in_(DRIFTED).is_(True) == filters.drifted)
+    return where

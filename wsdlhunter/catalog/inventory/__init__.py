@@ -1,0 +1,1 @@
+"""The rows of the view `inventory`, which are derived, like the search index, at each commit."""
