@@ -6,7 +6,7 @@ import pytest
 from openpyxl import load_workbook
 from openpyxl.utils.escape import unescape
 
-from wsdlhunter.cli import formats
+from wsdlhunter import spreadsheets
 from wsdlhunter.cli.saving import Destination
 from wsdlhunter.errors import UserError
 
@@ -46,7 +46,7 @@ def test_xlsx_has_typed_cells_and_no_formulas(tmp_path):
 
 
 def test_xlsx_keeps_within_the_limits_of_excel_and_says_so(tmp_path, monkeypatch, capsys):
-    monkeypatch.setattr(formats, "MAX_ROWS", 3)
+    monkeypatch.setattr(spreadsheets, "MAX_ROWS", 3)
 
     book = load_workbook(save(tmp_path / "o.xlsx", [["😀" * 20_000], ["a_x0020_b"], [3]], ["n"]))
 

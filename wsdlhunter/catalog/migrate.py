@@ -13,11 +13,12 @@ from wsdlhunter.errors import UserError
 REVISION_TABLE = "wh_revision"
 
 _FIRST_WITH_GAPS = "0004"
-_LAST_WITH_EARLIER_READER = "0003"
+_FIRST_WITH_INVENTORY = "0009"
 _LOCK = 0x7773646C  # Any number will do, as long as all workers use the same.
 _VIEWS = {"services", "operations", "endpoints", "listings", "providers", "documents", "runs"}
 _VIEWS |= {"seeds", "urls", "changes", "probes", "pages", "versions", "gaps"}
 _VIEWS |= {"usages", "usage_logs", "seed_facts", "outages"}
+_VIEWS |= {"inventory", "fields", "service_documents"}
 
 
 @cache
@@ -70,10 +71,12 @@ def upgrade(connection: Connection, target: str = "head") -> None:
         from wsdlhunter.catalog.frontier import gaps
 
         gaps.rebuild(connection)
-    if before and before <= _LAST_WITH_EARLIER_READER and target == "head":
+    if before and before < _FIRST_WITH_INVENTORY and target == "head":
         from wsdlhunter.catalog.recording import services
+        from wsdlhunter.catalog.search import index
 
         services.read_again(connection)
+        index.rebuild(connection)
 
 
 def _scripts() -> Traversable:

@@ -13,5 +13,11 @@ def pages(connection: Connection, ids: Iterable[int]) -> None:
     connection.info.setdefault("pages", set()).update(ids)
 
 
-def take(connection: Connection) -> tuple[set[int], set[int]]:
-    return connection.info.pop("services", set()), connection.info.pop("pages", set())
+def addresses(connection: Connection) -> None:
+    """What logs, configuration or seeds files say has changed, or what came of asking them."""
+    connection.info["addresses"] = True
+
+
+def take(connection: Connection) -> tuple[set[int], set[int], bool]:
+    info = connection.info
+    return info.pop("services", set()), info.pop("pages", set()), info.pop("addresses", False)

@@ -26,7 +26,8 @@ _SEE_VIEWS = "`wsdlhunter sql` with no query lists the views and their columns."
 _READS = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_RECURSIVE}
 _DESCRIBING_PRAGMAS = {"table_info", "table_xinfo", "table_list", "index_list", "index_info"}
 _DESCRIBING_PRAGMAS |= {"data_version"}  # FTS5 asks for this itself.
-_COMPUTED_FLAGS = {"has_details"}  # SQLite knows no type for a view's computed columns.
+# SQLite knows no type for a view's computed columns. Each has a word that its query must hold.
+_COMPUTED_FLAGS = {"has_details": "", "required": "fields", "repeats": "fields"}
 
 # A read-only transaction still lets functions write files or end sessions. Those are volatile.
 _VOLATILE = """
@@ -56,7 +57,8 @@ def query(catalog: Catalog, statement: str) -> Iterator[Rows]:
         if not cursor.description:
             raise UserError(f"There is no query to run. {_ONLY_QUERIES}")
         names = [column[0] for column in cursor.description]
-        yield Rows(_unique(names), _values(cursor, names))
+        flags = {name for name, word in _COMPUTED_FLAGS.items() if word in statement.lower()}
+        yield Rows(_unique(names), _values(cursor, [name in flags for name in names]))
 
 
 def views(catalog: Catalog) -> dict[str, list[str]]:
@@ -132,8 +134,8 @@ def _failure(cause: str, refused: bool) -> UserError:
     return UserError(f"The query failed: {cause}. {_SEE_VIEWS}")
 
 
-def _values(cursor: Iterable[tuple[Any, ...]], names: list[str]) -> Iterator[list[Any]]:
-    flags = [number for number, name in enumerate(names) if name in _COMPUTED_FLAGS]
+def _values(cursor: Iterable[tuple[Any, ...]], are_flags: list[bool]) -> Iterator[list[Any]]:
+    flags = [number for number, is_flag in enumerate(are_flags) if is_flag]
     for row in cursor:
         values = [_plain(value) for value in row]
         for number in flags:

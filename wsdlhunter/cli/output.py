@@ -76,8 +76,12 @@ def table(columns: Sequence[str], rows: Iterable[Sequence[object]], title: str =
     console().print(grid)
 
 
+def as_json(record: Mapping[str, Any]) -> str:
+    return json.dumps(record, ensure_ascii=False, default=_json_value).translate(_JSON_CONTROLS)
+
+
 def json_line(record: Mapping[str, Any]) -> None:
-    print(json.dumps(record, ensure_ascii=False, default=_json_value).translate(_JSON_CONTROLS))
+    print(as_json(record))
 
 
 def progress() -> Progress:

@@ -1,4 +1,4 @@
-"""Where `export` and `sql` put their results: a file that appears whole, or standard output."""
+"""Where commands put their results: a file that appears whole, or standard output."""
 
 import os
 import shutil
@@ -11,11 +11,24 @@ from typing import IO, Self
 
 from rich.progress import Progress
 
-from wsdlhunter.cli import formats, output
+from wsdlhunter import spreadsheets
+from wsdlhunter.cli import output
 from wsdlhunter.errors import UserError
+from wsdlhunter.spreadsheets import Table, Written
 from wsdlhunter.text import counted
 
 _ALIASES = {"ndjson": "jsonl"}
+
+
+def _write_jsonl(target: IO[bytes], columns: Sequence[str], rows: Table) -> Written:
+    written = Written()
+    for row in rows:
+        target.write(f"{output.as_json(dict(zip(columns, row, strict=True)))}\n".encode())
+        written.rows += 1
+    return written
+
+
+_WRITERS = {"csv": spreadsheets.write_csv, "jsonl": _write_jsonl, "xlsx": spreadsheets.write_xlsx}
 
 
 @dataclass(frozen=True)
@@ -25,7 +38,7 @@ class Destination:
 
     @classmethod
     def choose(
-        cls, path: Path | None, wanted: str | None, known: Sequence[str] = tuple(formats.WRITERS)
+        cls, path: Path | None, wanted: str | None, known: Sequence[str] = tuple(_WRITERS)
     ) -> Self:
         """The format is the one asked for, else the file's, else the first that is known."""
         path = None if str(path) == "-" else path
@@ -66,17 +79,17 @@ class Destination:
         return bar
 
     def save(
-        self, columns: Sequence[str], rows: formats.Table, total: int | None, catalog: Path | None
+        self, columns: Sequence[str], rows: Table, total: int | None, catalog: Path | None
     ) -> None:
         with self.open(catalog) as file, self.progress() as bar:
             rows = bar.track(rows, total, description="Rows")
-            written = formats.WRITERS[self.format](file, columns, rows)
+            written = _WRITERS[self.format](file, columns, rows)
         self.report(counted(written.rows, "row"))
         if written.sheets > 1:
             output.note(f"They are on {written.sheets} sheets, as one cannot hold them all.")
         if written.cut_cells:
             output.note(
-                f"Cut {counted(written.cut_cells, 'cell')} to Excel's {formats.MAX_CELL:,} "
+                f"Cut {counted(written.cut_cells, 'cell')} to Excel's {spreadsheets.MAX_CELL:,} "
                 "characters. CSV and JSON Lines keep them whole."
             )
 

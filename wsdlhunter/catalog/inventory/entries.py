@@ -25,7 +25,8 @@ def of_service(subject: Subject) -> Entry:
     row, [facts] = subject.row, subject.facts
     # A listing that has left its page stays, and must not speak for those that are still there.
     listings = sorted(subject.listings, key=lambda each: -each.last_seen.toordinal())
-    entry = Entry(row.id, row.name, "unpublished", requests=facts.requests)
+    entry = Entry(row.id, row.name, "unpublished")
+    entry.requests = None if facts.requests is None else int(facts.requests)
     entry.last_used = _iso(facts.last_used)
     if row.kind in ("service", "interface"):
         _describe(entry, subject)
@@ -94,8 +95,9 @@ def _describe(entry: Entry, subject: Subject) -> None:
             not (port.protocol or "").startswith("soap"),
         )
     )
-    addresses = [*(each.address for each in ports), home]
-    entry.address, entry.places = addresses[0], list(dict.fromkeys(map(_place, addresses)))
+    addresses = list(filter(None, [*(each.address for each in ports), home]))
+    entry.address = next(iter(addresses), None)
+    entry.places = list(dict.fromkeys(map(_place, addresses)))
     entry.state = "gone" if row.gone_at else "complete" if facts.complete else "incomplete"
     entry.contract, entry.namespace = facts.contract, facts.target_namespace or ""
     entry.stack, entry.security = row.stack, facts.security

@@ -6,6 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection, delete, func, insert, select, update
 
+from wsdlhunter.catalog import reindex
 from wsdlhunter.catalog.columns import now
 from wsdlhunter.catalog.frontier.results import result_of
 from wsdlhunter.catalog.schema import endpoint, outage, probe, root, run, service, sighting, url
@@ -32,6 +33,7 @@ def record(connection: Connection, run_id: int) -> list[dict[str, Any]]:
     """Begin and end outages by what a run saw. Returns those that are news to its job."""
     row = connection.execute(select(run).where(run.c.id == run_id)).one()
     news = [*_probed(connection, run_id), *_crawled(connection, row)]
+    reindex.services(connection, connection.scalars(select(outage.c.service_id).where(_OPEN)))
     _end(connection, run_id)
     known = {
         _place(*each)
@@ -48,6 +50,7 @@ def record(connection: Connection, run_id: int) -> list[dict[str, Any]]:
     }
     if begun:
         connection.execute(insert(outage), list(begun.values()))
+    reindex.services(connection, (service_id for service_id, _ in begun))
     return news
 
 

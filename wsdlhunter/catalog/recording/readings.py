@@ -9,7 +9,7 @@ from typing import Any
 from sqlalchemy import Connection
 
 from wsdlhunter import __version__
-from wsdlhunter.catalog.recording import blobs
+from wsdlhunter.catalog.recording import blobs, contents
 from wsdlhunter.catalog.statements import AnyRow
 from wsdlhunter.text import charset_of
 from wsdlhunter.urls import location_key, text_key
@@ -36,6 +36,7 @@ class ParsedService:
     contract: str
     addresses: int
     fields: str
+    packed_fields: dict[str, str]
 
 
 @dataclass
@@ -137,4 +138,5 @@ def _parse_service(service: Service, url: str) -> ParsedService:
         contract_hash(service),
         text_key("\n".join(addresses)),
         " ".join(field_names(service)),
+        contents.pack_fields(service),
     )

@@ -11,7 +11,7 @@ from wsdlhunter.catalog.recording import blobs
 from wsdlhunter.catalog.statements import batches
 from wsdlhunter.urls import url_key
 
-_OF_A_SERVICE = (t.operation, t.endpoint, t.version, t.change, t.probe, t.outage)
+_OF_A_SERVICE = (t.operation, t.endpoint, t.content, t.version, t.change, t.probe, t.outage)
 
 
 def bundles_of(connection: Connection, root_ids: Iterable[int]) -> dict[str, list[str]]:

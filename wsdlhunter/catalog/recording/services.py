@@ -6,7 +6,7 @@ from contextlib import suppress
 from sqlalchemy import Connection, bindparam, delete, insert, select
 
 from wsdlhunter.catalog import reindex
-from wsdlhunter.catalog.recording import absences, changes, versions
+from wsdlhunter.catalog.recording import absences, changes, contents, versions
 from wsdlhunter.catalog.recording.readings import STORED_LIMITS, ParsedService, Reading, restore
 from wsdlhunter.catalog.schema import endpoint, operation, service, version
 from wsdlhunter.catalog.statements import AnyRow, Values, execute_many, insert_one, update_by_id
@@ -62,7 +62,7 @@ def record(
                 back = [("compatible", "", "the service is back")]
                 changes.add(connection, service_id, back, reading.captured_at, run_id)
         update_by_id(connection, service, [{**values, "row_id": service_id}])
-        _add_details(connection, service_id, parsed)
+        _add_details(connection, service_id, reading, parsed)
         ids.append(service_id)
     dropped = [r.id for r in rows if r.root_id == root_id and r.id not in ids and not r.gone_at]
     if dropped and reading.closure.complete:
@@ -87,13 +87,13 @@ def record_past(
             if values["version_id"] == version_id != old.version_id:  # It has gone since.
                 values |= {**_values(reading, parsed), "gone_at": old.gone_at}
                 clear_details(connection, service_id)
-                _add_details(connection, service_id, parsed)
+                _add_details(connection, service_id, reading, parsed)
         else:
             values = {**_values(reading, parsed), "root_id": root.id, "location": root.location}
             values |= {"first_seen": reading.captured_at, "gone_at": root.captured_at}
             service_id = insert_one(connection, service, values)
             values = {"version_id": versions.add(connection, service_id, reading, parsed)}
-            _add_details(connection, service_id, parsed)
+            _add_details(connection, service_id, reading, parsed)
         update_by_id(connection, service, [{**values, "row_id": service_id}])
         ids.append(service_id)
     reindex.services(connection, ids)
@@ -120,7 +120,7 @@ def confirm(
 
 
 def read_again(connection: Connection) -> None:
-    """Key an earlier reader's services anew, or no copy that is found from now on would match."""
+    """Give an earlier release's services their fields, and hashes that match new copies."""
     current = select(service.c.version_id).where(service.c.version_id.is_not(None))
     builder, parts = ClosureBuilder(STORED_LIMITS), None
     for version_id in connection.scalars(current.order_by(service.c.root_id)).all():
@@ -128,9 +128,10 @@ def read_again(connection: Connection) -> None:
         with suppress(Unreadable):  # It keeps its key, and must not keep the catalog shut.
             if stored.parts != parts:
                 reading, parts = restore(connection, stored, builder), stored.parts
-            values = {"copy_key": _copy_key(reading.named(stored.name))}
+            parsed = reading.named(stored.name)
+            values = {"copy_key": _copy_key(parsed), "contract": parsed.contract}
             update_by_id(connection, service, [{**values, "row_id": stored.service_id}])
-            reindex.services(connection, [stored.service_id])
+            contents.store(connection, stored.service_id, parsed.packed_fields, reading.closure)
 
 
 def clear_details(connection: Connection, service_id: int) -> None:
@@ -163,6 +164,7 @@ def _values(reading: Reading, parsed: ParsedService) -> Values:
         "problems": [*reading.notes, *description.problems],
         "fields": parsed.fields,
         "copy_key": _copy_key(parsed),
+        "contract": parsed.contract,
         "last_seen": reading.captured_at,
         "gone_at": None,
     }
@@ -172,7 +174,9 @@ def _copy_key(parsed: ParsedService) -> int:
     return text_key(f"{parsed.name} {parsed.contract} {parsed.addresses}")
 
 
-def _add_details(connection: Connection, service_id: int, parsed: ParsedService) -> None:
+def _add_details(
+    connection: Connection, service_id: int, reading: Reading, parsed: ParsedService
+) -> None:
     operations = [
         {"service_id": service_id, "position": position, "name": each.name}
         | {"documentation": each.documentation or None}
@@ -185,3 +189,4 @@ def _add_details(connection: Connection, service_id: int, parsed: ParsedService)
     ]
     execute_many(connection, _ADD_OPERATIONS, operations)
     execute_many(connection, _ADD_ENDPOINTS, endpoints)
+    contents.store(connection, service_id, parsed.packed_fields, reading.closure)

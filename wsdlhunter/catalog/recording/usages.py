@@ -7,6 +7,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, bindparam, func, select, update
 
+from wsdlhunter.catalog import reindex
 from wsdlhunter.catalog.columns import now
 from wsdlhunter.catalog.frontier.summaries import services_by_seed
 from wsdlhunter.catalog.recording import removal, roots
@@ -22,6 +23,7 @@ _OF_A_LOG = ("marks", "site", "hosts", "requests", "unreadable", "first_request"
 
 def store(connection: Connection, read: UsageFiles) -> None:
     """A file replaces what it said before. A log that has been rotated away keeps its counts."""
+    reindex.addresses(connection)
     _drop(connection, ~usage_file.c.is_log & _is_under(read.path))
     hosts = {host_of(each.address) for file in read.files for each in file.unproven}
     known = set(_services_by_place(connection, hosts))
@@ -50,6 +52,7 @@ def link(connection: Connection, run_id: int, asked: Sequence[Seed]) -> None:
 
     `asked` has the run's seeds if they are addresses from such files.
     """
+    reindex.addresses(connection)
     query = select(*usage.c["place", "address", "service_id"], usage_file.c.site).distinct()
     rows = connection.execute(query.join(usage_file, usage_file.c.id == usage.c.file_id)).all()
     # Every project has a localhost of its own. Only one that the user gave as `url` is ours.
@@ -84,7 +87,8 @@ def _is_under(path: str) -> ColumnElement[bool]:
 
 
 def remove(connection: Connection, file_ids: Iterable[int]) -> None:
-    file_ids = list(file_ids)
+    if file_ids := list(file_ids):
+        reindex.addresses(connection)
     for column in (usage.c.file_id, usage_file.c.id):
         removal.delete_among(connection, column, file_ids)
 
@@ -96,6 +100,7 @@ def on_sites(connection: Connection, is_meant: Callable[[str], bool]) -> set[int
 
 def forget(connection: Connection, places: Iterable[int], is_meant: Callable[[str], bool]) -> None:
     """Remove those usages, their sites from the logs, and the files that told of nothing else."""
+    reindex.addresses(connection)
     removal.delete_among(connection, usage.c.place, places)
     has_usages = select(usage.c.file_id).where(usage.c.file_id == usage_file.c.id).exists()
     for row in connection.execute(select(*usage_file.c["id", "hosts"], has_usages)).all():

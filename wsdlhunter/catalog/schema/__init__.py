@@ -3,9 +3,11 @@
 from wsdlhunter.catalog.columns import metadata
 from wsdlhunter.catalog.schema.archives import archived, need, warc
 from wsdlhunter.catalog.schema.documents import alias, blob, document, root, sighting
+from wsdlhunter.catalog.schema.inventory import inventory, inventory_key
 from wsdlhunter.catalog.schema.runs import capture, cut, gap, gap_note, host, run, seed, url, worker
 from wsdlhunter.catalog.schema.services import (
     change,
+    content,
     endpoint,
     operation,
     outage,
@@ -23,6 +25,7 @@ __all__ = [
     "capture",
     "change",
     "claim",
+    "content",
     "cut",
     "document",
     "endpoint",
@@ -30,6 +33,8 @@ __all__ = [
     "gap_note",
     "hit",
     "host",
+    "inventory",
+    "inventory_key",
     "listing",
     "metadata",
     "need",

@@ -10,7 +10,7 @@ from sqlalchemy import (
     Text,
 )
 
-from wsdlhunter.catalog.columns import Json, Moment, key, metadata, required, serial
+from wsdlhunter.catalog.columns import Id, Json, Moment, key, metadata, required, serial
 
 service = Table(
     "wh_service",
@@ -41,6 +41,7 @@ service = Table(
     required("first_seen", Moment),
     required("last_seen", Moment),
     Column("gone_at", Moment),
+    Column("contract", Text),  # By today's reader; a version keeps the hash that it was given.
     Index("wh_service_identity", "location", "name", unique=True),
     Index("wh_service_root", "root_id"),
     Index("wh_service_copy", "copy_key"),
@@ -67,6 +68,16 @@ endpoint = Table(
     Column("protocol", Text),
     Column("flag", Text),
     sqlite_with_rowid=False,
+)
+
+# Of the current version. The JSON is kept as text, since only the views look into it.
+content = Table(
+    "wh_content",
+    metadata,
+    key("service_id", Id),
+    required("field_names", Text),  # Folded, with a space before and after each.
+    required("documents", Text),
+    required("fields", Text),
 )
 
 version = Table(

@@ -1,8 +1,10 @@
-"""Keep the full-text index in step with each commit."""
+"""Keep the full-text index and the inventory in step with each commit."""
 
 from sqlalchemy import Connection, bindparam, select, text, update
 
 from wsdlhunter.catalog.columns import Id
+from wsdlhunter.catalog.inventory import rows as inventory
+from wsdlhunter.catalog.inventory.entries import of_service
 from wsdlhunter.catalog.schema import page, service
 from wsdlhunter.catalog.search import entries, subjects
 from wsdlhunter.catalog.search.entries import entry
@@ -17,13 +19,19 @@ _DIGESTS = select(entry.c.id, entry.c.digest).where(entry.c.id.in_(_IDS))
 _PAGES = select(*page.c["id", "title", "text"]).where(page.c.id.in_(_IDS))
 
 
-def refresh(connection: Connection, service_ids: set[int], page_ids: set[int]) -> None:
+def refresh(
+    connection: Connection, service_ids: set[int], page_ids: set[int], addresses: bool
+) -> None:
     """Index these rows as they now are, and drop those that have been deleted."""
     if connection.dialect.name == "postgresql":
         # Writers take turns from here to their commit, so that stamps appear in order.
         connection.execute(_LOCK)
-    for ids in batches(sorted(service_ids)):
-        _index_services(connection, ids)
+    if addresses:
+        service_ids = service_ids | inventory.update_addresses(connection)
+    while service_ids:
+        # A service may take its owner from another that tells of the same endpoint.
+        others = [_index_services(connection, ids) for ids in batches(sorted(service_ids))]
+        service_ids = set[int]().union(*others)
     for ids in batches(sorted(page_ids), 100):
         rows = connection.execute(_PAGES, {"ids": ids}).all()
         PAGES.remove(connection, ids)
@@ -36,17 +44,21 @@ def rebuild(connection: Connection) -> None:
     PAGES.clear(connection)
     connection.execute(update(entry).values(digest=None))
     services = connection.scalars(select(service.c.id).union(select(entry.c.id)))
-    refresh(connection, set(services), set(connection.scalars(select(page.c.id))))
+    refresh(connection, set(services), set(connection.scalars(select(page.c.id))), True)
 
 
-def _index_services(connection: Connection, ids: list[int]) -> None:
+def _index_services(connection: Connection, ids: list[int]) -> set[int]:
+    """Returns the other services whose rows in the inventory have changed."""
     found = subjects.load(connection, ids)
+    changed = {id_: of_service(found[id_]) if id_ in found else None for id_ in ids}
+    listed = inventory.update(connection, changed)
     old = dict(connection.execute(_DIGESTS, {"ids": ids}).all())
     stamp = connection.execute(entries.LAST_STAMP).scalar_one() + 1
     rows, stale, fresh = [], [], {}
     for service_id in ids:
         values = entries.DELETED
         if subject := found.get(service_id):
+            subject.inventory = listed[service_id]
             fields = subject.fields()
             values = {"digest": text_key("\n".join(fields)), **entries.describe(subject, fields)}
             if values["digest"] != old.get(service_id):
@@ -57,3 +69,4 @@ def _index_services(connection: Connection, ids: list[int]) -> None:
     SERVICES.remove(connection, stale)
     SERVICES.add(connection, fresh)
     upsert(connection, entry, rows, "id")
+    return {each for each in listed.keys() - changed if each > 0}

@@ -2,14 +2,14 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from itertools import islice
 from typing import Generic, TypeVar
 
 from sqlalchemy import Connection, func, select
 
 from wsdlhunter.catalog.schema import page, service
-from wsdlhunter.catalog.search import page_ranking, subjects
+from wsdlhunter.catalog.search import by_field, page_ranking, subjects
 from wsdlhunter.catalog.search.entries import tidy
 from wsdlhunter.catalog.search.postings import common_terms
 from wsdlhunter.catalog.search.ranking import POINTS, Matcher
@@ -33,6 +33,10 @@ class Filters:
     stack: str | None = None
     has_wsdl: bool | None = None
     up: bool | None = None  # By our latest endpoint probes. One never probed is neither.
+    state: str | None = None  # These three are as in the inventory.
+    owner: str | None = None
+    environment: str | None = None
+    field: str | None = None  # The name of a field that an operation sends or gets.
 
 
 @dataclass(frozen=True)
@@ -83,7 +87,7 @@ def search_services(
     """Best first. An empty query lists all that the filters allow, in the order found."""
     with current(connection) as snapshot:
         matcher = Matcher(connection, snapshot, parse(query))
-        ids = matcher.matches() & _allowed(snapshot, filters)
+        ids = matcher.matches() & _allowed(connection, snapshot, filters)
         total = ids.bit_count() if copies else snapshot.count(ids)
         ranked = matcher.scores().ranked(ids)
         if not copies:
@@ -100,6 +104,9 @@ def search_services(
             for each in batch
             if (subject := found.get(each))
         ]
+    if filters.field:
+        places = by_field.places(connection, list(scores), filters.field)
+        hits = [replace(hit, **places[hit.id]) if hit.id in places else hit for hit in hits]
     return Results(total, hits)
 
 
@@ -111,8 +118,8 @@ def facets(
     The values of `has_wsdl` and `up` are "true" and "false".
     """
     with current(connection) as snapshot:
-        ids = Matcher(connection, snapshot, parse(query)).matches() & _allowed(snapshot, filters)
-        found = snapshot.facets(ids)
+        matches = Matcher(connection, snapshot, parse(query)).matches()
+        found = snapshot.facets(matches & _allowed(connection, snapshot, filters))
     return {name: list(values) for name, values in found.items()}
 
 
@@ -150,9 +157,11 @@ def _span(limit: int, offset: int, total: int) -> tuple[int, int]:
     return start, min(start + max(limit, 0), total)
 
 
-def _allowed(snapshot: Snapshot, filters: Filters) -> int:
-    ids = snapshot.everything
-    for name, value in asdict(filters).items():
+def _allowed(connection: Connection, snapshot: Snapshot, filters: Filters) -> int:
+    ids, values = snapshot.everything, asdict(filters)
+    if field := values.pop("field"):
+        ids &= snapshot.remember(("field", field), lambda: by_field.holders(connection, field))
+    for name, value in values.items():
         if wanted := json.dumps(value) if isinstance(value, bool) else tidy(value or ""):
             ids &= snapshot.having(name, ascii_host(wanted) if name == "host" else wanted)
     return ids

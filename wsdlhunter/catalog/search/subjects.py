@@ -7,14 +7,36 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
-from sqlalchemy import Connection, Select, Table, bindparam, select
+from sqlalchemy import Connection, Select, Table, bindparam, func, select
 
 from wsdlhunter.catalog.columns import Id
-from wsdlhunter.catalog.schema import endpoint, listing, operation, probe, service
+from wsdlhunter.catalog.schema import (
+    endpoint,
+    listing,
+    operation,
+    outage,
+    probe,
+    seed_row,
+    seed_service,
+    service,
+    usage,
+)
 from wsdlhunter.catalog.search.tokens import listed
-from wsdlhunter.catalog.statements import AnyRow
+from wsdlhunter.catalog.statements import AnyRow, Values
+from wsdlhunter.urls import host_of
 
-FACETS = ("provider", "host", "country", "tag", "protocol", "stack", "has_wsdl", "up")
+_OF_INVENTORY = ("state", "owner", "environment")
+FACETS = (
+    "provider",
+    "host",
+    "country",
+    "tag",
+    "protocol",
+    "stack",
+    "has_wsdl",
+    "up",
+    *_OF_INVENTORY,
+)
 OUTER_FIELDS = 8  # Field names come outermost first, and the first say most about a service.
 
 _IDS = bindparam("ids", type_=Id, expanding=True)
@@ -39,6 +61,8 @@ class Subject:
     listings: list[AnyRow] = field(default_factory=list)
     endpoints: list[AnyRow] = field(default_factory=list)
     probes: list[AnyRow] = field(default_factory=list)
+    facts: list[AnyRow] = field(default_factory=list)  # One row, with what the inventory needs.
+    inventory: Values = field(default_factory=dict)  # Its row there, once that has been made.
 
     def listed_as(self, column: str) -> list[str]:
         return _distinct([getattr(each, column) for each in self.listings])
@@ -59,11 +83,17 @@ class Subject:
     def field_names(self) -> list[str]:
         return str(self.row.fields or "").split()
 
+    def hosts(self) -> list[str]:
+        """Its WSDL's, and those of its endpoints that name a real machine."""
+        real = (each for each in self.endpoints if each.flag not in ("localhost", "placeholder"))
+        ports = [host_of(each.address or "") for each in real]
+        return _distinct([self.row.host, *ports, self.inventory.get("host")])
+
     def address(self) -> list[str]:
-        """The host and the file name, which is often the best name that a service has."""
+        """The hosts and the file name, which is often the best name that a service has."""
         path = (self.row.wsdl_url or "").partition("?")[0].rstrip("/")
         name = re.sub(r"\.\w{1,5}$", "", unquote(path.rpartition("/")[2]))
-        return _distinct([self.row.host, name])
+        return _distinct([*self.hosts(), name])
 
     def fields(self) -> Fields:
         names = self.field_names()
@@ -81,13 +111,14 @@ class Subject:
         """Its values for each of `FACETS`."""
         return [
             self.listed_as("provider"),
-            _distinct([self.row.host]),
+            self.hosts(),
             self.listed_as("country"),
             self.tags(),
             _distinct([each.protocol for each in self.endpoints]),
             _distinct([self.row.stack]),
             [json.dumps(self.row.kind in ("service", "interface"))],
             [json.dumps(any(each.up for each in self.probes))] if self.probes else [],
+            *(_distinct([self.inventory[name]]) for name in _OF_INVENTORY),
         ]
 
 
@@ -115,6 +146,23 @@ def _latest_probes() -> Select[*tuple[Any, ...]]:
     )
 
 
+def _facts() -> Select[*tuple[Any, ...]]:
+    called = usage.c.service_id == service.c.id
+    down = select(func.min(outage.c.reason)).where(
+        outage.c.service_id == service.c.id, outage.c.back_at.is_(None)
+    )
+    return (
+        select(*service.c["id", "complete", "contract", "target_namespace", "security"])
+        .add_columns(seed_row.c.url.label("seed_url"), *seed_row.c["owner", "environment"])
+        .add_columns(select(func.sum(usage.c.requests)).where(called).label("requests"))
+        .add_columns(select(func.max(usage.c.last_used)).where(called).label("last_used"))
+        .add_columns(down.label("outage"))
+        .outerjoin(seed_service, seed_service.c.service_id == service.c.id)
+        .outerjoin(seed_row, seed_row.c.key == seed_service.c.key)
+        .where(service.c.id.in_(_IDS))
+    )
+
+
 _SERVICES = select(
     *service.c["id", "name", "kind", "wsdl_url", "host", "stack", "documentation", "fields"],
     *service.c["copy_key", "gone_at"],
@@ -123,9 +171,10 @@ _DETAILS = {
     "operations": _of_services(operation, "position", "name", "documentation"),
     "listings": _of_services(
         listing, "id", "name", "provider", "country", "description", "tags", "category"
-    ),
-    "endpoints": _of_services(endpoint, "position", "protocol"),
+    ).add_columns(*listing.c["environment", "wsdl_error", "unnamed", "last_seen"]),
+    "endpoints": _of_services(endpoint, "position", "protocol", "address", "flag"),
     "probes": _latest_probes(),
+    "facts": _facts(),
 }
 WORDS = ("operations", "listings")  # The details that hold text.
 

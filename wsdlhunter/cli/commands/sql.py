@@ -11,9 +11,9 @@ from typing import Annotated, Any
 import typer
 
 from wsdlhunter.cli import output
-from wsdlhunter.cli.formats import as_text
 from wsdlhunter.cli.options import Db, Json, open_catalog
 from wsdlhunter.cli.saving import Destination
+from wsdlhunter.spreadsheets import as_text
 from wsdlhunter.text import counted, decode
 
 app = typer.Typer()
