@@ -4,53 +4,27 @@ from dataclasses import replace
 
 import pytest
 
+from tests.support import visits
 from tests.support.documents import wsdl
 from wsdlhunter.catalog.columns import now
 from wsdlhunter.catalog.database import Catalog
 from wsdlhunter.catalog.frontier.queue import Frontier
 from wsdlhunter.catalog.recording import absences
-from wsdlhunter.config import Config
 from wsdlhunter.errors import UserError
-from wsdlhunter.items import WSDL, Capture, HostTurn, Link, Outcome, Seed, Visit
-from wsdlhunter.jobs import Delivery, Job
-from wsdlhunter.urls import url_key
+from wsdlhunter.items import Visit
+from wsdlhunter.jobs import Delivery
 from wsdlhunter.writer.worker import Worker
-
-HOME, QUOTES = "http://r.test/", "http://r.test/Quotes?wsdl"
 
 
 @pytest.fixture
 def job(hunter_on_each_database):
-    config = Config(db=hunter_on_each_database.db, files="", webhook="http://hook.test/")
-    seeds = [Seed(1, Link(HOME), "r.test")]
-    return Job("site", 1, {}, seeds, config, full_pace=True, conditional=False, whole_sites=True)
+    return visits.job_of(hunter_on_each_database)
 
 
-def visit(task, home, answer):
-    result = Visit(task, now())
-    status = home if task.url == HOME else answer
-    if isinstance(status, int) and status != 200:
-        result.outcome = Outcome(f"http-{status}", failed=True)
-    elif task.url == HOME:
-        result.links = [Link(QUOTES, WSDL, key=url_key(QUOTES))]
-    else:
-        result.capture = Capture("wsdl", {}, answer.encode())
-    return result
-
-
-def night(job, answer, home=200, finish=True):
+def night(job, answer, home=("Quotes?wsdl",), finish=True):
     """Run the job against a home page that links to one WSDL, and give the notices that are due."""
-    worker, visits, turns = Worker(job), [], {}
-    while not (receipt := worker.exchange(Delivery(visits, turns, {}, 10))).drained:
-        worker.resolve_imports()
-        visits = [visit(task, home, answer) for task in receipt.tasks]
-        turns = {task.host: HostTurn(0, True) for task in receipt.tasks}
-    worker.close(finish, None if home == 200 else "The start URL is down.")
-    notices = worker.undelivered()
-    for run_id in notices:
-        worker.delivered(run_id)
-    worker.disconnect()
-    return list(notices.values())
+    site = {"/": home if isinstance(home, int) else list(home), "/Quotes?wsdl": answer}
+    return visits.night(job, site, finish)
 
 
 def outages(notices):

@@ -15,6 +15,7 @@ THROTTLED = "http-429"
 OUTAGES = (
     *("timeout", "refused", "connection", "cut-off", "dns", "proxy"),
     *(THROTTLED, "http-502", "http-503", "http-504"),
+    *("http-408", "http-522", "http-524"),  # Timeouts, as a server or Cloudflare words them.
 )
 FIRST_PAUSE, LONGEST_PAUSE = 0.25, 30.0
 _FAILURES_IN_A_ROW = 3
