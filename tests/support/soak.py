@@ -27,7 +27,8 @@ class Site:
     """Sections of ten services. Each section has a page and a schema of its own."""
 
     def __init__(self, web, services, seed):
-        self.random = random.Random(seed)
+        # How many numbers the troubles draw depends on timing, so the changes have their own.
+        self.random, self._editor = random.Random(seed), random.Random(seed)
         self.tally, self.asked = Counter(), 0
         self._lock, self._size, self._names = threading.Lock(), services, iter(range(10**6))
         self._sections = {f"part{n}": {} for n in range(services // 10)}  # Operations by service.
@@ -41,12 +42,12 @@ class Site:
     def change(self):
         self._known = {name for section in self._sections.values() for name in section}
         for _ in range(max(1, self._size // 30)):
-            edited, grown, shrunk = self.random.choices(list(self._sections.values()), k=3)
-            name = self.random.choice(list(edited))
+            edited, grown, shrunk = self._editor.choices(list(self._sections.values()), k=3)
+            name = self._editor.choice(list(edited))
             edited[name] = ["Get"] if "Put" in edited[name] else ["Get", "Put"]
             grown[f"S{next(self._names)}"] = ["Get"]
-            del shrunk[self.random.choice(list(shrunk))]
-        retyped, moved = self.random.choices(list(self._sections), k=2)
+            del shrunk[self._editor.choice(list(shrunk))]
+        retyped, moved = self._editor.choices(list(self._sections), k=2)
         self._types[retyped] = "int" if self._types[retyped] == "string" else "string"
         self._moved[moved] = self._moved.get(moved, 0) + 1
 

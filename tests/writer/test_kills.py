@@ -5,6 +5,8 @@ import pytest
 from tests.support.visits import job_of, rounds
 from wsdlhunter.writer.worker import Worker
 
+pytestmark = pytest.mark.slow
+
 PAGES = [f"/{number}" for number in range(150)]
 SITE = {"/": PAGES} | {page: [] for page in PAGES}
 
@@ -39,7 +41,6 @@ def test_kills_from_outside_cost_no_url_and_no_speed(hunter):
     assert len(sizes) < 10
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("killers", [["/7"], ["/3", "/90"]])
 def test_url_that_kills_is_found_after_all_the_rest_is_done(hunter_on_each_database, killers):
     hunter, deaths = hunter_on_each_database, 0

@@ -36,6 +36,7 @@ def test_site_of_which_nothing_can_be_read_loses_no_service(hunter, home):
     assert troubles(job)
 
 
+@pytest.mark.slow
 def test_one_dark_site_of_two_loses_nothing_and_needs_attention(hunter_on_each_database):
     hunter = hunter_on_each_database
     night(job := job_of(hunter, "/", OTHER), site_of("A", "B") | site_of("C", at=OTHER))

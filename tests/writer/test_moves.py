@@ -24,6 +24,7 @@ def changes(hunter):
 
 
 @pytest.mark.parametrize(("status", "whole_site"), [(301, True), (308, False)])
+@pytest.mark.slow
 def test_permanent_redirect_moves_the_service(hunter_on_each_database, status, whole_site):
     hunter, feed = hunter_on_each_database, []
     night(job := job_of(hunter), AT_HOME)
@@ -50,6 +51,7 @@ def test_temporary_redirect_leaves_it_where_it_is(hunter, status, whole_site):
     assert changes(hunter) == [(1, 2, "breaking"), (1, 4, "compatible")]
 
 
+@pytest.mark.slow
 def test_standby_has_its_own_imports_and_its_version_can_be_read_again(hunter):
     text = wsdl(schema_at="t.xsd")
     night(job := job_of(hunter), {"/": ["a.wsdl"], "/a.wsdl": text, "/t.xsd": schema()})
@@ -60,6 +62,7 @@ def test_standby_has_its_own_imports_and_its_version_can_be_read_again(hunter):
     assert changes(hunter) == [(1, 3, "breaking")]
 
 
+@pytest.mark.slow
 def test_move_and_then_a_standby_ends_where_the_move_does(hunter):
     night(job := job_of(hunter), AT_HOME)
     night(job, redirected(301, False) | {"/b/a.wsdl": (302, "/c.wsdl"), "/c.wsdl": BEFORE})
@@ -68,6 +71,7 @@ def test_move_and_then_a_standby_ends_where_the_move_does(hunter):
 
 
 @pytest.mark.parametrize("status", [301, 302])
+@pytest.mark.slow
 def test_service_first_found_behind_a_redirect_keeps_its_id_when_that_ends(hunter, status):
     night(job := job_of(hunter), redirected(status, False))
     night(job, AT_HOME)
@@ -75,6 +79,7 @@ def test_service_first_found_behind_a_redirect_keeps_its_id_when_that_ends(hunte
     assert services(hunter) == [(1, "/a.wsdl")]
 
 
+@pytest.mark.slow
 def test_move_that_is_only_seen_a_night_later_joins_both_histories(hunter):
     night(job := job_of(hunter), AT_HOME)
     night(job, {"/": ["b/a.wsdl"], "/a.wsdl": 503, "/b/a.wsdl": AFTER})
@@ -84,6 +89,7 @@ def test_move_that_is_only_seen_a_night_later_joins_both_histories(hunter):
     assert hunter.column("SELECT service_id FROM versions") == [1, 1, 1]
 
 
+@pytest.mark.slow
 def test_copies_that_were_published_side_by_side_keep_their_ids(hunter):
     both = {"/": ["a.wsdl", "b/a.wsdl"], "/a.wsdl": AFTER, "/b/a.wsdl": AFTER}
     for site in (both, both, both | {"/a.wsdl": (302, "/b/a.wsdl")}):

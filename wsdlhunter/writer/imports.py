@@ -7,6 +7,7 @@ from functools import partial
 from itertools import chain
 
 from sqlalchemy import Connection, bindparam, or_, select, update
+from sqlalchemy.exc import SQLAlchemyError
 
 from wsdlhunter.catalog.database import Catalog
 from wsdlhunter.catalog.frontier import leases
@@ -113,6 +114,8 @@ class ImportResolver:
                     assembly.reading.prepare(self._bundles.folder is not None)
                     if stored or aliases[row.key]:  # Else no root here is known.
                         versions.prepare(connection, assembly.reading, self._restorer)
+                except SQLAlchemyError:  # No fault of the document; the catalog tries again.
+                    raise
                 except Exception as error:  # One odd document must not end a crawl.
                     logger.exception("A fault in wsdlhunter stopped it from reading %s", row.url)
                     assembly.reading = None
