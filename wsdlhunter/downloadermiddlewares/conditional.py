@@ -6,7 +6,7 @@ from typing import Self
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
-from scrapy.http import Response
+from scrapy.http import Headers, Response
 from scrapy.responsetypes import responsetypes
 
 from wsdlhunter.items import Capture
@@ -34,10 +34,9 @@ class ConditionalMiddleware:
             return response
         # A page is read again, since this run's profile or keyword may not be the last one's.
         body = zlib.decompress(known.body) if known.body else b""
-        kind = responsetypes.from_content_type(known.headers.get("content-type", ""))
-        return response.replace(
-            cls=kind, status=200, headers=known.headers, body=body, flags=[UNCHANGED]
-        )
+        headers = Headers(known.headers)
+        kind = responsetypes.from_args(headers, response.url, body=body)
+        return kind(response.url, 200, headers, body, [UNCHANGED], protocol=response.protocol)
 
 
 def can_revalidate(response: Response) -> bool:
