@@ -30,7 +30,9 @@ def postgres():
         yield server
 
 
-@pytest.fixture(scope="session", params=["sqlite", "postgresql"])
+@pytest.fixture(
+    scope="session", params=["sqlite", pytest.param("postgresql", marks=pytest.mark.slow)]
+)
 def new_database(request):
     """A function that gives Hunter its `database`: None for SQLite, else an empty PostgreSQL's."""
     if request.param == "sqlite":

@@ -73,7 +73,7 @@ def test_any_bytes_give_a_typed_error_or_a_result_that_equals_its_bundle(body):
         for operation in service.operations:
             assert signature(operation).startswith(operation.name)
             assert bool(outline(operation.input)) == bool(
-                operation.input and operation.input.fields
+                operation.input and (operation.input.fields or not operation.input.known)
             )
             if sample := sample_request(service, operation):
                 assert ElementTree.fromstring(sample.envelope).tag.endswith("Envelope")

@@ -7,6 +7,7 @@ import logging
 from scrapy.commands import crawl
 from scrapy.crawler import AsyncCrawlerProcess
 
+from wsdlhunter.commands.launch import launch, quieten, require_spider
 from wsdlhunter.errors import FAILED, UserError
 from wsdlhunter.frontier.writer_process import start_early
 
@@ -16,14 +17,10 @@ class Command(crawl.Command):
         super().process_options(args, opts)
         start_early()
         gc.disable()  # Until the crawl begins: imports make much, and little of it is garbage.
-        from wsdlhunter.commands.launch import quieten
-
         assert self.settings is not None
         quieten(self.settings)
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
-        from wsdlhunter.commands.launch import launch, require_spider
-
         process = self.crawler_process
         if len(args) != 1 or not isinstance(process, AsyncCrawlerProcess):
             gc.enable()

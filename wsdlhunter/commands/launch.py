@@ -13,7 +13,6 @@ from scrapy import signals
 from scrapy.crawler import AsyncCrawlerProcess, Crawler
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
-from wsdlhunter.crawl.spider import HunterSpider
 from wsdlhunter.errors import FAILED, UserError
 from wsdlhunter.gc_tuning import collect_rarely
 from wsdlhunter.text import printable
@@ -59,10 +58,8 @@ def launch(process: AsyncCrawlerProcess, crawler: Crawler, arguments: Mapping[st
     """Return the exit status."""
 
     def failed() -> bool:
-        spider = crawler.spider
-        return not isinstance(spider, HunterSpider) or bool(
-            spider.run.failure or not spider.run.joined
-        )
+        run = getattr(crawler.spider, "run", None)
+        return run is None or bool(run.failure or not run.joined)
 
     # One clear message, not one under a page of statistics.
     logging.getLogger("scrapy.statscollectors").addFilter(lambda record: not failed())

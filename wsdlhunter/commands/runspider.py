@@ -8,7 +8,6 @@ from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.exceptions import UsageError
 
 from wsdlhunter.commands.launch import launch, quieten
-from wsdlhunter.frontier import engine
 
 
 class Command(runspider.Command):
@@ -18,6 +17,8 @@ class Command(runspider.Command):
         quieten(self.settings)
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        from wsdlhunter.frontier import engine
+
         process = self.crawler_process
         if len(args) != 1 or not isinstance(process, AsyncCrawlerProcess):
             super().run(args, opts)

@@ -61,7 +61,9 @@ class Command:
         words = ["scrapy", "crawl"] if self.own_project else ["wsdlhunter", "crawl", "--spider"]
         words.append(self.spider)
         for flag, values in (("-a", self.arguments), ("-s", self.settings)):
-            words += [word for name, value in values.items() for word in (flag, f"{name}={value}")]
+            # Sorted, since PostgreSQL does not keep the order in which they were given.
+            pairs = sorted(values.items(), key=lambda pair: (pair[0] not in ("url", "seeds"), pair))
+            words += [word for name, value in pairs for word in (flag, f"{name}={value}")]
         return shlex.join(words)
 
 
