@@ -42,6 +42,7 @@ def catalog(tmp_path_factory, new_database):
         add("Service1", wsdl_url="http://x.example/api/Invoice%20Export.asmx?WSDL")
         for host, gone_at in (("a", now()), ("b", None), ("c", None)):
             add("Parcels", host=f"{host}.example", copy_key=-7, stack="WCF", gone_at=gone_at)
+        add("Courier", documentation="Sold on eBay, by FedEx.", fields="listOfSKUs shipToLine2Id")
         add_page(catalog, "a", "Stock quotes and 天气")
         yield catalog
 
@@ -92,6 +93,27 @@ def names(catalog, query="", **filters):
 )
 def test_a_query_finds_services_best_first(catalog, query, expected):
     assert names(catalog, query) == expected
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ("FedEx", {"Courier"}),
+        ("eBay", {"Courier"}),
+        ("SKUs", {"Courier"}),
+        ("listOfSKUs", {"Courier"}),
+        ("shipToLine2Id", {"Courier"}),
+        ('"by FedEx"', {"Courier"}),
+        ('"FedEx by"', set()),
+        ("sold -FedEx", set()),
+        ("StockQuote", {"Market"}),
+        ("FaxTicker", {"Lost", "Market"}),  # Nothing has it whole.
+    ],
+)
+def test_the_case_of_a_query_never_counts(catalog, query, expected):
+    assert set(names(catalog, query)) == expected
+    assert search(catalog, query) == search(catalog, query.lower())
+    assert search(catalog, query) == search(catalog, query.upper())
 
 
 def test_a_hyphen_inside_a_word_excludes_nothing(catalog):
@@ -152,7 +174,7 @@ def test_pages_of_results_join_up(catalog):
     parts = [search(catalog, limit=4, offset=offset) for offset in (0, 4, 8, 10**30)]
 
     assert [hit for part in parts for hit in part.hits] == search(catalog).hits
-    assert {part.total for part in parts} == {11}
+    assert {part.total for part in parts} == {12}
 
 
 @pytest.mark.parametrize(

@@ -1,14 +1,17 @@
 """Keep the full-text index and the inventory in step with each commit."""
 
+from collections.abc import Mapping, Sequence
+from itertools import chain
+
 from sqlalchemy import Connection, bindparam, select, text, update
 
 from wsdlhunter.catalog.columns import Id
 from wsdlhunter.catalog.inventory import rows as inventory
 from wsdlhunter.catalog.inventory.entries import of_service
 from wsdlhunter.catalog.schema import page, service
-from wsdlhunter.catalog.search import entries, subjects
+from wsdlhunter.catalog.search import divisions, entries, subjects
 from wsdlhunter.catalog.search.entries import entry
-from wsdlhunter.catalog.search.fulltext import PAGES, SERVICES
+from wsdlhunter.catalog.search.fulltext import PAGES, SERVICES, FullText
 from wsdlhunter.catalog.search.tokens import terms
 from wsdlhunter.catalog.statements import batches, upsert
 from wsdlhunter.urls import text_key
@@ -35,16 +38,22 @@ def refresh(
     for ids in batches(sorted(page_ids), 100):
         rows = connection.execute(_PAGES, {"ids": ids}).all()
         PAGES.remove(connection, ids)
-        PAGES.add(connection, {r.id: (terms(r.title or ""), terms(r.text or "")) for r in rows})
+        _add(connection, PAGES, {r.id: (terms(r.title or ""), terms(r.text or "")) for r in rows})
 
 
 def rebuild(connection: Connection) -> None:
     """Index everything anew."""
     SERVICES.clear(connection)
     PAGES.clear(connection)
+    divisions.clear(connection)
     connection.execute(update(entry).values(digest=None))
     services = connection.scalars(select(service.c.id).union(select(entry.c.id)))
     refresh(connection, set(services), set(connection.scalars(select(page.c.id))), True)
+
+
+def _add(connection: Connection, index: FullText, fields: Mapping[int, Sequence[str]]) -> None:
+    index.add(connection, fields)
+    divisions.learn(connection, chain.from_iterable(fields.values()))
 
 
 def _index_services(connection: Connection, ids: list[int]) -> set[int]:
@@ -67,6 +76,6 @@ def _index_services(connection: Connection, ids: list[int]) -> set[int]:
             stale.append(service_id)
         rows.append({"id": service_id, "stamp": stamp, **values})
     SERVICES.remove(connection, stale)
-    SERVICES.add(connection, fresh)
+    _add(connection, SERVICES, fresh)
     upsert(connection, entry, rows, "id")
     return {each for each in listed.keys() - changed if each > 0}

@@ -1,17 +1,24 @@
 """Rank kept pages by their words and by the links that lead to them."""
 
 from collections import defaultdict
+from functools import partial
 
 from sqlalchemy import Connection, func, select
 
 from wsdlhunter.catalog.schema import page
+from wsdlhunter.catalog.search import divisions
 from wsdlhunter.catalog.search.fulltext import PAGES, SLOTS
 from wsdlhunter.catalog.search.ranking import rarity
-from wsdlhunter.catalog.search.syntax import Phrase, Query
+from wsdlhunter.catalog.search.syntax import Phrase, Query, parse
 from wsdlhunter.catalog.statements import batches
 
 _WEIGHTS = (0.8, 1.0)  # Title and text. A word of the title is nearly always in the text too.
 _AUTHORITY = 0.3  # What the best-linked page of a site gains, as a share of its score.
+
+
+def read_query(connection: Connection, text: str) -> Query:
+    divide = partial(divisions.divide, connection)
+    return parse(text, divide, lambda phrase: bool(_holding(connection, [phrase])))
 
 
 def rank(connection: Connection, query: Query) -> list[tuple[int, float]]:
@@ -21,8 +28,8 @@ def rank(connection: Connection, query: Query) -> list[tuple[int, float]]:
     else:
         scores = _by_words(connection, query)
     wanted = set(scores)
-    for phrase in query.required:
-        wanted &= _holding(connection, [phrase])
+    for forms in query.required:
+        wanted &= _holding(connection, forms)
     if query.excluded:
         wanted -= _holding(connection, query.excluded)
     ranked = [
@@ -37,7 +44,9 @@ def _by_words(connection: Connection, query: Query) -> dict[int, float]:
     scores: dict[int, float] = defaultdict(float)
     total = connection.execute(select(func.count()).select_from(page)).scalar_one()
     for word in query.words:
-        strengths = PAGES.strengths(connection, word.phrase)
+        strengths: dict[int, float] = {}
+        for form in (*word.divided, word.phrase):
+            strengths |= PAGES.strengths(connection, form)
         # The two databases' scales differ, and PostgreSQL's knows nothing of rarity.
         strongest = max(strengths.values(), default=0) or 1
         weight = rarity(len({row // SLOTS for row in strengths}), total)

@@ -1,10 +1,10 @@
 """Search services and pages."""
 
 import json
-from collections.abc import Iterator
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass, fields, replace
 from itertools import islice
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from sqlalchemy import Connection, func, select
 
@@ -16,7 +16,6 @@ from wsdlhunter.catalog.search.ranking import POINTS, Matcher
 from wsdlhunter.catalog.search.snapshot import Snapshot, current
 from wsdlhunter.catalog.search.snippets import Highlighter
 from wsdlhunter.catalog.search.subjects import Subject
-from wsdlhunter.catalog.search.syntax import parse
 from wsdlhunter.catalog.statements import batches
 from wsdlhunter.urls import ascii_host
 
@@ -74,6 +73,9 @@ class Results(Generic[H]):
 
 
 _UNFILTERED = Filters()
+# For a spreadsheet, which has no use for the places of matches.
+HIT_COLUMNS = tuple(each.name for each in fields(Hit) if not each.name.endswith("marks"))
+PAGE_COLUMNS = tuple(each.name for each in fields(PageHit) if not each.name.endswith("marks"))
 
 
 def search_services(
@@ -86,7 +88,7 @@ def search_services(
 ) -> Results[Hit]:
     """Best first. An empty query lists all that the filters allow, in the order found."""
     with current(connection) as snapshot:
-        matcher = Matcher(connection, snapshot, parse(query))
+        matcher = Matcher(connection, snapshot, query)
         ids = matcher.matches() & _allowed(connection, snapshot, filters)
         total = ids.bit_count() if copies else snapshot.count(ids)
         ranked = matcher.scores().ranked(ids)
@@ -118,7 +120,7 @@ def facets(
     The values of `has_wsdl` and `up` are "true" and "false".
     """
     with current(connection) as snapshot:
-        matches = Matcher(connection, snapshot, parse(query)).matches()
+        matches = Matcher(connection, snapshot, query).matches()
         found = snapshot.facets(matches & _allowed(connection, snapshot, filters))
     return {name: list(values) for name, values in found.items()}
 
@@ -127,10 +129,11 @@ def search_pages(
     connection: Connection, query: str, limit: int = 20, offset: int = 0
 ) -> Results[PageHit]:
     """Best first. An empty query lists all pages by their authority."""
-    parsed = parse(query)
+    parsed = page_ranking.read_query(connection, query)
     ranked = page_ranking.rank(connection, parsed)
     scores = dict(ranked[slice(*_span(limit, offset, len(ranked)))])
-    highlighter, hits = Highlighter(word.phrase for word in parsed.words), []
+    forms = (form for word in parsed.words for form in (word.phrase, *word.divided))
+    highlighter, hits = Highlighter(forms), []
     for batch in batches(scores):
         wanted = select(*page.c["id", "url", "title", "text"]).where(page.c.id.in_(batch))
         rows = {row.id: row for row in connection.execute(wanted)}
@@ -140,6 +143,13 @@ def search_pages(
             snippet = highlighter.snippet([(row.text or "").removeprefix(f"{title} ") or title])
             hits.append(PageHit(row.url, title, score, *snippet, highlighter.marks(title)))
     return Results(len(ranked), hits)
+
+
+def hit_rows(hits: Iterable[Hit | PageHit]) -> Iterator[list[Any]]:
+    """As values for `HIT_COLUMNS` or `PAGE_COLUMNS`."""
+    for hit in hits:
+        columns = HIT_COLUMNS if isinstance(hit, Hit) else PAGE_COLUMNS
+        yield [getattr(hit, name) for name in columns]
 
 
 def prepare(connection: Connection) -> None:

@@ -2,18 +2,19 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from functools import reduce
+from functools import partial, reduce
 from itertools import pairwise
 from operator import or_
 from typing import NamedTuple
 
 from sqlalchemy import Connection
 
+from wsdlhunter.catalog.search import divisions
 from wsdlhunter.catalog.search.bitsets import Scores
 from wsdlhunter.catalog.search.compounds import Vocabulary
 from wsdlhunter.catalog.search.entries import length_of
 from wsdlhunter.catalog.search.snapshot import Snapshot
-from wsdlhunter.catalog.search.syntax import MAX_TERMS, Phrase, Query, Word
+from wsdlhunter.catalog.search.syntax import MAX_TERMS, Phrase, Word, parse
 
 POINTS = 1000  # Scores are added up as whole numbers.
 
@@ -42,8 +43,12 @@ def rarity(matches: int, total: int) -> float:
 
 
 class Matcher:
-    def __init__(self, connection: Connection, snapshot: Snapshot, query: Query) -> None:
-        self._connection, self._snapshot, self._query = connection, snapshot, query
+    def __init__(self, connection: Connection, snapshot: Snapshot, text: str) -> None:
+        self._connection, self._snapshot = connection, snapshot
+        divide = partial(divisions.divide, connection)
+        self._query = query = snapshot.remember(
+            ("query", text), lambda: parse(text, divide, lambda each: bool(self._anywhere([each])))
+        )
         self._clues = snapshot.remember(
             ("clues", *query.words), lambda: list(_clues(query.words, snapshot.vocabulary))
         )
@@ -57,8 +62,8 @@ class Matcher:
         query, found = self._query, self._snapshot.everything
         if not query.lists_all:
             found &= reduce(or_, (self._holders(clue) for clue in self._clues if clue.finds), 0)
-        for phrase in query.required:
-            found &= self._anywhere([phrase])
+        for forms in query.required:
+            found &= self._anywhere(forms)
         return found & ~self._anywhere(query.excluded)
 
     def scores(self) -> Scores:
@@ -97,12 +102,12 @@ class Matcher:
 def _clues(words: list[Word], vocabulary: Vocabulary) -> Iterator[_Clue]:
     parts: list[str] = []
     for word in words:
-        forms = [word.phrase]
+        forms = [word.phrase, *word.divided]
         if split := vocabulary.parts(word):
             forms.append(Phrase(tuple(split)))
             parts += split
         compounds = tuple(Phrase((each,)) for each in vocabulary.compounds(word))
-        yield _Clue(_WHOLE if split else 1, tuple(forms), compounds)
+        yield _Clue(_WHOLE if split else 1, tuple(dict.fromkeys(forms)), compounds)
     typed = {word.phrase for word in words}
     for part in list(dict.fromkeys(parts))[:MAX_TERMS]:
         if Phrase((part,)) not in typed:
