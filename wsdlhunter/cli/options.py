@@ -3,7 +3,8 @@
 import re
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
-from typing import TYPE_CHECKING, Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -20,6 +21,18 @@ Db = Annotated[
     ),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON Lines and nothing else.")]
+
+OUTPUT_HELP = "Write the rows to a .csv, .jsonl or .xlsx file."
+OutputFile = Annotated[
+    Path | None, typer.Option("--output", "-o", help=OUTPUT_HELP, readable=False)
+]
+Format = Annotated[
+    str | None, typer.Option("--format", help="csv, jsonl or xlsx, in place of a table.")
+]
+
+
+def filter_option(text: str, *names: str) -> Any:
+    return typer.Option(*names, help=text, rich_help_panel="Filters", show_default=False)
 
 
 def config_for(db: str | None) -> Config:

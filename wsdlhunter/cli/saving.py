@@ -54,6 +54,12 @@ class Destination:
             raise UserError(f"A terminal cannot show {name}. Name a file, such as out.{name}.")
         return cls(path, name)
 
+    @classmethod
+    def if_asked(cls, path: Path | None, wanted: str | None, as_json: bool = False) -> Self | None:
+        """For a command that otherwise prints a table."""
+        wanted = "jsonl" if as_json else wanted
+        return cls.choose(path, wanted) if path or wanted else None
+
     @contextmanager
     def open(self, catalog: Path | None) -> Iterator[IO[bytes]]:
         try:

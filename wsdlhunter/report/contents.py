@@ -69,10 +69,14 @@ def gather(connection: Any) -> Report:
     )
     sheets = [
         _services(connection, services, families, logs),
-        Sheet("Operations", ("Service", "Environment", "Operation", "Documentation", "Id"), operations),
+        Sheet(
+            "Operations", ("Service", "Environment", "Operation", "Documentation", "Id"), operations
+        ),
         Sheet("Drift", _DRIFT, drift_rows(connection, drifted), wraps=["Difference"]),
         Sheet(
-            "Usage", ("Service", "Address", "Caller", "Requests", "Last used", "Source", "Id"), usages
+            "Usage",
+            ("Service", "Address", "Caller", "Requests", "Last used", "Source", "Id"),
+            usages,
         ),
         Sheet(
             "Gaps",

@@ -25,7 +25,9 @@ _WORRYING = {
 
 
 def page_parts(report: Report) -> Iterator[str]:
-    style, script = (files(__package__).joinpath(f"page.{end}").read_text() for end in ("css", "js"))
+    style, script = (
+        files(__package__).joinpath(f"page.{end}").read_text() for end in ("css", "js")
+    )
     digest = b64encode(sha256(script.encode()).digest()).decode()
     policy = f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
     links = "".join(f'<a href="#{each.title}">{each.title}</a>' for each in report.sheets)

@@ -1,7 +1,8 @@
 """`wsdlhunter changes`"""
 
-from dataclasses import asdict
-from typing import TYPE_CHECKING, Annotated
+from dataclasses import astuple, fields
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 
@@ -16,10 +17,16 @@ from wsdlhunter.cli.gate import (
     Operations,
     require_operations,
 )
-from wsdlhunter.cli.options import SINCE_HELP, Db, Json, open_catalog, parse_since
-
-if TYPE_CHECKING:
-    from wsdlhunter.catalog.recording.outages import Outage
+from wsdlhunter.cli.options import (
+    SINCE_HELP,
+    Db,
+    Format,
+    Json,
+    OutputFile,
+    open_catalog,
+    parse_since,
+)
+from wsdlhunter.cli.saving import Destination
 
 app = typer.Typer()
 
@@ -37,6 +44,8 @@ def changes(
     only_outages: Annotated[
         bool, typer.Option("--outages", help="List outages in place of changes.")
     ] = False,
+    file: OutputFile = None,
+    format_: Format = None,
     as_json: Json = False,
     db: Db = None,
 ) -> None:
@@ -44,16 +53,22 @@ def changes(
 
     Example: `wsdlhunter changes --since 1d --breaking --check`
     """
-    from wsdlhunter.catalog.recording.changes import list_changes
-    from wsdlhunter.catalog.recording.outages import list_outages
+    from wsdlhunter.catalog.recording.changes import ChangeRow, list_changes
+    from wsdlhunter.catalog.recording.outages import Outage, list_outages
 
     moment = parse_since(since)
+    destination = Destination.if_asked(file, format_, as_json)
     gate = Gate(fail_on or ("breaking" if breaking else "compatible"), accepted, accept)
     with open_catalog(db) as catalog, catalog.reading() as connection:
         news = list_outages(connection, moment, service)
         if only_outages:
-            _show_outages(news, as_json, check)
-            return
+            if destination:
+                _save(destination, Outage, news, catalog.path)
+            elif news:
+                outages.show(news, whole=True)
+            else:
+                output.say("No outages.")
+            raise typer.Exit(int(check and any(each.back_at is None for each in news)))
         only_breaking = breaking and not (operation or fail_on or accepted)
         rows = list_changes(connection, moment, only_breaking, service)
         if operation:
@@ -74,9 +89,8 @@ def changes(
         for row, is_accepted in zip(rows, passed, strict=True)
         if not is_accepted and (row.severity in gate.failing or not breaking)
     ]
-    if as_json:
-        for row in rows:
-            output.json_line(asdict(row))
+    if destination:
+        _save(destination, ChangeRow, rows, catalog.path)
     elif rows:
         output.table(
             ("Detected (UTC)", "Id", "Service", "Severity", "Change"),
@@ -91,19 +105,11 @@ def changes(
     else:
         when = f" since {moment:%Y-%m-%d %H:%M} UTC" if moment else ""
         output.say(f"No {'other ' * any(passed)}{'breaking ' * breaking}changes{when}.")
-    if not (as_json or breaking or operation):
+    if not (destination or breaking or operation):
         outages.show(news)
     if (check or fail_on) and any(row.severity in gate.failing for row in rows):
         raise typer.Exit(1)
 
 
-def _show_outages(news: list["Outage"], as_json: bool, check: bool) -> None:
-    if as_json:
-        for each in news:
-            output.json_line(asdict(each))
-    elif news:
-        outages.show(news, whole=True)
-    else:
-        output.say("No outages.")
-    if check and any(each.back_at is None for each in news):
-        raise typer.Exit(1)
+def _save(destination: Destination, kind: Any, rows: list[Any], catalog: Path | None) -> None:
+    destination.save([each.name for each in fields(kind)], map(astuple, rows), len(rows), catalog)

@@ -1,15 +1,18 @@
 """`wsdlhunter search`"""
 
 import re
+import sys
 from collections.abc import Sequence
 from dataclasses import asdict
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from rich.text import Text
 
 from wsdlhunter.cli import output
-from wsdlhunter.cli.options import Db, Json, open_catalog
+from wsdlhunter.cli.options import OUTPUT_HELP, Db, Format, Json, filter_option, open_catalog
+from wsdlhunter.cli.saving import Destination
 from wsdlhunter.errors import UserError
 from wsdlhunter.text import counted
 
@@ -18,11 +21,8 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
+_SHOWN = 20
 _SUGGESTED = 8
-
-
-def _filter(text: str, *names: str) -> Any:
-    return typer.Option(*names, help=text, rich_help_panel="Filters", show_default=False)
 
 
 # Unknown options reach the query, so that `-word` needs no quoting. Nor is `-hotel` read as -h.
@@ -34,23 +34,34 @@ def search(
         typer.Argument(help='Words, "a phrase" and -excluded words. None lists everything.'),
     ] = None,
     pages: Annotated[bool, typer.Option("--pages", help="Search kept pages instead.")] = False,
-    limit: Annotated[int, typer.Option(min=1, help="How many hits to show.")] = 20,
+    limit: Annotated[
+        int | None, typer.Option(min=1, help="How many hits: 20, or all with --output or --format.")
+    ] = None,
     offset: Annotated[int, typer.Option(min=0, help="How many hits to skip.")] = 0,
     copies: Annotated[
         bool, typer.Option("--copies", help="List copies of a service separately.")
     ] = False,
-    provider: Annotated[str | None, _filter("The provider that a registry names.")] = None,
-    host: Annotated[str | None, _filter("The host of the WSDL.")] = None,
-    country: Annotated[str | None, _filter("The country, as the registry writes it.")] = None,
-    tag: Annotated[str | None, _filter("A registry's tag.")] = None,
-    protocol: Annotated[str | None, _filter("An endpoint's protocol, such as soap12.")] = None,
-    stack: Annotated[str | None, _filter("The software that made the WSDL.")] = None,
+    provider: Annotated[str | None, filter_option("The provider that a registry names.")] = None,
+    host: Annotated[str | None, filter_option("The host of the WSDL or of an endpoint.")] = None,
+    country: Annotated[str | None, filter_option("The country, as the registry writes it.")] = None,
+    tag: Annotated[str | None, filter_option("A registry's tag.")] = None,
+    protocol: Annotated[
+        str | None, filter_option("An endpoint's protocol, such as soap12.")
+    ] = None,
+    stack: Annotated[str | None, filter_option("The software that made the WSDL.")] = None,
     has_wsdl: Annotated[
-        bool | None, _filter("Whether its WSDL is stored.", "--has-wsdl/--no-wsdl")
+        bool | None, filter_option("Whether its WSDL is stored.", "--has-wsdl/--no-wsdl")
     ] = None,
     up: Annotated[
-        bool | None, _filter("Whether an endpoint answered its last check.", "--up/--down")
+        bool | None, filter_option("Whether an endpoint answered its last check.", "--up/--down")
     ] = None,
+    state: Annotated[str | None, filter_option("Such as complete, login or unreachable.")] = None,
+    owner: Annotated[str | None, filter_option("Its owner in the inventory.")] = None,
+    environment: Annotated[str | None, filter_option("Such as prod, as it was written.")] = None,
+    field: Annotated[str | None, filter_option("A field that it sends or gets.")] = None,
+    # No -o, which would take the end of an excluded word such as `-hotel` for a file.
+    file: Annotated[Path | None, typer.Option("--output", help=OUTPUT_HELP, readable=False)] = None,
+    format_: Format = None,
     db: Db = None,
     as_json: Json = False,
 ) -> None:
@@ -58,13 +69,35 @@ def search(
 
     Example: `wsdlhunter search stock quote -delayed --has-wsdl`
     """
-    from wsdlhunter.catalog.search.query import Filters, search_pages, search_services
+    from wsdlhunter.catalog.search.query import (
+        HIT_COLUMNS,
+        PAGE_COLUMNS,
+        Filters,
+        hit_rows,
+        search_pages,
+        search_services,
+    )
 
     if query == ["-h"]:
         typer.echo(context.get_help())
         return
     words = _words(query or [])
-    filters = Filters(provider, host, country, tag, protocol, stack, has_wsdl, up)
+    destination = Destination.if_asked(file, format_, as_json and file is not None)
+    limit = limit or (sys.maxsize if destination else _SHOWN)
+    filters = Filters(
+        provider,
+        host,
+        country,
+        tag,
+        protocol,
+        stack,
+        has_wsdl,
+        up,
+        state,
+        owner,
+        environment,
+        field,
+    )
     filtered = filters != Filters()
     if pages and (filtered or copies):
         raise UserError("Filters and --copies apply to services. Leave them out with --pages.")
@@ -75,7 +108,12 @@ def search(
             else search_services(connection, words, filters, limit, offset, copies)
         )
         advice = _advice(connection, filters) if filtered and not found.total else ""
-    if as_json:
+    if destination:
+        columns = PAGE_COLUMNS if pages else HIT_COLUMNS
+        destination.save(columns, hit_rows(found.hits), len(found.hits), catalog.path)
+        if found.total:
+            return
+    elif as_json:
         for hit in found.hits:
             output.json_line(asdict(hit))
         return
@@ -128,7 +166,8 @@ def _advice(connection: Any, filters: "Filters") -> str:
 
     for name, value in asdict(filters).items():
         if not search_services(connection, "", Filters(**{name: value}), limit=0).total:
-            known = ", ".join(each for each, _ in facets(connection, "")[name][:_SUGGESTED])
+            commonest = facets(connection, "").get(name, [])[:_SUGGESTED]
+            known = ", ".join(each for each, _ in commonest)
             if name == "up" and not known:
                 return "No endpoint has been checked: `wsdlhunter crawl --spider monitor` does it."
             if isinstance(value, str):

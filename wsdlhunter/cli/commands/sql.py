@@ -5,13 +5,12 @@ import sys
 from collections.abc import Iterator
 from datetime import datetime
 from itertools import islice
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from wsdlhunter.cli import output
-from wsdlhunter.cli.options import Db, Json, open_catalog
+from wsdlhunter.cli.options import Db, Format, Json, OutputFile, open_catalog
 from wsdlhunter.cli.saving import Destination
 from wsdlhunter.spreadsheets import as_text
 from wsdlhunter.text import counted, decode
@@ -27,15 +26,8 @@ def sql(
         str | None,
         typer.Argument(help="One SELECT statement, or `-` to read it. None lists the views."),
     ] = None,
-    file: Annotated[
-        Path | None,
-        typer.Option(
-            "--output", "-o", help="Write the rows to a .csv, .jsonl or .xlsx file.", readable=False
-        ),
-    ] = None,
-    format_: Annotated[
-        str | None, typer.Option("--format", help="csv, jsonl or xlsx, in place of a table.")
-    ] = None,
+    file: OutputFile = None,
+    format_: Format = None,
     db: Db = None,
     as_json: Json = False,
 ) -> None:
@@ -45,8 +37,7 @@ def sql(
     """
     from wsdlhunter.catalog import sql as queries
 
-    wanted = "jsonl" if as_json else format_
-    destination = Destination.choose(file, wanted) if file or wanted else None
+    destination = Destination.if_asked(file, format_, as_json)
     with open_catalog(db) as catalog:
         if query is None:
             views = queries.views(catalog).items()
