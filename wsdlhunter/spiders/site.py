@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, ClassVar
 
+from cachetools import LRUCache
 from scrapy import Request
 from scrapy.http import Response
 from scrapy.settings import BaseSettings
@@ -104,6 +105,7 @@ class SiteSpider(HunterSpider):
     def set_up_discovery(self, listings: ListingKeeper) -> None:
         text, depth = self.arguments.text, self.arguments.count("depth")
         self.max_depth = self.max_depth if depth is None else depth
+        self._serving: LRUCache[str, bool] = LRUCache(10_000)
         self._probes = self.arguments.flag("probe")
         urls = (seed.link.url for seed in self.seeds)
         self._state = CrawlState(
@@ -199,6 +201,7 @@ class SiteSpider(HunterSpider):
                     response.meta["max_links"] = SITEMAP_URLS
             elif isinstance(output, Capture) and output.kind == "wsdl":
                 reason = "wsdl"
+                self._serving[origin_of(task.url)] = True
                 if FILLS in task.context:
                     yield Gap("script", task.context[FILLS], "script", closed=True)
                 self._state.endpoints.note_ports(response.body)
@@ -248,6 +251,11 @@ class SiteSpider(HunterSpider):
     def out_of_scope(self, link: Link, task: Task) -> str | None:
         if self.usages and leaves_endpoint(link, self.seeds[task.seed].link.url):
             return "endpoint-only"
+        if link.kind == kinds.GUESS and task.kind == WSDL:
+            # A server that gives other WSDLs is no back end, so its dead one is nowhere else.
+            origin = origin_of(task.url)
+            if origin in self._serving and origin_of(link.url) != origin:
+                return "not-a-back-end"
         return None if link.kind == IMPORT else rules.rule_against(link, task, self._state)
 
     def judge(self, summary: Summary) -> str | None:

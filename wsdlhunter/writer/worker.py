@@ -54,6 +54,7 @@ class Worker:
         self._beat_at = self._count_at = self._synced_at = 0.0
         self._blame: leases.Blame | None = None
         self._introduced: TTLCache[str, bool] = TTLCache(10_000, ttl=10)  # Servers, by origin.
+        self._summary: Summary | None = None
         self._ready: list[AnyRow] = []
         self._feed = Feed(catalog, job)
 
@@ -98,13 +99,15 @@ class Worker:
         self._catalog.write(lambda c: leases.beat(c, self._frontier, self._catalog.clock()))
 
     def summarise(self) -> Summary:
-        return self._catalog.read(
+        self._summary = self._catalog.read(
             lambda c: summaries.summarise(c, self._frontier.run_id, self._job.whole_sites)
         )
+        return self._summary
 
     def close(self, drained: bool, failure: str | None) -> Summary:
         """Leave the run, finishing it if it has `drained`."""
-        catalog, summary = self._catalog, self.summarise()
+        # A drained run has just been summarised for its spider to judge.
+        catalog, summary = self._catalog, (drained and self._summary) or self.summarise()
 
         def leave(connection: Connection) -> bool:
             leases.leave(connection, self._frontier, catalog.clock())

@@ -5,8 +5,9 @@ from types import SimpleNamespace
 import pytest
 
 from tests.spiders.site.awkward import AwkwardSite
-from tests.support.hunter import Hunter
-from tests.support.web import Web
+from tests.support.documents import wsdl
+from tests.support.hunter import Hunter, wait_until
+from tests.support.web import Web, xml
 
 FOUND = {
     "links in any element": "Area Frame NoFrames Iframe LinkElement Refresh Base",
@@ -130,3 +131,19 @@ def test_keeps_and_lists_the_pages_that_show_the_keyword(crawl):
     assert crawl.hunter.column("SELECT url FROM pages ORDER BY url") == [upper, wide]
     assert f"1. {upper} Rates\n" in crawl.log
     assert f"2. {wide}\n" in crawl.log
+
+
+@pytest.mark.slow
+def test_dead_wsdl_of_a_server_that_gives_others_is_not_sought_on_the_linking_site(hunter, web):
+    with Web("127.0.0.2") as other:
+        other.routes["/ws/Live?wsdl"] = xml(wsdl("Live"))
+        web.routes["/"] = f'<a href="{other.url}/ws/Live?wsdl">Live</a><a href="/more">More</a>'
+        page = f'<a href="{other.url}/ws/Dead?wsdl">Dead</a>'
+        web.routes["/more"] = lambda _: (
+            wait_until(lambda: hunter.column("SELECT id FROM services")) and page
+        )
+
+        hunter.crawl("site", url=web.url)
+
+        assert "/ws/Dead?wsdl" in other.targets
+    assert [target for target in web.targets if "Dead" in target] == []

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from functools import cached_property
 from math import inf
 from typing import Any
 from urllib.parse import unquote
@@ -20,7 +21,7 @@ _MOST_RIVALS = 3  # What more lists than this link to alike is in a sidebar, and
 Values = dict[str, Any]
 
 
-@dataclass(slots=True)
+@dataclass
 class Merged:
     """One service under one provider."""
 
@@ -31,7 +32,7 @@ class Merged:
     own_pages: list[str] = field(default_factory=list)  # Those about it alone, the plainest first.
     unread_pages: list[str] = field(default_factory=list)  # Where its rows link to in vain.
 
-    @property
+    @cached_property
     def urls(self) -> list[str]:
         """What it may be known by, the best first."""
         name, provider = self.values.get("name", ""), self.values.get("provider", "")
