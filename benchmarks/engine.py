@@ -1,16 +1,17 @@
 """What our replacements for parts of Scrapy save, in CPU time of the Scrapy process."""
 
 import time
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
 from benchmarks._measure import crawl, sample
 
-ROUNDS, SERVICES = 5, 500
+ROUNDS, SERVICES = 4, 500
 _STATS = '{"wsdlhunter.frontier.engine.RequestStats": null, "%s.DownloaderStats": 850}'
 STOCK = {
-    "ours": [],
     "Scrapy's downloader": ["-sDOWNLOADER=scrapy.core.downloader.Downloader"],
     "Scrapy's statistics": [
         "-sSTATS_CLASS=scrapy.statscollectors.MemoryStatsCollector",
@@ -48,10 +49,10 @@ def seconds(url: str, options: list[str]) -> float:
 
 
 def main() -> None:
-    with sample(SERVICES) as url:
-        rounds = [{name: seconds(url, each) for name, each in STOCK.items()} for _ in range(ROUNDS)]
-    for name in list(STOCK)[1:]:
-        ratios = sorted(each[name] / each["ours"] for each in rounds)
-        print(
-            f"With {name}: {median(ratios):.2f} times the CPU ({ratios[0]:.2f} to {ratios[-1]:.2f})"
-        )
+    """The two of a pair run at once, so that they meet the same noise."""
+    with sample(SERVICES) as url, ThreadPoolExecutor(2) as pool:
+        for name, options in STOCK.items():
+            pairs = (pool.map(partial(seconds, url), (options, [])) for _ in range(ROUNDS))
+            ratios = sorted(theirs / ours for theirs, ours in pairs)
+            spread = f"{ratios[0]:.2f} to {ratios[-1]:.2f}"
+            print(f"With {name}: {median(ratios):.2f} times the CPU ({spread})")
