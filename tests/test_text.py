@@ -1,6 +1,6 @@
 import pytest
 
-from wsdlhunter.text import decode
+from wsdlhunter.text import decode, without_markup
 
 CHINESE = "提供全国城市的天气预报与航班查询服务。"
 GERMAN = "Prüft Größe und Gewicht für Übersee"
@@ -46,3 +46,18 @@ def test_page_is_decoded_however_it_is_labelled(text, actual, header, meta):
 
 def test_one_bad_byte_does_not_spoil_a_utf8_page():
     assert decode(CHINESE.encode() + b"\xff\0.") == CHINESE + "\ufffd."
+
+
+@pytest.mark.parametrize(
+    ("documentation", "plain"),
+    [
+        ("One. </p><p> Two.<BR/>Three.</p>", "One.\nTwo.\nThree."),
+        ("Is:<ul><li>a</li><li class='x'><b>b</b></li></ul>", "Is:\n• a\n• b"),
+        ("By <a href=http://x.example target=_blank>us</a>.", "By us (http://x.example)."),
+        ("<table><tr><td>a</td><td>&pound;1</td></tr></table>", "a  £1"),
+        ("A List<Order>, a <tmd:Token>, if a <b and c> d", None),
+        ("<script>alert(1)</script> at ?a=1&copy=2", None),
+    ],
+)
+def test_documentation_loses_its_html_and_keeps_other_text(documentation, plain):
+    assert without_markup(documentation) == (plain or documentation)

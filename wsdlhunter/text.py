@@ -2,6 +2,7 @@
 
 import logging
 import re
+from html import unescape
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -20,6 +21,14 @@ _UNLIKELY = [
     "hp-roman8",
     "utf-16",  # Only ever a false label here: the real thing is told by its mark or byte order.
 ]
+_ATTRIBUTES = r"(?:\s+[\w-]+\s*=[^<>]*|\s*/?)>"
+_BLOCK = r"br|p|div|hr|h[1-6]|ul|ol|dl|dt|dd|li|table|thead|tbody|tr|pre|blockquote|center"
+_INLINE = r"a|b|i|u|em|strong|span|font|tt|code|small|big|sub|sup|img"
+_BREAKS = re.compile(rf"(?:</?(?:{_BLOCK}){_ATTRIBUTES}\s*)+", re.I)
+_ITEM = re.compile(r"<li\b[^<>]*>[^<]*\Z", re.I)
+_STYLES = re.compile(rf"</?(?:{_INLINE}|(t[dh])){_ATTRIBUTES}", re.I)
+_LINK = re.compile(r"""<a\s[^<>]{0,200}?href=["']?(https?:[^\s"'<>]+)[^<>]*>([^<]*)</a>""", re.I)
+_ENTITY = re.compile(r"&#?\w{1,30};")
 
 logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # It warns of every damaged page.
 
@@ -58,6 +67,15 @@ def storable(text: str) -> str:
 def printable(text: str) -> str:
     """Make terminal escapes visible instead of active. Tabs and line breaks stay."""
     return _CONTROLS.sub("\ufffd", text.replace("\r\n", "\n"))
+
+
+def without_markup(documentation: str) -> str:
+    """Many WSDLs hold HTML for a help page. Other tags, such as in `List<Order>`, are text."""
+    text = _LINK.sub(lambda a: a[2] if a[1] in a[2] else f"{a[2]} ({a[1]})", documentation)
+    text = _STYLES.sub(lambda tag: " " if tag[1] else "", text)
+    text = _BREAKS.sub(lambda tags: "\n• " if _ITEM.search(tags[0]) else "\n", text)
+    text = _ENTITY.sub(lambda entity: unescape(entity[0]), text)
+    return "\n".join(map(str.strip, text.strip().split("\n")))
 
 
 def cell(text: str) -> str:
