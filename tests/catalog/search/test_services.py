@@ -12,7 +12,14 @@ from wsdlhunter.catalog import migrate, reindex, schema
 from wsdlhunter.catalog.columns import now
 from wsdlhunter.catalog.database import Catalog
 from wsdlhunter.catalog.search import bitsets, index
-from wsdlhunter.catalog.search.query import Filters, facets, prepare, search_pages, search_services
+from wsdlhunter.catalog.search.query import (
+    Filters,
+    facet_values,
+    facets,
+    prepare,
+    search_pages,
+    search_services,
+)
 
 FILLER = "Nothing of note is said here. " * 20
 
@@ -168,6 +175,24 @@ def test_a_facet_counts_the_hits_that_choosing_it_gives(catalog, query):
         for value, number in values:
             chosen = {"true": True, "false": False}.get(value, value)
             assert search(catalog, query, Filters(**{name: chosen})).total == number
+
+
+@pytest.mark.parametrize("copies", [False, True])
+def test_spellings_of_a_value_are_counted_as_the_filter_takes_them(empty, copies):
+    for number, tags in enumerate([["Météo"], ["meteo", "METEO"], ["meteo"], []]):
+        add_service(empty, f"S{number}", listing={"tags": tags}, copy_key=1 + number // 2)
+        empty.read(partial(facets, query="", copies=copies))
+    total = search(empty, "", Filters(tag="meteo"), copies=copies).total
+
+    assert total == (3 if copies else 2)
+    assert empty.read(partial(facets, query="", copies=copies))["tag"] == [("Météo", total)]
+    assert empty.read(lambda c: facet_values(c, "tag", "", Filters(), copies)) == [("Météo", total)]
+    assert names(empty, "", tag="-") == ["S3"]
+
+
+def test_a_snippet_has_no_html(empty):
+    add_service(empty, "Doors", documentation="Opens <b>doors</b>.</p><p>Fails if locked.")
+    assert search(empty, "locked").hits[0].snippet == "Opens doors. Fails if locked."
 
 
 def test_pages_of_results_join_up(catalog):

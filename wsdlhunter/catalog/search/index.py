@@ -17,6 +17,7 @@ from wsdlhunter.catalog.statements import batches, upsert
 from wsdlhunter.urls import text_key
 
 _LOCK = text(f"SELECT pg_advisory_xact_lock({0x77736478})")
+_NO_SERVICE = 0  # Its entry is stamped for the inventory's rows that have no service.
 _IDS = bindparam("ids", type_=Id, expanding=True)
 _DIGESTS = select(entry.c.id, entry.c.digest).where(entry.c.id.in_(_IDS))
 _PAGES = select(*page.c["id", "title", "text"]).where(page.c.id.in_(_IDS))
@@ -30,7 +31,7 @@ def refresh(
         # Writers take turns from here to their commit, so that stamps appear in order.
         connection.execute(_LOCK)
     if addresses:
-        service_ids = service_ids | inventory.update_addresses(connection)
+        service_ids = service_ids | inventory.update_addresses(connection) | {_NO_SERVICE}
     while service_ids:
         # A service may take its owner from another that tells of the same endpoint.
         others = [_index_services(connection, ids) for ids in batches(sorted(service_ids))]

@@ -17,6 +17,7 @@ from wsdlhunter.catalog.search.snapshot import Snapshot, current
 from wsdlhunter.catalog.search.snippets import Highlighter
 from wsdlhunter.catalog.search.subjects import Subject
 from wsdlhunter.catalog.statements import batches
+from wsdlhunter.text import without_markup
 from wsdlhunter.urls import ascii_host
 
 H = TypeVar("H")
@@ -113,16 +114,25 @@ def search_services(
 
 
 def facets(
-    connection: Connection, query: str, filters: Filters = _UNFILTERED
+    connection: Connection, query: str, filters: Filters = _UNFILTERED, copies: bool = False
 ) -> dict[str, list[tuple[str, int]]]:
-    """For each filter, its commonest values among the hits, with copies counted once.
+    """For each filter, its commonest values among the hits, counted as `search_services` does.
 
     The values of `has_wsdl` and `up` are "true" and "false".
     """
     with current(connection) as snapshot:
         matches = Matcher(connection, snapshot, query).matches()
-        found = snapshot.facets(matches & _allowed(connection, snapshot, filters))
+        found = snapshot.facets(matches & _allowed(connection, snapshot, filters), copies)
     return {name: list(values) for name, values in found.items()}
+
+
+def facet_values(
+    connection: Connection, name: str, query: str, filters: Filters, copies: bool
+) -> list[tuple[str, int]]:
+    """All the values of one filter among the hits, the commonest first."""
+    with current(connection) as snapshot:
+        ids = Matcher(connection, snapshot, query).matches()
+        return list(snapshot.values(name, ids & _allowed(connection, snapshot, filters), copies))
 
 
 def search_pages(
@@ -190,7 +200,7 @@ def _without_copies(
 
 def _hit(subject: Subject, points: int, copies: int, highlighter: Highlighter) -> Hit:
     row = subject.row
-    prose, providers = subject.prose(), subject.listed_as("provider")
+    prose, providers = list(map(without_markup, subject.prose())), subject.listed_as("provider")
     topics = ", ".join([*subject.tags(), *subject.listed_as("category")])
     texts = [*prose, ", ".join(each.name for each in subject.operations)]
     # Tags say little by themselves, so the description follows them.

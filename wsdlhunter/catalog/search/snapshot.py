@@ -21,6 +21,7 @@ from wsdlhunter.catalog.search.compounds import Vocabulary
 from wsdlhunter.catalog.search.entries import LAST_STAMP, NEXT_FACET, NEXT_VALUE, entry
 from wsdlhunter.catalog.search.memory import Memory
 from wsdlhunter.catalog.search.postings import Postings
+from wsdlhunter.catalog.search.spellings import Spellings
 from wsdlhunter.catalog.search.subjects import FACETS, Fields
 from wsdlhunter.catalog.search.tallies import Counts, Tallies
 from wsdlhunter.catalog.search.tokens import fold
@@ -28,7 +29,10 @@ from wsdlhunter.catalog.statements import AnyRow, batches
 
 T = TypeVar("T")
 
+NOT_KNOWN = "-"  # As a filter's value, it matches the services that have none.
+
 _BATCH = 5000
+_TYPED = ("provider", "country", "tag", "owner", "environment")  # By people, in any case.
 _REMEMBERED = 128
 _SLOTS = len(Fields._fields)
 _ENTRIES = select(*entry.c["id", "digest", "copy_key", "gone", "sizes", "facets", "words"])
@@ -52,7 +56,10 @@ class Snapshot:
         self._sizes = bytearray()
         self._columns: dict[str, list[str]] = {name: [] for name in FACETS}
         self._unsplit: dict[int, str] = {}  # Facets wait here, as many searches need none.
+        self._spellings = {name: Spellings() for name in _TYPED}
         self._tallies = Tallies(self._columns, self.copy_keys)
+        self._own_keys: list[int] = []  # With these, no service is a copy of another.
+        self._tallies_of_copies = Tallies(self._columns, self._own_keys)
         self._sets = Memory()
         self._memory: LRUCache[Hashable, Any] = LRUCache(_REMEMBERED)
 
@@ -85,7 +92,7 @@ class Snapshot:
         """The services with this value, whatever its case and accents."""
 
         def read(first: int) -> list[int]:
-            column, wanted = self._columns[facet][first:], fold(value)
+            column, wanted = self._columns[facet][first:], "" if value == NOT_KNOWN else fold(value)
             cells = {cell for cell in set(column) if wanted in fold(cell).split(NEXT_VALUE)}
             return [bitsets.from_flags(bytes(map(cells.__contains__, column)))]
 
@@ -98,10 +105,21 @@ class Snapshot:
         groups = set(compress(self.copy_keys, bitsets.to_flags(copied)))
         return (ids ^ copied).bit_count() + len(groups)
 
-    def facets(self, ids: int) -> dict[str, Counts]:
-        """The commonest values of each facet, with what `count` would give for that filter."""
+    def facets(self, ids: int, copies: bool) -> dict[str, Counts]:
+        """The commonest values of each facet, with the number of hits that the filter leaves."""
+        tallies, copied = self._counting(copies)
+        return self.remember(("facets", ids, copies), lambda: tallies.commonest(ids, copied))
+
+    def values(self, facet: str, ids: int, copies: bool) -> Counts:
+        tallies, copied = self._counting(copies)
+        return self.remember((facet, ids, copies), lambda: tallies.every(facet, ids, copied))
+
+    def _counting(self, copies: bool) -> tuple[Tallies, int]:
         self._split_facets()
-        return self.remember(("facets", ids), lambda: self._tallies.commonest(ids, self._copied))
+        if not copies:
+            return self._tallies, self._copied
+        self._own_keys += range(len(self._own_keys), len(self.copy_keys))
+        return self._tallies_of_copies, 0
 
     def _apply(self, rows: Sequence[AnyRow]) -> None:
         numbers, digests, copy_keys, gone, sizes, facets, words = zip(*rows, strict=True)
@@ -132,16 +150,20 @@ class Snapshot:
         changed = set()
         for numbers in batches(self._unsplit, _BATCH):
             all_cells = NEXT_FACET.join(map(self._unsplit.__getitem__, numbers)).split(NEXT_FACET)
-            for place, column in enumerate(self._columns.values()):
+            for place, (name, column) in enumerate(self._columns.items()):
                 column += [""] * (len(self._present) - len(column))
-                cells = map(sys.intern, all_cells[place :: len(FACETS)])
-                for number, cell in zip(numbers, cells, strict=True):
+                cells = all_cells[place :: len(FACETS)]
+                cells = self._spellings[name].unify(cells) if name in _TYPED else cells
+                for number, cell in zip(numbers, map(sys.intern, cells), strict=True):
                     if column[number] != cell:
                         column[number] = cell
                         changed.add(number)
         self._unsplit.clear()
         if changed:
             self._tallies.outdate(changed)
+            if self._own_keys:
+                self._own_keys += range(len(self._own_keys), len(self.copy_keys))
+                self._tallies_of_copies.outdate(changed)
             self._sets.outdate(min(changed))
 
     def _grow(self, size: int) -> None:

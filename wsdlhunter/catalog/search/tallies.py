@@ -62,6 +62,11 @@ class Tallies:
             found[name] = _leading(counts)
         return found
 
+    def every(self, name: str, ids: int, copied: int) -> Counts:
+        """All the values of one facet, the commonest first."""
+        counts = _Hits(ids, copied, self._copy_keys).tally(self._columns[name])
+        return sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))
+
     def _surveyed(self) -> tuple["_Survey", int]:
         """The survey, and the services of which it knows nothing, with their copies."""
         if self._unsurveyed is None:
