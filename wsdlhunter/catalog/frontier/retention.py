@@ -12,6 +12,7 @@ from wsdlhunter.catalog.schema import (
     capture,
     claim,
     cut,
+    found,
     gap,
     gap_note,
     hit,
@@ -50,6 +51,6 @@ def drop_frontiers(connection: Connection, run_ids: Iterable[int]) -> set[str]:
     for run_id in run_ids:
         stored = select(url.c.sha256).where(url.c.run_id == run_id, url.c.sha256.is_not(None))
         digests.update(connection.scalars(stored))
-        for table in (url, claim, host, seed, cut, gap, gap_note, hit, worker):
+        for table in (url, claim, host, seed, cut, found, gap, gap_note, hit, worker):
             connection.execute(delete(table).where(table.c.run_id == run_id))
     return digests

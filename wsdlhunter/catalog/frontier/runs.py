@@ -1,14 +1,15 @@
 """Start, join and finish runs."""
 
+from itertools import groupby
 from typing import Any
 
-from sqlalchemy import Connection, insert, select, update
+from sqlalchemy import Connection, delete, insert, select, update
 
 from wsdlhunter.catalog.columns import now
 from wsdlhunter.catalog.frontier import gaps, leases, summaries
 from wsdlhunter.catalog.frontier.queue import REQUEUED, Frontier, QueuedLink, queue_counts
 from wsdlhunter.catalog.recording import notices, outages
-from wsdlhunter.catalog.schema import listing, run, seed, url
+from wsdlhunter.catalog.schema import found, listing, run, seed, url
 from wsdlhunter.catalog.statements import AnyRow, batches, update_by_id, upsert
 from wsdlhunter.errors import UserError
 from wsdlhunter.jobs import Job, Summary
@@ -62,6 +63,7 @@ def finish(connection: Connection, summary: Summary, failure: str | None) -> boo
     if not connection.execute(this.values(**values, **_counts(summary))).rowcount:
         return False
     summaries.store_seeds(connection, summary)
+    _store_found(connection, summary.run_id)
     gaps.store(connection, summary.run_id, summary.gaps)
     return True
 
@@ -78,7 +80,22 @@ def pause(connection: Connection, summary: Summary, failure: str | None, clock: 
         this = update(run).where(run.c.id == summary.run_id, run.c.finished_at.is_(None))
         values = {"outcome": outcome, "message": failure, **_counts(summary)}
         if connection.execute(this.values(values)).rowcount:
+            _store_found(connection, summary.run_id)
             gaps.store(connection, summary.run_id, summary.gaps)
+
+
+def services_found(connection: Connection, run_id: int) -> list[int]:
+    """Their ids, in order. Once a later run has found them too, some are missing here."""
+    return sorted({row.id for row in connection.execute(summaries.services_by_seed(run_id))})
+
+
+def _store_found(connection: Connection, run_id: int) -> None:
+    rows = []
+    for _, pairs in groupby(enumerate(services_found(connection, run_id)), lambda p: p[1] - p[0]):
+        ids = [service_id for _, service_id in pairs]
+        rows.append({"run_id": run_id, "first_id": ids[0], "last_id": ids[-1]})
+    connection.execute(delete(found).where(found.c.run_id == run_id))
+    upsert(connection, found, rows, "run_id", "first_id")
 
 
 def _counts(summary: Summary) -> dict[str, int]:

@@ -4,7 +4,18 @@ from wsdlhunter.catalog.columns import metadata
 from wsdlhunter.catalog.schema.archives import archived, need, warc
 from wsdlhunter.catalog.schema.documents import alias, blob, document, root, sighting
 from wsdlhunter.catalog.schema.inventory import inventory, inventory_key
-from wsdlhunter.catalog.schema.runs import capture, cut, gap, gap_note, host, run, seed, url, worker
+from wsdlhunter.catalog.schema.runs import (
+    capture,
+    cut,
+    found,
+    gap,
+    gap_note,
+    host,
+    run,
+    seed,
+    url,
+    worker,
+)
 from wsdlhunter.catalog.schema.services import (
     change,
     content,
@@ -29,6 +40,7 @@ __all__ = [
     "cut",
     "document",
     "endpoint",
+    "found",
     "gap",
     "gap_note",
     "hit",

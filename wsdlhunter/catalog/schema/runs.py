@@ -57,6 +57,9 @@ worker = Table(
     required("beat", Double),  # Its leases hold for as long as this is renewed.
 )
 
+# The services that a run found, as ranges of ids. A listing itself names only its latest run.
+found = Table("wh_found", metadata, key("run_id"), key("first_id"), required("last_id", BigInteger))
+
 seed = Table(
     "wh_seed",
     metadata,
