@@ -75,6 +75,46 @@ STORIES = {
         ],
         {("Quotes", "/new", True): [2008, 2012]},
     ),
+    "a service that moved twice, and then to nowhere": (
+        [
+            [response(f"{H}/old", wsdl(), 2008), moved(f"{H}/old", "/mid", 2010, 308)],
+            [response(f"{H}/mid", wsdl(), 2010), moved(f"{H}/mid", "/new", 2012)],
+            [response(f"{H}/new", wsdl(operations=("Put",)), 2012), moved(f"{H}/new", "/", 2014)],
+        ],
+        {("Quotes", "/new", True): [2008, 2012]},
+    ),
+    "a standby": (
+        [
+            [response(f"{H}/q", wsdl(), 2008)],
+            [moved(f"{H}/q", "/spare", 2012, 302)],
+            [response(f"{H}/spare", wsdl(operations=("Put",)), 2012)],
+        ],
+        {("Quotes", "/q", True): [2008, 2012]},
+    ),
+    "a standby behind two redirects, and a return": (
+        [
+            [response(f"{H}/q", wsdl(), 2008), response(f"{H}/q", wsdl(), 2014)],
+            [moved(f"{H}/q", "/via", 2012, 307), moved(f"{H}/via", "/spare", 2012)],
+            [response(f"{H}/spare", wsdl(operations=("Put",)), 2012)],
+        ],
+        {("Quotes", "/q", True): [2008, 2012, 2014]},
+    ),
+    "a temporary redirect to a service of its own": (
+        [
+            [response(f"{H}/q", wsdl(), 2008)],
+            [moved(f"{H}/q", "/other", 2012, 303)],
+            [response(f"{H}/other", wsdl(), year) for year in (2009, 2012)],
+        ],
+        {("Quotes", "/q", True): [2008], ("Quotes", "/other", True): [2009]},
+    ),
+    "a standby that later stands alone": (
+        [
+            [response(f"{H}/q", wsdl(), 2008), moved(f"{H}/q", "/spare", 2010, 302)],
+            [response(f"{H}/spare", wsdl(), 2010)],
+            [response(f"{H}/spare", wsdl(), 2012)],
+        ],
+        {("Quotes", "/q", True): [2008], ("Quotes", "/spare", True): [2012]},
+    ),
 }
 
 

@@ -55,8 +55,8 @@ def response(url, body, year=2010, status=200, headers=None, fields=None):
     )
 
 
-def moved(url, location, year=2010):
-    return response(url, "", year, 301, {"Location": location})
+def moved(url, location, year=2010, status=301):
+    return response(url, "", year, status, {"Location": location})
 
 
 def revisit(url, body, year):

@@ -20,6 +20,7 @@ from wsdlhunter.items import ArchivedRecord
 from wsdlhunter.urls import host_of, location_key, text_key, url_key
 
 NEW, TO_SURVEY, TO_RECORD = 1, 2, 3
+REDIRECTS = ("redirect", "temporary")  # The kinds of entry; only the first moves a root.
 
 
 def is_finished(connection: Connection, file_key: int) -> bool:
@@ -40,7 +41,8 @@ def take_in(connection: Connection) -> None:
     _resolve_revisits(connection)
     fresh = archived.alias("fresh")
     new_keys = select(fresh.c.key).where(fresh.c.stage == NEW, fresh.c.kind != "revisit")
-    affected = select(need.c.key).where(need.c.target.in_(new_keys))
+    led_to = select(fresh.c.target).where(fresh.c.stage == NEW, fresh.c.kind.in_(REDIRECTS))
+    affected = select(need.c.key).where(need.c.target.in_(new_keys.union(led_to)))
     wsdls = update(archived).where(archived.c.kind == "wsdl", archived.c.key.in_(affected))
     connection.execute(wsdls.where(archived.c.stage.is_distinct_from(NEW)).values(stage=TO_SURVEY))
     onward = case((archived.c.kind == "wsdl", TO_SURVEY))
@@ -74,7 +76,7 @@ def _row(entry: ArchivedRecord) -> Values:
         "serves": entry.serves,
         "digest": entry.digest,
         "target": url_key(entry.target) if entry.target else None,
-        "location": None if entry.kind == "redirect" else location_key(entry.url),
+        "location": None if entry.kind in REDIRECTS else location_key(entry.url),
         "stage": NEW,
     }
 

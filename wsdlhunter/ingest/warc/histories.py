@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import timedelta
 from typing import Any
 
 from sqlalchemy import BigInteger, Connection, Select, bindparam, func, select
@@ -15,10 +14,10 @@ from wsdlhunter.catalog.schema import archived, change, need, root, service, ver
 from wsdlhunter.catalog.statements import AnyRow, update_by_id
 from wsdlhunter.extract.documents import is_root
 from wsdlhunter.ingest.recording import Imported, Importer, Root, sole_root
-from wsdlhunter.urls import canonical, text_key, variant_rank
+from wsdlhunter.ingest.warc.homes import ONE_VISIT
+from wsdlhunter.urls import canonical, text_key, url_key, variant_rank
 
 JOB = text_key("import WARC")
-_ONE_VISIT = timedelta(days=1)
 _MAX_ALIASES = 50
 
 _WSDLS = select(archived.c.url, archived.c.serves).where(archived.c.kind == "wsdl").distinct()
@@ -65,9 +64,7 @@ def stands_alone(connection: Connection, row: AnyRow) -> bool:
             return False
     if not (form := variant_rank(row.url)):
         return True
-    near = archived.c.captured_at.between(
-        row.captured_at - _ONE_VISIT, row.captured_at + _ONE_VISIT
-    )
+    near = archived.c.captured_at.between(row.captured_at - ONE_VISIT, row.captured_at + ONE_VISIT)
     others = connection.execute(_HERE.where(near, archived.c.complete), {"location": row.location})
     return all(variant_rank(other.url) >= form for other in others)
 
@@ -81,7 +78,11 @@ def commit(
         if reading:
             if row.fingerprint not in (None, reading.fingerprint):
                 _withdraw_versions(connection, reading)
-            aliases = [row.url, *connection.scalars(_REDIRECTS_TO, {"key": row.key})]
+            # A standby's address is none of the root's, or the root might later move there.
+            aliases = [
+                reading.url,
+                *connection.scalars(_REDIRECTS_TO, {"key": url_key(reading.url)}),
+            ]
             seen = Sighting(JOB, row.host, "archive")
             services += importer.add(connection, Root(reading, seen, aliases=aliases))
         done = {"row_id": row.id, "stage": None, "fingerprint": reading and reading.fingerprint}

@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import Connection, bindparam, func, select
+from sqlalchemy import Connection, bindparam, select
 
 from wsdlhunter.catalog.recording.readings import Reading, stored
 from wsdlhunter.catalog.schema import archived
 from wsdlhunter.catalog.statements import AnyRow
+from wsdlhunter.ingest.warc.homes import stands_in_for
 from wsdlhunter.urls import location_key, url_key
 from wsdlhunter.wsdl.limits import Limits
 from wsdlhunter.wsdl.loading import ClosureBuilder, Original
@@ -20,10 +21,6 @@ _TIME = archived.c.captured_at
 _BEFORE = _AT.where(bindparam("moment") >= _TIME).order_by(_TIME.desc(), archived.c.id.desc())
 _AFTER = _AT.where(bindparam("moment") < _TIME).order_by(_TIME, archived.c.id)
 _AROUND = (_BEFORE.limit(_CANDIDATES), _AFTER.limit(_CANDIDATES))
-_LAST = _AT.order_by(_TIME.desc(), archived.c.id.desc()).limit(1)
-_SPAN = select(func.min(_TIME), func.max(_TIME)).where(
-    archived.c.key == bindparam("key"), archived.c.kind == "wsdl"
-)
 
 
 @dataclass(slots=True)
@@ -48,25 +45,10 @@ class ArchiveReader:
 
         closure = self._builder.build(stored(connection, row), find, web=True)
         reading = Reading(closure, row.captured_at, row.headers)
+        if row.location != location_key(row.url):
+            reading.published_at = stands_in_for(connection, row, set())
         reading.location = row.location
         return Assembled(reading, looked_up)
-
-
-def home_of(connection: Connection, row: AnyRow) -> tuple[int, set[int]]:
-    """The location of a WSDL's root, and the keys that decide it.
-
-    That is its own, unless its address has since become a redirect to a WSDL that is new there.
-    """
-    passed: set[int] = {row.key}
-    own, last = location_key(row.url), connection.execute(_LAST, {"key": row.key}).one()
-    if last.kind != "redirect":
-        return own, passed
-    onward = _nearest(connection, last.target, last.captured_at, passed)
-    if onward is None or onward.kind != "wsdl":
-        return own, passed
-    _, left = connection.execute(_SPAN, {"key": row.key}).one()
-    arrived, _ = connection.execute(_SPAN, {"key": onward.key}).one()
-    return (location_key(onward.url) if arrived > left else own), passed
 
 
 def _nearest(connection: Connection, key: int, moment: datetime, passed: set[int]) -> AnyRow | None:

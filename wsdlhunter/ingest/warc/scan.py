@@ -33,7 +33,7 @@ from wsdlhunter.wsdl.xml.sniff import sniff
 
 _BATCH_ENTRIES, _BATCH_BYTES = 1000, 4 * MIB
 _STATUS = re.compile(rb"HTTP/[\d.]+ +(\d{3})", re.I)
-_REDIRECTS = (301, 302, 303, 307, 308)
+_REDIRECTS = dict.fromkeys((301, 308), "redirect") | dict.fromkeys((302, 303, 307), "temporary")
 # A revisit has no content to go by, and most of them repeat such files.
 _MEDIA = re.compile(r"(?:image|video|audio|font)/|text/css|\w+/(?:x-)?(?:javascript|pdf)", re.I)
 
@@ -46,7 +46,7 @@ class Batch:
 
 @dataclass(slots=True)
 class _Record:
-    kind: str  # "body", "redirect" or "revisit"
+    kind: str  # "body", "redirect", "temporary" (a redirect too) or "revisit"
     fields: dict[str, str]
     headers: dict[str, str]
     body: bytes = b""
@@ -106,7 +106,7 @@ def _take(fields: dict[str, str], block: LimitReader, limit: int) -> _Record | N
     if match := _STATUS.match(first):
         headers, first = read_headers(block, b"HTTP"), b""
         if int(match[1]) in _REDIRECTS and "location" in headers:
-            return _Record("redirect", fields, headers)
+            return _Record(_REDIRECTS[int(match[1])], fields, headers)
         if match[1] == b"304":  # Its digest may be that of the empty body.
             kind, fields = "revisit", {**fields, "warc-payload-digest": ""}
     elif kind == "resource" and "content-type" in fields:
@@ -132,10 +132,10 @@ def _entries(record: _Record, config: Config) -> Iterator[ArchivedRecord | str]:
             lack = "it is not a web address" if url is None else "its WARC-Date cannot be read"
             yield f"passed over {_shown(written)}: {lack}"
         return
-    if record.kind == "redirect":
+    if record.kind in _REDIRECTS.values():
         target = resolve(url, record.headers["location"])
         if target and target != url:
-            yield ArchivedRecord("redirect", url, moment, target=target)
+            yield ArchivedRecord(record.kind, url, moment, target=target)
         return
     digest = digest_key(fields.get("warc-payload-digest"))
     if record.kind == "revisit":

@@ -11,7 +11,8 @@ from wsdlhunter.catalog.schema import archived, need, root
 from wsdlhunter.catalog.statements import AnyRow, batches, update_by_id, upsert
 from wsdlhunter.ingest.recording import Importer, sole_root
 from wsdlhunter.ingest.warc.histories import JOB
-from wsdlhunter.ingest.warc.reader import ArchiveReader, home_of
+from wsdlhunter.ingest.warc.homes import home_of
+from wsdlhunter.ingest.warc.reader import ArchiveReader
 from wsdlhunter.urls import url_key
 from wsdlhunter.wsdl.document import Unreadable
 
