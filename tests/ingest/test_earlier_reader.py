@@ -76,7 +76,7 @@ def test_upgrade_lets_a_new_copy_match_an_old_service(desk_on_each_database, ear
     desk.write({"a.wsdl": wsdl(), "b.wsdl": wsdl()})
     earlier(desk, "a.wsdl")
     versions = desk.rows(VERSIONS)
-    monkeypatch.setattr(migrate, "_LAST_WITH_EARLIER_READER", migrate.latest())
+    monkeypatch.setattr(migrate, "_FIRST_WITH_INVENTORY", "9999")
     with Catalog.open(Config(desk.db)) as catalog:
         catalog.write(migrate.upgrade)
     desk.take("b.wsdl")

@@ -336,3 +336,20 @@ def test_what_no_service_offers_is_compared_too():
         (BREAKING, "B12"),
         (BREAKING, "Reset"),
     ]
+    assert verdicts(old, new) == [(BREAKING, "B12"), (BREAKING, "Reset")]
+
+
+def test_field_of_an_operation_that_no_port_offers_enters_the_contract():
+    def with_admin(field_type):
+        admin = f"""<message name="Key"><part name="p" type="xs:{field_type}"/></message>
+            <portType name="Admin"><operation name="Reset"><input message="t:Key"/></operation>
+            </portType><portType"""
+        return BASE.replace("<portType", admin)
+
+    assert verdicts(with_admin("string"), with_admin("int")) == [(BREAKING, "Reset/request/p")]
+    assert verdicts(BASE, with_admin("int")) == [(COMPATIBLE, "Reset")]
+
+
+def test_binding_that_loses_another_services_port_breaks_nothing_of_this_one():
+    two = ONE_PORT.replace("</service>", f'</service><service name="Spare">{PORT12}</service>')
+    assert verdicts(two, ONE_PORT) == [(COMPATIBLE, "Quote")]

@@ -37,6 +37,7 @@ class Source:
         whole = self.description
         if len(whole.offers) > 1:
             operations = tuple(each for each in service.operations if each.declared)
+            operations += service.unoffered.operations
             whole = replace(whole, services=(service,), offers=(service,), operations=operations)
         return Source(self.closure, whole, service.name)
 

@@ -31,7 +31,7 @@ Item = TypeVar("Item")
 Shape = tuple[str, list[Type]]
 """Text (or its digest) that leaves out the types of fields, and those types in order."""
 
-READER = 2
+READER = 3
 """Raise it when the same bytes may give another service or hash: catalogs then read them again."""
 
 MAX_FIELD_NAMES = 2000
@@ -74,6 +74,9 @@ def contract_hash(service: Service) -> str:
     digest = hashlib.sha256(f"{service.namespace!r} {ports}".encode())
     for text in _minimised(list(map(_text, shapes)), edges):
         digest.update(text.encode())
+    if (rest := service.unoffered).operations or rest.bindings:
+        operations = contract_hash(Service("interface", "", "", rest.operations, ()))
+        digest.update(f"unoffered {operations} {sorted(rest.bindings)}".encode())
     return digest.hexdigest()
 
 

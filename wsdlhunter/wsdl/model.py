@@ -4,6 +4,7 @@ Treat all of it as read-only. The classes that are made by the thousand are not 
 because freezing makes them three times as slow to create.
 """
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -128,6 +129,20 @@ class Endpoint:
 
 
 @dataclass(frozen=True, slots=True)
+class Unoffered:
+    """What a WSDL declares and no port offers. A client may call it at an address it was given."""
+
+    operations: tuple[Operation, ...] = ()
+    bindings: frozenset[str] = frozenset()
+    offered_operations: frozenset[str] = frozenset()
+    """The names of the others, which tell what has only gained or lost its port."""
+    offered_bindings: frozenset[str] = frozenset()
+
+
+ALL_OFFERED = Unoffered()
+
+
+@dataclass(frozen=True, slots=True)
 class Service:
     kind: Literal["service", "interface"]
     name: str
@@ -140,6 +155,8 @@ class Service:
     """The target namespace of the WSDL that declares it."""
     known: bool = True
     """False if a binding or port type of it is not defined, so it may have more operations."""
+    unoffered: Unoffered = ALL_OFFERED
+    """It has no service of its own, so it is part of the contract of each one in the WSDL."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -174,6 +191,22 @@ class Addressing(NamedTuple):
     namespace: str
     """That of the headers."""
     required: bool
+
+
+def unoffered_of(
+    offers: Sequence[Service], operations: Iterable[Operation], bindings: Iterable[Binding]
+) -> Unoffered:
+    shared = {id(service.operations): service.operations for service in offers}
+    offered = [operation for each in shared.values() for operation in each]
+    names = frozenset(operation.name for operation in offered)
+    used = {bound.binding.local for operation in offered for bound in operation.bindings}
+    used |= {port.binding.local for service in offers for port in service.endpoints if port.binding}
+    return Unoffered(
+        tuple(operation for operation in operations if operation.name not in names),
+        frozenset(binding.name.local for binding in bindings) - used,
+        names,
+        frozenset(used),
+    )
 
 
 def ports_by_binding(service: Service) -> dict[QName | None, list[Endpoint]]:

@@ -55,7 +55,7 @@ def _compared_again(
     position = [each.id for each in versions].index(row.version_id)
     pair = versions[max(position - 1, 0)], versions[position]
     old, new = (restore(connection, each).named(each.name).service for each in pair)
-    if not (offers_any(old, names) or offers_any(new, names)):
+    if not any(offers_any(each, names) for each in (old, new, old.unoffered, new.unoffered)):
         return []
     return [
         replace(

@@ -3,14 +3,17 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from wsdlhunter.wsdl.model import Description, Service
+from wsdlhunter.wsdl.model import Description, Operation, Service, Unoffered
 
 
 def narrow_services(old: Service, new: Service, names: Collection[str]) -> tuple[Service, Service]:
-    before, after = (
-        replace(side, operations=tuple(op for op in side.operations if op.name in names))
-        for side in (old, new)
-    )
+    def narrowed(side: Service) -> Service:
+        rest = replace(
+            side.unoffered, operations=_named(side.unoffered, names), bindings=frozenset()
+        )
+        return replace(side, operations=_named(side, names), unoffered=rest)
+
+    before, after = narrowed(old), narrowed(new)
     ports = _ports(before) | _ports(after)
     before, after = (
         replace(side, endpoints=tuple(port for port in side.endpoints if port.name in ports))
@@ -31,17 +34,22 @@ def narrow_descriptions(
             for service in side.offers
             if service.name in wanted
         )
-        operations = tuple(op for op in side.operations if op.name in names)
         bindings = tuple(binding for binding in side.bindings if binding.name.local in used)
-        return replace(side, offers=offers, operations=operations, bindings=bindings)
+        return replace(side, offers=offers, operations=_named(side, names), bindings=bindings)
 
     called = (op for op in old.operations + new.operations if op.name in names)
     used = {bound.binding.local for operation in called for bound in operation.bindings}
     return narrowed(old, new), narrowed(new, old)
 
 
-def offers_any(service: Service, names: Collection[str]) -> bool:
+def offers_any(service: Service | Unoffered, names: Collection[str]) -> bool:
     return any(operation.name in names for operation in service.operations)
+
+
+def _named(
+    holder: Service | Unoffered | Description, names: Collection[str]
+) -> tuple[Operation, ...]:
+    return tuple(operation for operation in holder.operations if operation.name in names)
 
 
 def _ports(service: Service) -> set[str]:

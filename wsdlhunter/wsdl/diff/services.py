@@ -1,6 +1,7 @@
 """List what changed between two versions of a service, as an existing client would feel it."""
 
 from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import replace
 
 from wsdlhunter.wsdl.contract import contract_hash
 from wsdlhunter.wsdl.diff.messages import Messages
@@ -16,6 +17,7 @@ from wsdlhunter.wsdl.diff.verdicts import (
     shown,
 )
 from wsdlhunter.wsdl.model import (
+    ALL_OFFERED,
     BoundOperation,
     Description,
     Endpoint,
@@ -23,11 +25,13 @@ from wsdlhunter.wsdl.model import (
     Operation,
     Payload,
     Service,
+    Unoffered,
     action_of,
     addressing_of,
     policy_of,
     ports_by_binding,
     protocol_label,
+    unoffered_of,
 )
 
 __all__ = ["Change", "Findings", "Severity", "compare", "compare_descriptions"]
@@ -55,9 +59,14 @@ def compare(
         description = changed("target namespace", old.namespace, new.namespace)
         changes.append(Change("breaking", shown(old.name), description))
     if not same_contract:
-        changes += _Interfaces(old, new).changes({} if findings is None else findings)
-    unnamed = Change("warning", shown(new.name), "the contract changed in a way that no rule names")
-    return _bounded(changes or [unnamed], shown(new.name))
+        findings = {} if findings is None else findings
+        if (key := (id(old.unoffered), id(new.unoffered))) not in findings:
+            findings[key] = _unoffered(old.unoffered, new.unoffered, _SERVICE)
+        changes += (
+            replace(each, path=shown(new.name)) if each.path == _SERVICE else each
+            for each in (*_Interfaces(old, new).changes(findings), *findings[key])
+        )
+    return _bounded(changes or [_unnamed(old, new)], shown(new.name))
 
 
 def compare_descriptions(old: Description, new: Description) -> list[Change]:
@@ -75,30 +84,41 @@ def compare_descriptions(old: Description, new: Description) -> list[Change]:
     findings: Findings = {}
     for before, after in pairs:
         name = shown(before.name)
-        for change in compare(before, after, findings):
+        for change in compare(_alone(before), _alone(after), findings):
             if len(old.offers) > 1 and change.path != name:
                 change = Change(change.severity, f"{name}/{change.path}", change.description)
             changes.append(change)
-    changes += _unoffered(old, new)
+    one, other = (unoffered_of(side.offers, side.operations, side.bindings) for side in (old, new))
+    changes += _unoffered(one, other, shown(old.name))
     return sorted(dict.fromkeys(changes), key=lambda change: SEVERITIES.index(change.severity))
 
 
-def _unoffered(old: Description, new: Description) -> Iterator[Change]:
-    """Compare what no service offers. A client may call it at an address that it was given."""
-    offers = old.offers + new.offers
-    offered = {operation.name for service in offers for operation in service.operations}
-    used = {name for service in offers for name in binding_protocols(service)}
-    used |= {port.binding.local for service in offers for port in service.endpoints if port.binding}
-    before, after = ({each.name.local for each in side.bindings} - used for side in (old, new))
-    yield from (
-        Change("breaking", shown(name), "binding removed") for name in sorted(before - after)
-    )
-    yield from (
-        Change("compatible", shown(name), "binding added") for name in sorted(after - before)
-    )
+def _unoffered(old: Unoffered, new: Unoffered, path: str) -> list[Change]:
+    """What a port offers on either side is left to the comparison of that port's service."""
+    used = old.offered_bindings | new.offered_bindings
+    before, after = old.bindings - used, new.bindings - used
+    changes = [Change("breaking", shown(n), "binding removed") for n in sorted(before - after)]
+    changes += [Change("compatible", shown(n), "binding added") for n in sorted(after - before)]
+    offered = old.offered_operations | new.offered_operations
     rest = (tuple(op for op in side.operations if op.name not in offered) for side in (old, new))
-    services = (Service("interface", old.name, "", operations, ()) for operations in rest)
-    yield from _bounded(_Interfaces(*services).operations(shown(old.name)), shown(old.name))
+    services = (Service("interface", "", "", operations, ()) for operations in rest)
+    return changes + _bounded(_Interfaces(*services).operations(path), path)
+
+
+def _alone(service: Service) -> Service:
+    return replace(service, unoffered=ALL_OFFERED)
+
+
+def _unnamed(old: Service, new: Service) -> Change:
+    """For contracts that differ although nothing was found."""
+    if contract_hash(_alone(old)) == contract_hash(_alone(new)):
+        before, after = (
+            ({op.name for op in side.unoffered.operations}, side.unoffered.bindings)
+            for side in (old, new)
+        )
+        if before != after:
+            return Change("compatible", shown(new.name), "another service of its WSDL has changed")
+    return Change("warning", shown(new.name), "the contract changed in a way that no rule names")
 
 
 def _bounded(changes: Iterable[Change], path: str) -> list[Change]:
@@ -135,12 +155,7 @@ class _Interfaces:
         )
         if key not in findings:
             findings[key] = list(self.operations(service=_SERVICE))
-        for each in findings[key]:
-            yield (
-                Change(each.severity, shown(new.name), each.description)
-                if each.path == _SERVICE
-                else each
-            )
+        yield from findings[key]
 
     def operations(self, service: str) -> Iterator[Change]:
         pairs, removed, added = match(

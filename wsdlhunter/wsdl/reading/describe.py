@@ -1,11 +1,12 @@
 """Describe what a closure offers."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from wsdlhunter.gc_tuning import collection_paused
 from wsdlhunter.wsdl.closure import Closure
 from wsdlhunter.wsdl.document import Document
-from wsdlhunter.wsdl.model import Description, Service
+from wsdlhunter.wsdl.model import Description, Service, unoffered_of
 from wsdlhunter.wsdl.reading.context import Context, prose
 from wsdlhunter.wsdl.reading.definitions import Definitions, assemble
 from wsdlhunter.wsdl.reading.policy import Policies
@@ -43,6 +44,9 @@ def describe(closure: Closure, headers: Mapping[str, str] | None = None) -> Desc
     interface = Service(
         "interface", name, documentation, operations, (), security, root.target_namespace, known
     )
+    declared = tuple([operation for operation in operations if operation.declared])
+    unoffered = unoffered_of(offers := services or (interface,), declared, bindings)
+    offers = tuple([replace(each, unoffered=unoffered) for each in offers])
     return Description(
         wsdl_version=_version(root),
         target_namespace=root.target_namespace,
@@ -52,9 +56,9 @@ def describe(closure: Closure, headers: Mapping[str, str] | None = None) -> Desc
         missing=closure.missing,
         problems=context.problems,
         cuts=tuple(context.cuts),
-        services=services,
-        offers=services or (interface,),
-        operations=tuple([operation for operation in operations if operation.declared]),
+        services=offers if services else (),
+        offers=offers,
+        operations=declared,
         bindings=bindings,
     )
 
