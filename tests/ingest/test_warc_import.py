@@ -107,14 +107,6 @@ STORIES = {
         ],
         {("Quotes", "/q", True): [2008], ("Quotes", "/other", True): [2009]},
     ),
-    "a standby that later stands alone": (
-        [
-            [response(f"{H}/q", wsdl(), 2008), moved(f"{H}/q", "/spare", 2010, 302)],
-            [response(f"{H}/spare", wsdl(), 2010)],
-            [response(f"{H}/spare", wsdl(), 2012)],
-        ],
-        {("Quotes", "/q", True): [2008], ("Quotes", "/spare", True): [2012]},
-    ),
 }
 
 
@@ -135,6 +127,20 @@ def test_the_order_of_separate_imports_does_not_matter(tmp_path, story):
         changed = {int(each[:4]) for each in desk.column("SELECT detected_at FROM changes")}
         assert changed == {year for years in expected.values() for year in years[1:]}, order
         assert len(list(desk.files.glob("*/*/service.wsdl"))) == len(expected), order
+
+
+def test_standby_that_later_stands_alone_is_a_service_with_a_bundle_of_its_own(desk):
+    files = (
+        response(f"{H}/spare", wsdl(), 2010),
+        response(f"{H}/q", wsdl(), 2008) + moved(f"{H}/q", "/spare", 2010, 302),
+        response(f"{H}/spare", wsdl(), 2012),
+    )
+    for name, records in zip("abc", files, strict=True):
+        desk.write({name: records})
+        desk.take(name)
+
+    assert history(desk) == {("Quotes", "/q", True): [2008], ("Quotes", "/spare", True): [2012]}
+    assert len(list(desk.files.glob("*/*/service.wsdl"))) == 2
 
 
 def test_all_stories_at_once(desk_on_each_database):

@@ -117,6 +117,22 @@ def test_outage_ends_when_a_monitor_or_a_crawl_sees_the_service_again(
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("wall", [Reply(status=401), redirect("/in")])
+def test_monitor_and_registry_crawl_that_are_locked_out_need_attention(hunter, registry, web, wall):
+    for name in "ABC":
+        registry.publish(name, xml(wsdl(name, address=f"{web.url}/soap")))
+    web.routes["/in"] = "<title>Sign in</title><form><input type=password></form>"
+    for _ in range(2):
+        hunter.crawl("seekda-like", url=registry.url)
+        hunter.crawl("monitor")
+        web.routes["/B?wsdl"] = wall
+
+    runs = hunter.records("status", "--check", status=1)
+    told = {each["id"] for each in runs if "/B?wsdl" in (each["message"] or "")}
+    assert told == {3, 4}
+
+
+@pytest.mark.slow
 def test_proxy_that_wants_a_login_marks_nothing_down_and_no_proxy_goes_round_it(hunter, web):
     web.routes |= {"/S?wsdl": xml(wsdl(address=f"{web.url}/S")), "/S": Reply(status=405)}
     with Web("127.0.0.2") as proxy:

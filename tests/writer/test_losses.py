@@ -4,10 +4,11 @@ from dataclasses import replace
 
 import pytest
 
-from tests.support.documents import wsdl
+from tests.support.documents import schema, wsdl
 from tests.support.visits import LOGIN, job_of, night
 from wsdlhunter.catalog.database import Catalog
 from wsdlhunter.catalog.status import troubled_runs
+from wsdlhunter.items import Outcome
 
 OTHER = "http://other.test/"
 
@@ -69,6 +70,57 @@ def test_lock_out_is_told_once_and_needs_attention_until_it_ends(hunter, wall):
     assert troubles(job) == [notice["failure"]]
     night(job, site)
     assert troubles(job) == []
+
+
+@pytest.mark.parametrize(
+    "wall",
+    [
+        {"/t.xsd": 401},
+        {"/t.xsd": 403},
+        {"/t.xsd": (302, "/in"), "/in": LOGIN},
+        {"/team/": (303, "/in"), "/in": LOGIN},
+    ],
+)
+def test_lock_out_of_an_import_or_of_a_page_that_gave_a_wsdl_needs_attention(hunter, wall):
+    site = site_of("A", "B", "C", at="/team/") | {"/": ["team/"], "/t.xsd": schema()}
+    site["/team/A.wsdl"] = wsdl("A", schema_at="/t.xsd")
+    night(job := job_of(hunter), site)
+    [notice] = night(job, site | wall)
+    assert next(iter(wall)) in notice["failure"]
+    assert "WSDLHUNTER_CREDENTIALS" in notice["failure"]
+    assert night(job, site | wall) == []
+    assert troubles(job) == [notice["failure"]]
+    night(job, site)
+    assert troubles(job) == []
+    assert hunter.rows("SELECT * FROM changes") == []
+
+
+def test_dead_schema_needs_attention_if_most_wsdls_import_it(hunter):
+    site = site_of("A", "B", "C") | {"/t.xsd": schema(), "/u.xsd": schema()}
+    site |= {
+        f"/{n}.wsdl": wsdl(n, schema_at=f"{at}.xsd") for n, at in zip("ABC", "ttu", strict=True)
+    }
+    night(job := job_of(hunter), site)
+    night(job, site | {"/u.xsd": 404})
+    assert troubles(job) == []
+    night(job, site | {"/t.xsd": 404})
+
+    [message] = troubles(job)
+    assert "2 WSDLs that it had from r.test: http://r.test/t.xsd gave no document" in message
+
+
+@pytest.mark.parametrize("answer", [403, 404, Outcome("fence", failed=True)])
+def test_standard_schema_that_cannot_be_had_is_no_failure_and_no_gap(hunter, answer):
+    at = "http://schemas.test/xml.xsd"
+    standard = f'<import namespace="http://www.w3.org/XML/1998/namespace" schemaLocation="{at}"/>'
+    text = wsdl(schema_at="t.xsd").replace("<import", standard + "<import", 1)
+    site = {"/": ["A.wsdl"], "/A.wsdl": text, at: answer}
+    night(job := job_of(hunter), site)
+    night(job, site | {"/t.xsd": schema()})
+
+    assert hunter.column("SELECT errors FROM runs ORDER BY id") == [1, 0]
+    [problems] = hunter.column("SELECT problems FROM services")
+    assert f"{at} was not read: {getattr(answer, 'reason', None) or f'http-{answer}'}" in problems
 
 
 def test_dead_wsdls_and_a_wall_that_was_always_there_need_no_attention(hunter):

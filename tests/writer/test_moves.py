@@ -98,3 +98,15 @@ def test_copies_that_were_published_side_by_side_keep_their_ids(hunter):
     night(job, both | {"/a.wsdl": (301, "/b/a.wsdl")})
 
     assert (services(hunter), changes(hunter)) == ([(2, "/b/a.wsdl")], [(1, 4, "warning")])
+
+
+def test_new_service_at_the_address_of_one_that_moved_has_its_own_bundle(hunter):
+    night(job := job_of(hunter), AT_HOME)
+    night(job, redirected(301, False))
+    night(
+        job, {"/": ["b/a.wsdl", "next"], "/b/a.wsdl": AFTER, "/next": ["a.wsdl"], "/a.wsdl": BEFORE}
+    )
+
+    assert services(hunter) == [(1, "/b/a.wsdl"), (2, "/a.wsdl")]
+    bundles = sorted(hunter.files.rglob("service.wsdl"))
+    assert ["Put" in each.read_text() for each in bundles] == [False, True]

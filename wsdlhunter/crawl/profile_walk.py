@@ -6,7 +6,7 @@ from dataclasses import replace
 from scrapy import Request
 from scrapy.http import Response
 
-from wsdlhunter.crawl.responses import header
+from wsdlhunter.crawl.responses import header, no_document
 from wsdlhunter.crawl.spider import HunterSpider
 from wsdlhunter.extensions.summary import could_not_look
 from wsdlhunter.extract.profiles.apis import entry_urls, read_imports
@@ -65,7 +65,7 @@ class ProfileWalk:
     def read(self, response: Response, task: Task) -> Iterator[Output]:
         failure = self._spider.http_failure(response)
         if task.kind == WSDL:
-            yield failure or Outcome("not-wsdl", "the answer is not a WSDL", failed=True)
+            yield failure or no_document(response, task)
         elif failure:
             rule = self._rule(task)
             words = self.page(response, task).error if rule and "error" in rule.fields else None

@@ -4,12 +4,15 @@ from collections.abc import Iterator
 
 from scrapy.http import Response
 
+from wsdlhunter.extract.discovery.fingerprints import is_login
+from wsdlhunter.extract.discovery.page import Page
 from wsdlhunter.frontier.engine import header_values
-from wsdlhunter.items import KEPT_HEADERS, MEX, Link, Outcome, Output, Task
+from wsdlhunter.items import IMPORT, KEPT_HEADERS, MEX, Link, Outcome, Output, Task
 from wsdlhunter.text import storable
 from wsdlhunter.urls import resolve, url_key
 
 _SPELT = {name: name.title().encode() for name in KEPT_HEADERS}
+_SIGN_IN_BYTES = 256 * 1024
 
 
 def header(response: Response, name: str) -> str:
@@ -23,6 +26,16 @@ def kept_headers(response: Response) -> dict[str, str]:
     }
     meta = response.request.meta if response.request else {}
     return kept | {name: meta[name] for name in ("tls", MEX) if meta.get(name)}
+
+
+def no_document(response: Response, task: Task) -> Outcome:
+    """For a successful answer that should have been a WSDL or a schema."""
+    page = Page(response.url, response.body[:_SIGN_IN_BYTES], header(response, "content-type"))
+    if is_login(page, redirected="redirects" in task.context):
+        return Outcome("login", "it asks for a sign-in", failed=True)
+    if task.kind == IMPORT:
+        return Outcome("not-xml", "it is neither a WSDL nor a schema", failed=True)
+    return Outcome("not-wsdl", "the answer is not a WSDL", failed=True)
 
 
 def _last(response: Response, key: bytes) -> str:

@@ -18,7 +18,7 @@ from wsdlhunter.config import Config
 from wsdlhunter.crawl.arguments import NOT_IDENTITY, Arguments
 from wsdlhunter.crawl.requests import redirected
 from wsdlhunter.crawl.requirements import is_set, require_chain
-from wsdlhunter.crawl.responses import follow_redirect, header, kept_headers
+from wsdlhunter.crawl.responses import follow_redirect, header, kept_headers, no_document
 from wsdlhunter.downloadermiddlewares.conditional import UNCHANGED, can_revalidate
 from wsdlhunter.errors import UserError
 from wsdlhunter.extensions.summary import could_not_look
@@ -172,8 +172,7 @@ class HunterSpider(Spider):
         elif "download_stopped" not in response.flags and (kind := sniff(response.body)):
             yield Capture(kind, kept_headers(response), response.body)
         elif task.kind == IMPORT:
-            not_xml = Outcome("not-xml", "it is neither a WSDL nor a schema", failed=True)
-            yield self.http_failure(response) or not_xml
+            yield self.http_failure(response) or no_document(response, task)
         else:
             if self.conditional and can_revalidate(response):
                 yield Capture("page", kept_headers(response), None if unchanged else response.body)

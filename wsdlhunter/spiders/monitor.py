@@ -9,6 +9,7 @@ from scrapy import Request
 from scrapy.http import Response
 
 from wsdlhunter.crawl.mex import for_metadata
+from wsdlhunter.crawl.responses import no_document
 from wsdlhunter.crawl.spider import HunterSpider
 from wsdlhunter.items import ENDPOINT, MEX, Capture, Link, Outcome, Output, Probe, Task
 from wsdlhunter.jobs import Summary
@@ -62,7 +63,7 @@ class MonitorSpider(HunterSpider):
             yield from wsdls if task.context["record"] else ()
             yield from self._probe(task, True, None)
         else:
-            failure = self.http_failure(response) or Outcome("not-wsdl", "it is not a WSDL", True)
+            failure = self.http_failure(response) or no_document(response, task)
             yield from self._probe(task, response.status == 401, failure)
 
     def read(self, response: Response, task: Task) -> Iterator[Output]:

@@ -8,7 +8,7 @@ from dataclasses import asdict, replace
 from scrapy import Request
 from scrapy.http import Response
 
-from wsdlhunter.crawl.responses import header
+from wsdlhunter.crawl.responses import header, no_document
 from wsdlhunter.crawl.spider import HunterSpider
 from wsdlhunter.errors import UserError
 from wsdlhunter.extensions.summary import could_not_look
@@ -78,7 +78,7 @@ class UddiSpider(HunterSpider):
             yield from self._inquired(response, task)
 
     def read(self, response: Response, task: Task) -> Iterator[Output]:
-        yield self.http_failure(response) or Outcome("not-wsdl", "the answer is not a WSDL", True)
+        yield self.http_failure(response) or no_document(response, task)
 
     def failed(self, task: Task, outcome: Outcome) -> Iterator[Output]:
         if task.kind == INQUIRY:

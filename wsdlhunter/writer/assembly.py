@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from sqlalchemy import Connection
 
 from wsdlhunter.catalog.frontier.queue import QueuedLink
-from wsdlhunter.catalog.frontier.results import result_of
+from wsdlhunter.catalog.frontier.results import STANDARD, result_of
 from wsdlhunter.catalog.recording import blobs
 from wsdlhunter.catalog.recording.readings import Reading, stored
 from wsdlhunter.catalog.statements import AnyRow
 from wsdlhunter.items import IMPORT, IMPORT_PRIORITY, Link
-from wsdlhunter.urls import IN_ZIP, host_of, url_key, variant_rank
+from wsdlhunter.urls import IN_ZIP, host_of, resolve, url_key, variant_rank
 from wsdlhunter.wsdl.document import Unreadable
 from wsdlhunter.wsdl.limits import Limits
 from wsdlhunter.wsdl.loading import PENDING, ClosureBuilder, Original
@@ -54,6 +54,10 @@ class Assembler:
             assembly.unreadable[row.id] = error
             return assembly
         assembly.unreadable = {ids[url]: error for url, error in closure.unreadable.items()}
+        standards = {resolve("", each.location) for each in closure.waived}
+        for lead in assembly.leads:
+            if lead.link.url in standards:
+                lead.link.context = {"root": row.url, STANDARD: True}
         if assembly.awaits is None:
             assembly.reading = Reading(closure, row.fetched_at, row.headers)
         return assembly

@@ -295,7 +295,7 @@ def _promote(connection: Connection, row: AnyRow, lead: QueuedLink) -> bool:
         # Linked as well as imported, so it is a root of its own.
         connection.execute(this.values(kind=link.kind, context=link.context, depth=lead.depth))
         connection.execute(this.where(url.c.content == "wsdl").values(unsettled=True))
-        again |= row.reason in ("redirect", "not-xml")
+        again |= row.reason in ("redirect", "not-xml", "login")
     if lead.zone not in (None, row.zone) and (row.zone == "public" or row.reason == "guard"):
         # Another start URL's class may reach what the first could not.
         connection.execute(this.values(zone=lead.zone))

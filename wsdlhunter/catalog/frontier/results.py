@@ -7,6 +7,10 @@ from sqlalchemy import Connection, bindparam, select
 from wsdlhunter.catalog.frontier.queue import FINISHED
 from wsdlhunter.catalog.schema import url
 from wsdlhunter.catalog.statements import AnyRow
+from wsdlhunter.items import IMPORT
+
+# In an import's context: it is a standard's schema, which is supplied if it cannot be had.
+STANDARD = "standard"
 
 _BY_KEY = select(url).where(url.c.run_id == bindparam("run"), url.c.key == bindparam("key"))
 _REDIRECTS_TO = select(url.c.key, url.c.url, url.c.target).where(
@@ -28,7 +32,8 @@ class Result:
         if self.looped:
             return "redirect-loop"
         reason = self.row.reason or ""
-        return reason if self.row.state == "error" or reason.startswith("http-") else otherwise
+        is_told = self.row.state == "error" or self.row.kind == IMPORT or reason == "login"
+        return reason if reason and (is_told or reason.startswith("http-")) else otherwise
 
 
 def result_of(

@@ -8,6 +8,7 @@ from sqlalchemy import Connection, bindparam, select
 
 from wsdlhunter.catalog.frontier import captures
 from wsdlhunter.catalog.frontier.queue import Frontier, QueuedLink
+from wsdlhunter.catalog.frontier.results import STANDARD
 from wsdlhunter.catalog.recording import blobs
 from wsdlhunter.catalog.schema import cut, page, url
 from wsdlhunter.catalog.search import authority
@@ -78,7 +79,8 @@ def _store_documents(connection: Connection, visits: Sequence[Visit]) -> None:
 
 def _ending(visit: Visit, kind: str, now: float) -> Values:
     document = visit.capture if visit.capture and visit.capture.sha256 else None
-    state = "error" if visit.outcome.failed else "done"
+    is_optional = kind == IMPORT and STANDARD in visit.task.context
+    state = "error" if visit.outcome.failed and not is_optional else "done"
     redirect = next((link for link in visit.links if link.redirect), None)
     return {
         "row_id": visit.task.id,

@@ -23,7 +23,7 @@ def known_roots(connection: Connection, job: int) -> list[AnyRow]:
     """The roots that a job has found and that are not gone, with how it last found each."""
     alive = select(service.c.id).where(service.c.root_id == root.c.id, service.c.gone_at.is_(None))
     query = (
-        select(root.c.url, root.c.missed_run, *sighting.c["source", "zone", "via", "run_id"])
+        select(*root.c["id", "url", "missed_run"], *sighting.c["source", "zone", "via", "run_id"])
         .join(sighting, sighting.c.root_id == root.c.id)
         .where(sighting.c.job == job, alive.exists())
     )

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
+from itertools import count
 from pathlib import Path
 
 from sqlalchemy import Connection, select
@@ -32,12 +33,12 @@ class Bundles:
             return True
         return name is not None and is_up_to_date(self.folder / name / ROOT_NAME)
 
-    def write(self, reading: Reading, old: AnyRow | None) -> Values:
+    def write(self, connection: Connection, reading: Reading, old: AnyRow | None) -> Values:
         """Write the bundle, and return what its root must remember of it."""
         if self.folder is None:
             # A bundle from an earlier run is now out of date; the next sweep must notice.
             return {"bundle": None} if old else {}
-        name = (old and old.bundle) or folder_name(reading)
+        name = (old and old.bundle) or _free_name(connection, self.folder, reading)
         folder, files = self.folder / name, reading.files
         try:
             write_files(folder, files, ROOT_NAME, self._clones)
@@ -76,7 +77,7 @@ class Bundles:
                 .order_by(version.c.last_captured_at.desc())
             ).first()
             if newest:
-                values = self.write(restore(connection, newest), row)
+                values = self.write(connection, restore(connection, newest), row)
                 update_by_id(connection, root, [{**values, "row_id": row.id}])
 
     def _unwritable(self, error: OSError) -> UserError:
@@ -89,6 +90,15 @@ class Bundles:
 def _unlink(folder: Path, names: Iterable[str]) -> None:
     for name in names:
         (folder / name).unlink(missing_ok=True)
+
+
+def _free_name(connection: Connection, folder: Path, reading: Reading) -> str:
+    """A root that moves keeps its folder, whose name a new root at the old address would get."""
+    name = plain = folder_name(reading)
+    numbers = count(2)
+    while (folder / name).exists() and connection.scalar(select(root.c.id).filter_by(bundle=name)):
+        name = f"{plain}-{next(numbers)}"
+    return name
 
 
 def folder_name(reading: Reading) -> str:

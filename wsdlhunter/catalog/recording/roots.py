@@ -134,7 +134,7 @@ def _keep(
         ids = services.confirm(connection, old.id, reading)
         values["captured_at"] = reading.captured_at
         if not bundles.has(old.bundle):
-            values |= bundles.write(reading, old)
+            values |= bundles.write(connection, reading, old)
     elif old.complete and not complete:
         lack = next(iter(reading.closure.missing))
         note = f"the last whole copy is kept: {lack.location} could not be had ({lack.reason})"
@@ -182,7 +182,7 @@ def _replace(
         "run_id": run_id,
         "missed_run": None,
         # Written before the commit, so that a crash leaves the root to be recorded again.
-        **bundles.write(reading, old),
+        **bundles.write(connection, reading, old),
     }
     if old is None:
         root_id = insert_one(connection, root, values)

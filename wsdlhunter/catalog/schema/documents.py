@@ -46,6 +46,7 @@ root = Table(
     Column("bundle", Text),
     Column("bundle_files", Json),
     Index("wh_root_location", "location", unique=True),
+    Index("wh_root_bundle", "bundle"),
     sqlite_autoincrement=True,
 )
 

@@ -101,8 +101,10 @@ def _unoffered(old: Unoffered, new: Unoffered, path: str) -> list[Change]:
     changes += [Change("compatible", shown(n), "binding added") for n in sorted(after - before)]
     offered = old.offered_operations | new.offered_operations
     rest = (tuple(op for op in side.operations if op.name not in offered) for side in (old, new))
-    services = (Service("interface", "", "", operations, ()) for operations in rest)
-    return changes + _bounded(_Interfaces(*services).operations(path), path)
+    one, other = (Service("interface", "", "", operations, ()) for operations in rest)
+    if one.operations or other.operations:
+        changes += _bounded(_Interfaces(one, other).operations(path), path)
+    return changes
 
 
 def _alone(service: Service) -> Service:
