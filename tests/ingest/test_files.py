@@ -13,7 +13,8 @@ from wsdlhunter.wsdl.loading import ClosureBuilder
 
 
 def closure_of(path):
-    return ClosureBuilder().build(read_file(path), find_file, web=False)
+    root = read_file(path)
+    return ClosureBuilder().build(root, lambda url: find_file(url, root.url), web=False)
 
 
 def opened(body, **settings):

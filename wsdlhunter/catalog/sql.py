@@ -4,6 +4,7 @@ The statement goes straight to the driver, so `:name` and `%` mean only what SQL
 """
 
 import json
+import os
 import re
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
@@ -13,6 +14,7 @@ from datetime import UTC, date, datetime
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from sqlalchemy import inspect
 
@@ -73,7 +75,8 @@ def views(catalog: Catalog) -> dict[str, list[str]]:
 
 @contextmanager
 def _on_sqlite(path: Path, statement: str, patience: float) -> Iterator[Any]:
-    address = path.resolve().as_uri() + "?mode=ro"
+    # Not `as_uri`, which makes a host of a Windows share. SQLite refuses hosts.
+    address = f"file:{quote(os.fsencode(path.resolve()))}?mode=ro"
     try:
         with closing(
             sqlite3.connect(

@@ -81,7 +81,7 @@ class Sources(ExitStack):
         def find(location: str) -> Original | str:
             if web and not is_local(location):
                 return self._downloads.find(location)
-            return find_file(location, self._config.max_document_bytes)
+            return find_file(location, root.url, self._config.max_document_bytes)
 
         closure = self._builder.build(root, find, web)
         description = describe(closure, headers)

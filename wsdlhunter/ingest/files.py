@@ -44,7 +44,8 @@ class FileImport:
             return failed(file.path, error)
         if document.kind != "wsdl":
             return Tally("schemas")
-        reached = self._builder.build(original, self._find_wsdl, web=False).documents
+        find = partial(self._find_wsdl, root_url=original.url)
+        reached = self._builder.build(original, find, web=False).documents
         name = os.path.realpath(file.path)
         self._files[name] = file
         self._wsdls[name] = has_service(document), {_real_path(each) for each in reached[1:]}
@@ -68,14 +69,15 @@ class FileImport:
                     yield failed(file.path, error)
                 yield Advance()
 
-    def _find_wsdl(self, location: str) -> Original | str:
+    def _find_wsdl(self, location: str, root_url: str) -> Original | str:
         """Schemas do not decide which WSDLs are roots, and are not worth parsing for that."""
-        found = find_file(location, self._max_bytes)
+        found = find_file(location, root_url, self._max_bytes)
         return NOT_FETCHED if isinstance(found, str) or sniff(found.read()) != "wsdl" else found
 
     def _read_file(self, file: File) -> Iterator[Root | Event]:
-        find = partial(find_file, max_bytes=self._max_bytes)
-        return self._root(read_file(file.path, self._max_bytes), find, file, str(file.path))
+        root = read_file(file.path, self._max_bytes)
+        find = partial(find_file, root_url=root.url, max_bytes=self._max_bytes)
+        return self._root(root, find, file, str(file.path))
 
     def _read_zip(self, file: File) -> Iterator[Root | Event]:
         with file.path.open("rb") as stream:

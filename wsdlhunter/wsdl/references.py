@@ -102,6 +102,8 @@ def absolute(written: str, base: str) -> str:
         path = f"file:///{path}"
     elif scheme := _SCHEME.match(path):
         path = scheme[0].lower() + path[scheme.end() :]
+    if path.startswith("file:/"):  # Or it would take the host of a base that is on a share.
+        path, base = re.sub("^file:/{4,}", "file://", path), "file:///"
     location = (path + mark + query).replace(" ", "%20")
     with suppress(ValueError):
         location = urljoin(base, location)
