@@ -72,6 +72,7 @@ class Receipt:
     busy: bool = False  # Asking again soon will bring more.
     drained: bool = False  # No worker has anything left to do.
     leases_lost: bool = False
+    must_stop: bool = False
 
 
 @dataclass(slots=True)

@@ -7,12 +7,16 @@ import sqlite3
 import sys
 import threading
 from contextlib import closing
+from functools import partial
 
 import pytest
 
 from tests.support.documents import schema, wsdl
 from tests.support.hunter import BIN, PROJECT, wait_until
 from tests.support.web import Reply, xml
+from wsdlhunter.catalog.database import Catalog
+from wsdlhunter.catalog.frontier.leases import ask_to_stop
+from wsdlhunter.config import Config
 from wsdlhunter.sample.server import serve
 
 SERVICES = 150
@@ -38,6 +42,21 @@ def assert_whole(hunter, sample):
 def stop_after(job, sample, requests, number):
     wait_until(lambda: sample.requests.total() > requests or job.process.poll() is not None)
     job.signal(number)
+
+
+def test_a_run_that_is_asked_to_stop_commits_what_it_holds(hunter_on_each_database, sample):
+    hunter = hunter_on_each_database
+    job = hunter.start("seekda-like", url=sample.url, delay=0.2)
+    wait_until(lambda: sample.requests.total() > 3)
+    with Catalog.open(Config(db=hunter.db)) as catalog:
+        assert catalog.write(partial(ask_to_stop, run_id=1))
+        assert "the same command resumes it" in job.finish()
+        assert not catalog.write(partial(ask_to_stop, run_id=1))
+
+    assert hunter.column("SELECT outcome FROM runs") == ["interrupted"]
+    assert "processing" not in hunter.column("SELECT state FROM urls")
+    hunter.crawl("seekda-like", url=sample.url)
+    assert_whole(hunter, sample)
 
 
 def test_kill_then_interrupt_then_page_limit_lose_nothing(hunter_on_each_database, sample):

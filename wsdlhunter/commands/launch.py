@@ -97,8 +97,9 @@ def _handle_signals(process: AsyncCrawlerProcess, loop: asyncio.AbstractEventLoo
         notice = f"Received {signal.Signals(number).name}: stopping. Send it again to stop at once."
         loop.call_soon_threadsafe(logger.info, notice)
 
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, stop)
+    # Only Windows has the last: Ctrl-Break, or a closed console.
+    for name in {"SIGINT", "SIGTERM", "SIGBREAK"}.intersection(dir(signal)):
+        signal.signal(getattr(signal, name), stop)
 
 
 def _is_news(record: logging.LogRecord) -> bool:

@@ -42,7 +42,7 @@ class Run:
         self.joined: Joined | None = None
         self.summary: Summary | None = None
         self.failure: str | None = None
-        self.drained = False
+        self.drained = self.must_stop = False
         self.stranded: Callable[[], None] = lambda: None
         self.started: dict[int, Task] = {}
         self.timings: dict[int, Timing] = {}
@@ -206,7 +206,7 @@ class Run:
     def _accept(self, receipt: Receipt) -> None:
         if receipt.leases_lost:
             self.seen.clear()  # Links were noted as seen that never reached the frontier.
-        self.hosts.workers = receipt.workers
+        self.hosts.workers, self.must_stop = receipt.workers, receipt.must_stop
         for task in receipt.tasks:
             # A lease that ran out may come back to the worker that is still on it.
             if task.id not in self._held and all(task.id != v.task.id for v in self._visits):

@@ -59,8 +59,8 @@ class FrontierScheduler(BaseScheduler):
         return True
 
     def next_request(self) -> Request | None:
-        if not (self._crawler.crawling or self._stopping):
-            # Scrapy ignores a stop that comes before its engine runs, as while the catalog opens.
+        # Scrapy ignores a stop that comes before its engine runs, as while the catalog opens.
+        if (self._run.must_stop or not self._crawler.crawling) and not self._stopping:
             self._stopping = asyncio.create_task(self._crawler.engine.stop_async())
         if self._run.failure or self._stopping:
             return None

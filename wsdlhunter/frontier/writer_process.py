@@ -20,8 +20,8 @@ logger = logging.getLogger("wsdlhunter.catalog")
 _BOOT = """\
 import gc, signal, sys
 gc.disable()
-signal.signal(signal.SIGINT, signal.SIG_IGN)
-signal.signal(signal.SIGTERM, signal.SIG_IGN)
+for name in {"SIGINT", "SIGTERM", "SIGBREAK"}.intersection(dir(signal)):
+    signal.signal(getattr(signal, name), signal.SIG_IGN)
 sys.path[:] = sys.argv[1:]
 from wsdlhunter.writer.server import serve
 serve()

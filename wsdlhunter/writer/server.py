@@ -21,9 +21,12 @@ class _Channel(logging.Handler):
         super().__init__()
         self._replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
         os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # A stray print must not reach the pipe.
+        source = os.fdopen(os.dup(sys.stdin.fileno()), "rb")
+        # On Windows, loading a DLL can hang while a thread is reading standard input.
+        os.dup2(os.open(os.devnull, os.O_RDONLY), sys.stdin.fileno())
         self._sending = threading.Lock()
         self.calls: SimpleQueue[tuple[str, tuple[Any, ...]]] = SimpleQueue()
-        threading.Thread(target=self._listen, args=(sys.stdin.buffer,), daemon=True).start()
+        threading.Thread(target=self._listen, args=(source,), daemon=True).start()
 
     def send(self, *message: Any) -> None:
         data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)

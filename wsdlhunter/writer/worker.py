@@ -66,14 +66,15 @@ class Worker:
         if delivery.visits or delivery.turns or delivery.links:
             receipt.leases_lost = not catalog.write(partial(self._commit, delivery=delivery))
         enrolled = catalog.read(partial(leases.enrolled, run_id=self._frontier.run_id))
-        if time.monotonic() > self._beat_at or enrolled != self._enrolled:
-            self._enrolled = enrolled
+        receipt.must_stop = enrolled.get(self._frontier.worker_id, False)
+        if time.monotonic() > self._beat_at or enrolled.keys() != self._enrolled:
+            self._enrolled = set(enrolled)
             self._has_company |= len(enrolled) > 1
             self._alive, self._over = catalog.write(self._take_stock)
             self._beat_at = time.monotonic() + BEAT_SECONDS
         self._ready = catalog.read(partial(self._resolver.ready, alive=self._alive))
         # Back-pressure: nothing more is leased while recording is behind.
-        if len(self._ready) < imports.BATCH and not self._over:
+        if len(self._ready) < imports.BATCH and not (self._over or receipt.must_stop):
             receipt.tasks = self._claim(delivery)
         receipt.busy = bool(self._ready or delivery.visits or self._feed.ready)
         if not (receipt.busy or receipt.tasks or delivery.held):

@@ -21,7 +21,7 @@ KILLER = {
     "unsettled": None,
 }
 
-_ENROLLED = select(worker.c.id).where(worker.c.run_id == bindparam("run"))
+_ENROLLED = select(worker.c.id, worker.c.must_stop).where(worker.c.run_id == bindparam("run"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,9 +62,18 @@ def beat(connection: Connection, frontier: Frontier, clock: float) -> None:
     connection.execute(update(run).where(run.c.id == frontier.run_id).values(active_at=now()))
 
 
-def enrolled(connection: Connection, run_id: int) -> set[int]:
-    """Cheap enough to ask in every round, so that a newcomer gets its share at once."""
-    return set(connection.scalars(_ENROLLED, {"run": run_id}))
+def enrolled(connection: Connection, run_id: int) -> dict[int, bool]:
+    """Each worker, and whether it must stop. Cheap enough to ask in every round."""
+    return {row.id: bool(row.must_stop) for row in connection.execute(_ENROLLED, {"run": run_id})}
+
+
+def ask_to_stop(connection: Connection, run_id: int) -> bool:
+    """Have the run's workers commit what they hold, and end. False if it has none.
+
+    A signal would not reach other machines, and on Windows it would end them without a commit.
+    """
+    ask = update(worker).where(worker.c.run_id == run_id).values(must_stop=True)
+    return bool(connection.execute(ask).rowcount)
 
 
 def living(connection: Connection, run_id: int, clock: float) -> set[int]:
@@ -81,7 +90,7 @@ def reap(connection: Connection, frontier: Frontier, clock: float) -> set[int]:
     # Holders are read first: one that joins in between is then not among them.
     mine = url.c.run_id == frontier.run_id
     holders = set(connection.scalars(select(url.c.worker).where(mine, url.c.state == "processing")))
-    holders |= enrolled(connection, frontier.run_id)
+    holders.update(enrolled(connection, frontier.run_id))
     alive = living(connection, frontier.run_id, clock) | {frontier.worker_id}
     for dead in sorted(holders - alive):
         this = update(run).where(run.c.id == frontier.run_id)
@@ -121,12 +130,13 @@ def leave(connection: Connection, frontier: Frontier, clock: float) -> None:
 
 
 def _is_running(pid: int) -> bool:
-    if os.name != "posix":
-        return True  # On Windows, signal 0 is Ctrl-C; the lease runs out instead.
+    if pid == os.getpid():
+        return True
+    import psutil  # Slow to import, and most workers are alone.
+
     try:
-        os.kill(pid, 0)
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
-    except ProcessLookupError:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
         return False
-    except OSError:
+    except psutil.Error:
         return True

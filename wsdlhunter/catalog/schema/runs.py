@@ -55,6 +55,7 @@ worker = Table(
     required("machine", Text),
     required("pid", Integer),
     required("beat", Double),  # Its leases hold for as long as this is renewed.
+    Column("must_stop", Boolean),
 )
 
 # The services that a run found, as ranges of ids. A listing itself names only its latest run.

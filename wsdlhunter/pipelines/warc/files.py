@@ -2,7 +2,6 @@
 
 import os
 import secrets
-import sys
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
@@ -97,13 +96,11 @@ def _whole_length(file: FileIO) -> int:
 
 def _lock(file: FileIO) -> bool:
     """False if a live worker has it, or if there is no way to tell."""
-    if sys.platform == "win32":
-        return False
-    import fcntl
+    import portalocker  # Slow to import, and most crawls write no WARC.
 
     try:
-        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except OSError:
+        portalocker.lock(file, portalocker.LOCK_EX | portalocker.LOCK_NB)
+    except portalocker.LockException:
         return False
     return True
 

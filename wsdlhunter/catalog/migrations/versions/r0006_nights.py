@@ -1,4 +1,4 @@
-"""How many workers a run has lost, which redirects are temporary, and whose a bundle is."""
+"""A run's lost and stopping workers, temporary redirects, and whose a bundle is."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -9,6 +9,7 @@ down_revision = "0005"
 
 def upgrade() -> None:
     op.add_column("wh_run", sa.Column("deaths", sa.Integer()))
+    op.add_column("wh_worker", sa.Column("must_stop", sa.Boolean()))
     op.add_column("wh_url", sa.Column("temporary", sa.Boolean()))
     op.create_index("wh_root_bundle", "wh_root", ["bundle"])
     op.execute(
