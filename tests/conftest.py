@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.company import Company
 from tests.support.documents import Registry
 from tests.support.hunter import Hunter
 from tests.support.needs import need
@@ -44,3 +45,11 @@ def new_database(request):
 def hunter_on_each_database(tmp_path, new_database):
     with Hunter(tmp_path, new_database()) as product:
         yield product
+
+
+@pytest.fixture(scope="session")
+def company(tmp_path_factory, new_database):
+    """Surveyed once, so leave its catalog as it is."""
+    with Company(tmp_path_factory.mktemp("company"), new_database()) as made:
+        made.survey()
+        yield made

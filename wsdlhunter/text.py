@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections.abc import Sequence
 from html import unescape
 from typing import TYPE_CHECKING
 
@@ -86,3 +87,8 @@ def cell(text: str) -> str:
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def some_of(values: Sequence[str], most: int) -> str:
+    more = f" and {len(values) - most:,} more" if len(values) > most else ""
+    return ", ".join(values[:most]) + more

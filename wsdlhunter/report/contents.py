@@ -1,6 +1,5 @@
 """What a report says, whichever format it is written in."""
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -8,35 +7,46 @@ from typing import Any
 
 from wsdlhunter.catalog.browse import evidence
 from wsdlhunter.catalog.browse.evidence import LatestRun, Log
-from wsdlhunter.catalog.browse.families import Family, drifted_members, list_families
-from wsdlhunter.catalog.browse.gaps import list_gaps
-from wsdlhunter.catalog.browse.inventory import (
-    STATE_NAMES,
-    InventoryRow,
-    inventory_counts,
-    inventory_rows,
-    tally,
-)
+from wsdlhunter.catalog.browse.families import list_families
+from wsdlhunter.catalog.browse.gaps import GapRow, list_gaps
+from wsdlhunter.catalog.browse.inventory import STATE_NAMES, Counts, inventory_counts, tally
 from wsdlhunter.catalog.browse.overview import overview
 from wsdlhunter.catalog.browse.paging import MAX_ID
 from wsdlhunter.report.drift import drift_rows
-from wsdlhunter.scope.addresses import endpoint_of
+from wsdlhunter.report.services import Services
 from wsdlhunter.spreadsheets import Sheet
-from wsdlhunter.text import counted
-from wsdlhunter.urls import host_of
+from wsdlhunter.text import counted, without_markup
 
 NOT_KNOWN = "Not known"
+ABOUT = {
+    "Services": "Every service once, whichever pages, logs and files told of it.",
+    "Operations": "What each service offers, where its WSDL could be read.",
+    "Drift": "How a service differs from its baseline, which is the same service in production "
+    "where that is known. A breaking difference would stop a client of the baseline.",
+    "Usage": "Who has called each address, and which files name it.",
+    "Gaps": "What the latest run of each job could not read. Services may be hidden there.",
+    "Logs": "The period and the hosts that each access log covers.",
+    "Runs": "How each job ended when it was last run.",
+}
 
-_MAX_FACTS = 20  # Columns from seeds sheets.
-_YES_OR_NO = {True: "yes", False: "no", None: None}
-_SERVICES = (
-    *("Service", "Address", "Owner", "Environment", "State", "Reason", "Up", "Operations"),
-    *("Drift", "Requests", "Last used", "Host is in the logs", "Stack", "Security", "Family", "Id"),
-)
+_OPERATIONS = ("Service", "Environment", "Operation", "Documentation", "Id")
 _DRIFT = (
     *("Service", "Environment", "Address", "Severity", "Where", "Difference"),
     *("Baseline's environment", "Baseline's address", "Family"),
 )
+_GAPS = ("What was not read", "Host", "URLs", "Remedy", "Address", "Reason", "Linked from", "Run")
+_GAP_NAMES = {
+    "out-of-scope": "A host outside the scope",
+    "login": "Behind a login",
+    "script": "A page that scripts fill",
+    "no-metadata": "An endpoint's WSDL",
+    "unreachable": "A host that gave no answer",
+    "robots": "Forbidden by robots.txt",
+    "limit": "Beyond a limit",
+}
+_LOGS = ("File", "First request", "Last request", "Hosts", "Requests", "Unreadable lines")
+_RUNS = ("Run", "Started", "Spider", "Arguments", "Outcome", "Note")
+_UNFINISHED = ("failed", "interrupted", "abandoned")
 
 
 @dataclass(frozen=True)
@@ -49,117 +59,66 @@ class Report:
 
 
 def gather(connection: Any) -> Report:
-    services = [InventoryRow(*row) for row in inventory_rows(connection)]
+    logs, runs = evidence.logs(connection), evidence.latest_runs(connection)
+    services = Services(connection, logs)
     families = list_families(connection, MAX_ID, 0).items
     drifted = [each for each in families if each.drifted]
     gaps = list_gaps(connection, MAX_ID, 0).items
-    logs, runs = evidence.logs(connection), evidence.latest_runs(connection)
     figures = {
-        "Services": len(services),
-        "Without a WSDL": sum(each.contract is None for each in services),
-        "Without an owner": sum(each.owner is None for each in services),
-        "Operations": sum(each.operations or 0 for each in services),
+        "Services": len(services.rows),
+        "Operations": sum(each.operations or 0 for each in services.rows),
+        "Without a WSDL": sum(each.contract is None for each in services.rows),
+        "Without an owner": sum(each.owner is None for each in services.rows),
+        "Not answering": sum(each.up is False for each in services.rows),
         "Drifted families": len(drifted),
         "Gaps": len(gaps),
     }
-    operations = ((*row[1:], row[0]) for row in evidence.operation_rows(connection))
-    usages = (
-        (name, *usage, f"{file}:{line}" if line else file, id_)
-        for id_, name, *usage, file, line in evidence.usage_rows(connection)
+    operations = (
+        (*names, _in_one_line(documentation), id_)
+        for id_, *names, documentation in evidence.operation_rows(connection)
     )
+    differences = drift_rows(connection, drifted)
     sheets = [
-        _services(connection, services, families, logs),
-        Sheet(
-            "Operations", ("Service", "Environment", "Operation", "Documentation", "Id"), operations
-        ),
-        Sheet("Drift", _DRIFT, drift_rows(connection, drifted), wraps=["Difference"]),
-        Sheet(
-            "Usage",
-            ("Service", "Address", "Caller", "Requests", "Last used", "Source", "Id"),
-            usages,
-        ),
-        Sheet(
-            "Gaps",
-            ("Kind", "Host", "URLs", "Reason", "Remedy", "Address", "Linked from", "Run"),
-            ((g.kind, g.host, g.count, g.reason, g.remedy, g.url, g.via, g.run_id) for g in gaps),
-            wraps=["Remedy"],
-        ),
-        Sheet(
-            "Logs",
-            ("File", "First request", "Last request", "Hosts", "Requests", "Unreadable lines"),
-            map(_log_row, logs),
-        ),
-        Sheet(
-            "Runs",
-            ("Run", "Started", "Spider", "Arguments", "Outcome", "Note"),
-            map(_run_row, runs),
-            wraps=["Arguments", "Note"],
-        ),
+        services.sheet(families),
+        Sheet("Operations", _OPERATIONS, operations),
+        Sheet("Drift", _DRIFT, differences, ["Difference"], {"Severity": ["breaking"]}),
+        services.usage_sheet(),
+        Sheet("Gaps", _GAPS, map(_gap_row, gaps), ["Remedy"]),
+        Sheet("Logs", _LOGS, map(_log_row, logs)),
+        Sheet("Runs", _RUNS, map(_run_row, runs), ["Arguments", "Note"], {"Outcome": _UNFINISHED}),
     ]
     notes = [("Usage", _coverage(logs)), *(("Gaps", each) for each in _caveats(runs, len(gaps)))]
     return Report(datetime.now(UTC), figures, notes, _charts(connection, services), sheets)
 
 
-def _charts(connection: Any, services: list[InventoryRow]) -> dict[str, list[tuple[str, int]]]:
+def _charts(connection: Any, services: Services) -> dict[str, list[tuple[str, int]]]:
+    """Owners come last, as they can be thousands."""
     counts = inventory_counts(connection)
-    counts["state"] = [(STATE_NAMES[state or ""], number) for state, number in counts["state"]]
-    counts["stack"] = tally([(each.stack, 1) for each in services])
-    counts["country"] = [(each.name, each.services) for each in overview(connection).countries]
+    charts: dict[str, Counts] = {
+        "state": [(STATE_NAMES[state or ""], number) for state, number in counts["state"]],
+        "environment": counts["environment"],
+        "use": tally([(services.use_of(each), 1) for each in services.rows]),
+        "stack": tally([(each.stack, 1) for each in services.rows]),
+        "country": [(each.name, each.services) for each in overview(connection).countries],
+        "owner": counts["owner"],
+    }
     return {
         f"By {name}": [(value or NOT_KNOWN, number) for value, number in shares]
-        for name, shares in counts.items()
+        for name, shares in charts.items()
         if any(value for value, _ in shares)
     }
-
-
-def _services(
-    connection: Any, services: list[InventoryRow], families: list[Family], logs: list[Log]
-) -> Sheet:
-    drift = {each.service_id: verdict for family in families for each, verdict in _verdicts(family)}
-    logged = {host_of(f"//{host}") for log in logs for host in log.hosts}
-    facts = {
-        key if isinstance(key, int) else endpoint_of(key): values
-        for key, values in evidence.sheet_facts(connection).items()
-    }
-    common = Counter(heading for values in facts.values() for heading in sorted(values))
-    headings = [heading for heading, _ in common.most_common(_MAX_FACTS)]
-
-    def row(each: InventoryRow) -> tuple[Any, ...]:
-        said = facts.get(each.service_id or 0) or facts.get(each.address or "", {})
-        is_logged = each.requests is not None or each.host in logged
-        return (
-            *(each.name, each.address, each.owner, each.environment, STATE_NAMES[each.state]),
-            *(each.reason, _YES_OR_NO[each.up], each.operations, drift.get(each.service_id)),
-            *(each.requests, each.last_used, _YES_OR_NO[is_logged], each.stack),
-            *(", ".join(each.security or ()) or None, each.family, each.service_id),
-            *map(said.get, headings),
-        )
-
-    extra = (f"{heading} (seeds)" for heading in headings)
-    return Sheet("Services", (*_SERVICES, *extra), map(row, services))
-
-
-def _verdicts(family: Family) -> Iterator[tuple[InventoryRow, str]]:
-    drifted = {each.service_id for members in drifted_members(family) for each in members}
-    for each in family.members:
-        if each.state != "complete":
-            yield each, "not compared"
-        elif each is family.baseline:
-            yield each, "baseline"
-        else:
-            yield each, "drifted" if each.service_id in drifted else "as baseline"
 
 
 def _coverage(logs: list[Log]) -> str:
     times = [each for log in logs for each in (log.first_request, log.last_request) if each]
     if not times:
-        return "No access log has been read, so nothing here says whether a service is used."
+        return "The catalog holds no access log, so nothing here says whether a service is used."
     hosts = {host for log in logs for host in log.hosts}
     return (
         f"The logs cover {min(times):%Y-%m-%d %H:%M} to {max(times):%Y-%m-%d %H:%M} UTC, in "
-        f"{counted(len(logs), 'file')} from {counted(len(hosts), 'host')}. No requests does not "
+        f"{counted(len(logs), 'file')} from {counted(len(hosts), 'host')}. “No requests” does not "
         "mean unused: a service may have been called at another time, or on a host whose log was "
-        "not read. Logs gives the period and the hosts of each file."
+        "not read. See Logs for the period and the hosts of each file."
     )
 
 
@@ -167,7 +126,7 @@ def _caveats(runs: list[LatestRun], gaps: int) -> Iterator[str]:
     if gaps:
         yield (
             f"The latest runs left {counted(gaps, 'gap')}, so services may be missing here. "
-            "Gaps gives a remedy for each."
+            "See Gaps for the remedies."
         )
     elif not runs:
         yield "No crawl has ended, so only what was imported or has been found so far is here."
@@ -179,6 +138,15 @@ def _caveats(runs: list[LatestRun], gaps: int) -> Iterator[str]:
         yield "The latest runs left no gaps. What no page, log or file names cannot be found."
 
 
+def _in_one_line(documentation: str | None) -> str | None:
+    return " ".join(without_markup(documentation).split()) if documentation else None
+
+
+def _gap_row(gap: GapRow) -> tuple[Any, ...]:
+    kind = _GAP_NAMES.get(gap.kind, gap.kind)
+    return kind, gap.host, gap.count, gap.remedy, gap.url, gap.reason, gap.via, gap.run_id
+
+
 def _log_row(log: Log) -> tuple[Any, ...]:
     hosts = ", ".join(log.hosts)
     return log.file, log.first_request, log.last_request, hosts, log.requests, log.unreadable
@@ -187,4 +155,5 @@ def _log_row(log: Log) -> tuple[Any, ...]:
 def _run_row(run: LatestRun) -> tuple[Any, ...]:
     arguments = " ".join(f"{name}={value}" for name, value in sorted(run.arguments.items()))
     notes = run.message, "Its gaps are no longer kept: run it again." if run.is_pruned else None
-    return run.id, run.started_at, run.spider, arguments, run.outcome, " ".join(filter(None, notes))
+    note = " ".join(filter(None, notes)) or None
+    return run.id, run.started_at, run.spider, arguments, run.outcome, note

@@ -7,6 +7,7 @@ from typing import Any
 from wsdlhunter.catalog.browse.families import Family, drift_of
 from wsdlhunter.catalog.browse.history import Difference
 from wsdlhunter.catalog.browse.inventory import InventoryRow
+from wsdlhunter.text import some_of
 
 COLUMNS = (
     *("service", "environment", "address", "severity", "path", "difference"),
@@ -42,5 +43,4 @@ def drift_rows(connection: Any, families: Iterable[Family]) -> Iterator[tuple[An
 
 def _listed(members: list[InventoryRow], column: str) -> str:
     values = list(dict.fromkeys(filter(None, (getattr(each, column) for each in members))))
-    more = f" and {len(values) - _MAX_MEMBERS:,} more" if len(values) > _MAX_MEMBERS else ""
-    return ", ".join(values[:_MAX_MEMBERS]) + more
+    return some_of(values, _MAX_MEMBERS)

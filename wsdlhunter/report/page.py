@@ -1,27 +1,21 @@
 """A report as one HTML file, which loads nothing. All that was crawled is escaped, and no link."""
 
 from base64 import b64encode
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from hashlib import sha256
 from html import escape
 from importlib.resources import files
+from itertools import compress
 from typing import Any
 
-from wsdlhunter.report.contents import NOT_KNOWN, Report
+from wsdlhunter.report.contents import ABOUT, NOT_KNOWN, Report
 from wsdlhunter.spreadsheets import Sheet
 from wsdlhunter.text import counted, printable
 
 _MAX_BARS = 8
 _MAX_OPEN_ROWS = 2000  # A browser takes seconds to lay out a longer table, so that starts folded.
-_LONG_TEXT = 40
-_WORRYING = {
-    "State": ("Gone", "No answer", "Needs a login", "WSDL unavailable", "Imports missing"),
-    "Drift": ("drifted",),
-    "Severity": ("breaking",),
-    "Up": ("no",),
-    "Outcome": ("failed", "interrupted", "abandoned"),
-}
+_LONG_TEXT = 50
 
 
 def page_parts(report: Report) -> Iterator[str]:
@@ -70,31 +64,35 @@ def _chart(title: str, shares: list[tuple[str, int]]) -> Iterator[str]:
 
 
 def _table(sheet: Sheet) -> Iterator[str]:
-    worrying = [_WORRYING.get(name, ()) for name in sheet.columns]
-    rows = [f"<tr>{''.join(map(_cell, row, worrying))}\n" for row in sheet.rows]
+    rows = list(sheet.rows)
     yield (
         f'<details id="{sheet.title}"{" open" * (len(rows) <= _MAX_OPEN_ROWS)}><summary>'
         f'<h2>{sheet.title}</h2> <span class="muted">{counted(len(rows), "row")}</span></summary>'
+        f'<p class="muted">{ABOUT[sheet.title]}</p>'
     )
     if rows:
-        headings = "".join(f"<th>{_text(name)}" for name in sheet.columns)
+        is_filled = [any(row[n] is not None for row in rows) for n in range(len(sheet.columns))]
+        columns = list(compress(sheet.columns, is_filled))
+        alerts = [sheet.alerts.get(name, ()) for name in columns]
+        headings = "".join(f"<th>{_text(name)}" for name in columns)
         yield (
             f'<input type="search" placeholder="Filter" aria-label="Filter {sheet.title}">'
             f'<div class="card rows" tabindex="0"><table><thead><tr>{headings}<tbody>'
         )
-        yield from rows
+        for row in rows:
+            yield f"<tr>{''.join(map(_cell, compress(row, is_filled), alerts))}\n"
         yield "</table></div>"
     yield "</details>"
 
 
-def _cell(value: Any, worrying: tuple[str, ...]) -> str:
+def _cell(value: Any, alerts: Sequence[str]) -> str:
     if value is None:
         return "<td>"
     if isinstance(value, int):
         return f'<td class="number">{value}'
     if isinstance(value, datetime):
         return f"<td>{value:%Y-%m-%d %H:%M}"
-    kind = "bad" if value in worrying else "long" if len(value) > _LONG_TEXT else ""
+    kind = "bad" if value in alerts else "long" if len(value) > _LONG_TEXT else ""
     return f'<td class="{kind}">{_text(value)}' if kind else f"<td>{_text(value)}"
 
 

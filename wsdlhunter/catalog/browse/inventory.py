@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement, Connection, Select, func, select
 from wsdlhunter.catalog.browse.paging import Paged
 from wsdlhunter.catalog.browse.service_rows import STATE_NAMES as WSDL_STATE_NAMES
 from wsdlhunter.catalog.browse.service_rows import WsdlState
-from wsdlhunter.catalog.schema import inventory
+from wsdlhunter.catalog.schema import inventory, service
 from wsdlhunter.catalog.search.tokens import fold
 from wsdlhunter.urls import ascii_host
 
@@ -105,6 +105,24 @@ def inventory_counts(
     query = select(*columns, func.count()).where(*_conditions(connection, filters))
     rows = connection.execute(query.group_by(*columns)).all()
     return {name: tally([(row[n], row[-1]) for row in rows]) for n, name in enumerate(COUNTED)}
+
+
+def merged_entries(connection: Connection) -> dict[int, int]:
+    """For each service or address that has no row of its own, the id of the row that has it."""
+    return dict(connection.execute(select(*inventory.c["id", "merged_into"]).where(~SHOWN)).all())
+
+
+def stored_wsdls(connection: Connection) -> Iterator[tuple[int, str, bool]]:
+    """A row's id, the address of its WSDL or of a copy with another contract, and if it is that."""
+    shown = inventory.alias()
+    differs = (inventory.c.contract != shown.c.contract) & (inventory.c.state == "complete")
+    query = (
+        select(shown.c.id, service.c.wsdl_url, ~SHOWN)
+        .join_from(inventory, service, service.c.id == inventory.c.id)
+        .join(shown, shown.c.id == func.coalesce(inventory.c.merged_into, inventory.c.id))
+        .where(inventory.c.contract.is_not(None), SHOWN | differs & (shown.c.state == "complete"))
+    )
+    return ((id_, url, bool(is_copy)) for id_, url, is_copy in connection.execute(query))
 
 
 def tally(counts: Counts) -> Counts:

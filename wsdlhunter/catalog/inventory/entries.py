@@ -53,9 +53,8 @@ def of_addresses(connection: Connection, earlier: Mapping[int, Entry | None]) ->
     entries: dict[int, Entry] = {}
 
     def entry_at(url: str, is_certain: bool = True) -> Entry | None:
-        place = _place(url)
-        id_ = -1 - place % 2**62
-        failure, old = failures.get(place), earlier.get(id_)
+        id_ = address_id(url)
+        failure, old = failures.get(_place(url)), earlier.get(id_)
         if id_ not in entries and (is_certain or old or (failure and failure.outcome in _BARRED)):
             name = unquote(_endpoint(url).partition("?")[0].rstrip("/").rpartition("/")[2])
             entries[id_] = Entry(id_, name[:MAX_INDEXED], "unavailable", is_named=False)
@@ -82,6 +81,11 @@ def of_addresses(connection: Connection, earlier: Mapping[int, Entry | None]) ->
         if "seeds" in row.arguments and path_evidence(row.url) == 3:
             entry_at(row.url)
     return entries
+
+
+def address_id(url: str) -> int:
+    """The id of the entry for an address that no service of the catalog is linked to."""
+    return -1 - _place(url) % 2**62
 
 
 def _describe(entry: Entry, subject: Subject) -> None:

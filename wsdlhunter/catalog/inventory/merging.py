@@ -85,6 +85,8 @@ def rows_of(entries: Iterable[Entry]) -> Iterator[dict[str, Any]]:
     for members in _services(ranked):
         first = members[0]
         shared = {name: _first(getattr(each, name) for each in members) for name in _SHARED}
+        if first.is_generated:
+            shared["up"] = first.up  # The others may have been refused long before it answered.
         requests = [each.requests for each in members if each.requests is not None]
         times = [datetime.fromisoformat(each.last_used) for each in members if each.last_used]
         shared["requests"] = sum(requests) if requests else None

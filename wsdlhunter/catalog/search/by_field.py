@@ -4,12 +4,14 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, func, select
 
-from wsdlhunter.catalog.schema import content
+from wsdlhunter.catalog.schema import content, service
 from wsdlhunter.catalog.search import bitsets
 from wsdlhunter.catalog.search.tokens import fold
 from wsdlhunter.catalog.statements import batches
+from wsdlhunter.text import some_of
+from wsdlhunter.wsdl.field_list import CUT
 
 _NAMED = 8  # Operations, for each direction.
 
@@ -18,6 +20,13 @@ def holders(connection: Connection, name: str) -> int:
     has_it = content.c.field_names.contains(f" {fold(name.strip())} ", autoescape=True)
     ids = connection.scalars(select(content.c.service_id).where(has_it)).all()
     return bitsets.dealt(ids, 1)[0]
+
+
+def partly_known(connection: Connection) -> int:
+    """How many services may have a field that is not listed: in a lost import, or past a limit."""
+    is_cut = content.c.field_names.contains(f" {CUT[1]} ", autoescape=True)
+    query = select(func.count()).join_from(content, service, service.c.id == content.c.service_id)
+    return connection.scalar(query.where(is_cut | ~service.c.complete)) or 0
 
 
 def places(connection: Connection, ids: Sequence[int], name: str) -> dict[int, dict[str, Any]]:
@@ -32,12 +41,10 @@ def places(connection: Connection, ids: Sequence[int], name: str) -> dict[int, d
                     name = spelt[0]
                     for operation, direction in uses:
                         operations.setdefault(direction, set()).add(operation)
-            parts = (f"the {each} of {_listed(operations[each])}" for each in sorted(operations))
+            parts = (
+                f"the {each} of {some_of(sorted(operations[each]), _NAMED)}"
+                for each in sorted(operations)
+            )
             snippet = f"{name} is in {'; '.join(parts)}"
             found[service_id] = {"snippet": snippet, "marks": [(0, len(name))]}
     return found
-
-
-def _listed(names: set[str]) -> str:
-    more = f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else ""
-    return ", ".join(sorted(names)[:_NAMED]) + more

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-_SHOWN = ("service_id", "name", "address", "owner", "environment", "state", "requests")
+_SHOWN = ("service_id", "name", "address", "owner", "environment", "state", "reason", "requests")
 _SHOWN_DRIFT = ("service", "environment", "address", "severity", "path", "difference")
 _MAX_SHOWN = 1000
 _SUGGESTED = 8
@@ -30,6 +30,9 @@ def inventory(
     owner: Annotated[str | None, filter_option("As it was written; `-` for none.")] = None,
     environment: Annotated[str | None, filter_option("As it was written; `-` for none.")] = None,
     host: Annotated[str | None, filter_option("The host of its address.")] = None,
+    up: Annotated[
+        bool | None, filter_option("Whether it answered when last asked.", "--up/--down")
+    ] = None,
     drift: Annotated[
         bool, typer.Option("--drift", help="List the differences within their families instead.")
     ] = False,
@@ -48,7 +51,9 @@ def inventory(
     from wsdlhunter.report import drift as drifts
 
     destination = Destination.if_asked(file, format_, as_json)
-    filters = listing.InventoryFilters(" ".join(words or ()), state, owner, environment, host)
+    filters = listing.InventoryFilters(
+        " ".join(words or ()) or None, state, owner, environment, host, up=up
+    )
     with open_catalog(db) as catalog, catalog.snapshot() as connection:
         columns, rows = listing.COLUMNS, list(listing.inventory_rows(connection, filters))
         if not rows and not as_json:
@@ -81,4 +86,7 @@ def _advice(connection: Any, filters: "InventoryFilters") -> str:
         if value and not listing.inventory_page(connection, alone, 0, 0).total:
             known = ", ".join([each for each, _ in counts if each][:_SUGGESTED])
             return f"None has the {name} “{value}”.{f' The commonest: {known}.' * bool(known)}"
-    return "Try fewer words or filters." if any(asdict(filters).values()) else "There are none yet."
+    if filters.up is not None and filters == listing.InventoryFilters(up=filters.up):
+        return "`wsdlhunter crawl --spider monitor` checks every endpoint."
+    is_narrowed = filters != listing.InventoryFilters()
+    return "Try fewer words or filters." if is_narrowed else "There are none yet."

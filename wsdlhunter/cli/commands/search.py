@@ -69,6 +69,7 @@ def search(
 
     Example: `wsdlhunter search stock quote -delayed --has-wsdl`
     """
+    from wsdlhunter.catalog.search.by_field import partly_known
     from wsdlhunter.catalog.search.query import (
         HIT_COLUMNS,
         PAGE_COLUMNS,
@@ -108,6 +109,12 @@ def search(
             else search_services(connection, words, filters, limit, offset, copies)
         )
         advice = _advice(connection, filters) if filtered and not found.total else ""
+        unsure = partly_known(connection) if field and not as_json else 0
+    if unsure:
+        output.note(
+            f"Some fields of {counted(unsure, 'service')} are unknown, because an import is "
+            "missing or a schema is too large."
+        )
     if destination:
         columns = PAGE_COLUMNS if pages else HIT_COLUMNS
         destination.save(columns, hit_rows(found.hits), len(found.hits), catalog.path)
