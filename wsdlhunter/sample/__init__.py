@@ -1,1 +1,1 @@
-"""A made-up service registry, served on loopback for first runs, tests and benchmarks."""
+"""A made-up registry, intranet and partner, served on loopback for tutorials and tests."""

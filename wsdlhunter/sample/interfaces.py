@@ -1,13 +1,12 @@
 """The sample's second directory, which no profile reads: tables in a company's wiki."""
 
-import tomllib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from html import escape
-from importlib.resources import files
 
 from wsdlhunter.sample.model import Provider, Service
-from wsdlhunter.sample.shipped import service_of
+from wsdlhunter.sample.shipped import data_of, service_of
 
 PATH = "/interfaces/"
 
@@ -22,13 +21,12 @@ class Interface:
 
 @cache
 def interfaces() -> tuple[Interface, ...]:
-    data = tomllib.loads((files("wsdlhunter.sample") / "interfaces.toml").read_text("utf-8"))
     return tuple(
         Interface(
             service_of(entry, Provider(entry["provider"], "", range(0))),
             *(entry[key] for key in ("area", "owner", "environment")),
         )
-        for entry in data["service"]
+        for entry in data_of("interfaces.toml")["service"]
     )
 
 
@@ -40,13 +38,19 @@ def page(path: str, origin: str) -> str | None:
     areas = {f"{PATH}area/{each.area.lower()}": each.area for each in interfaces()}
     if path == PATH:
         links = "".join(f'<li><a href="{href}">{area}</a></li>\n' for href, area in areas.items())
-        return _layout("Harbour Foods wiki", f"<ul>\n{links}</ul>")
+        return layout("Harbour Foods wiki", f"<ul>\n{links}</ul>")
     if path not in areas:
         return None
-    rows = "".join(_row(each, origin) for each in interfaces() if each.area == areas[path])
+    listed = [each for each in interfaces() if each.area == areas[path]]
+    return layout(areas[path], table(listed, origin))
+
+
+def table(listed: Iterable[Interface], origin: str | None = None) -> str:
+    """Without an `origin`, each link leads to the service's own host."""
+    rows = "".join(_row(each, origin or f"http://{each.service.provider.name}") for each in listed)
     labels = ("Interface", "Owner", "Environment", "Purpose", "Address")
     heading = "".join(f"<th>{label}</th>" for label in labels)
-    return _layout(areas[path], f"<table>\n<tr>{heading}</tr>\n{rows}</table>")
+    return f"<table>\n<tr>{heading}</tr>\n{rows}</table>"
 
 
 def _row(each: Interface, origin: str) -> str:
@@ -56,7 +60,7 @@ def _row(each: Interface, origin: str) -> str:
     return f"<tr>{''.join(f'<td>{cell}</td>' for cell in (*texts, link))}</tr>\n"
 
 
-def _layout(title: str, main: str) -> str:
+def layout(title: str, main: str) -> str:
     return f"""<!DOCTYPE html>
 <html lang="en">
 <head><meta charset="utf-8"><title>{title}</title></head>

@@ -66,6 +66,8 @@ class Service:
     operations: tuple[Operation, ...]
     records: Mapping[str, tuple[Field, ...]]
     enumerations: Mapping[str, tuple[str, ...]]
+    has_own_host: bool = False
+    namespace: str = ""  # By default, one under its provider's name.
 
     @property
     def path(self) -> str:
@@ -78,8 +80,9 @@ class Service:
 
     @property
     def endpoint_path(self) -> str:
-        """Where the registry's server stands in for the provider's."""
-        return f"/hosts/{self.address.removeprefix('http://')}"
+        """Without a host of its own, the registry's server stands in for the provider's."""
+        path = ENDPOINTS[self.stack].format(self.name)
+        return path if self.has_own_host else f"/hosts/{self.provider.name}{path}"
 
     @property
     def document_paths(self) -> tuple[str, ...]:

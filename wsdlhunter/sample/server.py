@@ -1,4 +1,4 @@
-"""Serves the sample registry on loopback."""
+"""Serves the sample on loopback."""
 
 import re
 import socket
@@ -10,10 +10,11 @@ from http import HTTPStatus
 from socketserver import StreamRequestHandler, ThreadingTCPServer
 from threading import Lock, Thread
 
+from wsdlhunter.sample import intranet, partner
 from wsdlhunter.sample.generated import generated_registry
 from wsdlhunter.sample.model import Registry
 from wsdlhunter.sample.shipped import shipped_registry
-from wsdlhunter.sample.site import Reply, reply
+from wsdlhunter.sample.site import Reply, endpoint, reply
 
 _LONGEST_LINE = 65536
 _MOST_HEADERS = 100
@@ -28,9 +29,10 @@ class SampleServer(ThreadingTCPServer):
     daemon_threads = True
     request_queue_size = 256
 
-    def __init__(self, registry: Registry, port: int) -> None:
+    def __init__(self, registry: Registry, port: int, release: int) -> None:
         super().__init__(("127.0.0.1", port), _Handler)
         self.registry = registry
+        self.partner = partner.releases()[release - 1]
         self.port: int = self.server_address[1]
         self.origin = f"http://127.0.0.1:{self.port}"
         self.url = f"{self.origin}/providers"
@@ -70,13 +72,22 @@ class _Handler(StreamRequestHandler):
             self.server.requests[target] += 1
         keep_alive = minor_version == "1" and headers.get("connection", "").lower() != "close"
         if method in ("GET", "HEAD"):
-            origin = f"http://{headers['host']}" if headers.get("host") else self.server.origin
-            answer = reply(self.server.registry, target, origin)
+            answer = self._answer(target, headers)
         else:
             self.rfile.read(_body_size(headers))
             answer, keep_alive = Reply(405, "text/plain", b"The sample is read-only.\n"), False
         self.wfile.write(_response(answer, method, headers.get("if-none-match", ""), keep_alive))
         return keep_alive
+
+    def _answer(self, target: str, headers: dict[str, str]) -> Reply:
+        host = headers.get("host", "")
+        if host.endswith(intranet.DOMAIN):
+            return intranet.reply(host, target, headers.get("authorization", ""))
+        origin = f"http://{host}" if host else self.server.origin
+        path, _, query = target.partition("?")
+        if path == self.server.partner.endpoint_path:
+            return endpoint(self.server.partner, query, origin)
+        return reply(self.server.registry, target, origin)
 
     def _line(self) -> str:
         return self.rfile.readline(_LONGEST_LINE).decode("latin-1")
@@ -99,6 +110,8 @@ def _body_size(headers: dict[str, str]) -> int:
 def _response(answer: Reply, method: str, known_tags: str, keep_alive: bool) -> bytes:
     status, content_type, body = answer
     headers = "" if keep_alive else "Connection: close\r\n"
+    if status == HTTPStatus.UNAUTHORIZED:
+        headers += 'WWW-Authenticate: Basic realm="sample"\r\n'
     if status == HTTPStatus.OK:
         tag = f'"{blake2b(body, digest_size=8).hexdigest()}"'
         headers += f"ETag: {tag}\r\n"
@@ -110,10 +123,12 @@ def _response(answer: Reply, method: str, known_tags: str, keep_alive: bool) -> 
 
 
 @contextmanager
-def serve(services: int | None = None, seed: int = 1, port: int = 0) -> Iterator[SampleServer]:
+def serve(
+    services: int | None = None, seed: int = 1, port: int = 0, release: int = 1
+) -> Iterator[SampleServer]:
     """Serve the shipped sample, or that many generated services, until the block ends."""
     registry = shipped_registry() if services is None else generated_registry(services, seed)
-    with SampleServer(registry, port) as server:
+    with SampleServer(registry, port, release) as server:
         thread = Thread(target=server.serve_forever, args=(0.05,), name="sample", daemon=True)
         thread.start()
         try:

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from dataclasses import replace
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -9,9 +10,13 @@ from typing import Any
 from wsdlhunter.sample.model import Field, Operation, Provider, Registry, Service
 
 
+def data_of(name: str) -> dict[str, Any]:
+    return tomllib.loads((files("wsdlhunter.sample") / name).read_text("utf-8"))
+
+
 @cache
 def shipped_registry() -> Registry:
-    data = tomllib.loads((files("wsdlhunter.sample") / "services.toml").read_text("utf-8"))
+    data = data_of("services.toml")
     providers: dict[str, Provider] = {}
     services: list[Service] = []
     for name, country in data["providers"].items():
@@ -44,6 +49,11 @@ def service_of(entry: dict[str, Any], provider: Provider) -> Service:
         records={name: _fields(text) for name, text in types.items() if isinstance(text, str)},
         enumerations={name: tuple(each) for name, each in types.items() if isinstance(each, list)},
     )
+
+
+def on_own_host(entry: dict[str, Any]) -> Service:
+    service = service_of(entry, Provider(entry["provider"], "", range(0)))
+    return replace(service, has_own_host=True, namespace=entry.get("namespace", ""))
 
 
 def _operation(signature: str, documentation: str) -> Operation:

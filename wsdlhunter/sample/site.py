@@ -19,15 +19,15 @@ class Reply(NamedTuple):
     body: bytes
 
 
-def _html(text: str, status: int = 200) -> Reply:
+def html(text: str, status: int = 200) -> Reply:
     return Reply(status, "text/html; charset=utf-8", text.encode())
 
 
-_MISSING = _html("<title>404</title><p>There is nothing at this address.</p>", 404)
+MISSING = html("<title>404</title><p>There is nothing at this address.</p>", 404)
 _FAULTS = {
-    "404": _MISSING,
-    "500": _html("<title>500</title><p>The application failed to start.</p>", 500),
-    "parked": _html("<title>Expired</title><p>Make an offer on this great domain name!</p>"),
+    "404": MISSING,
+    "500": html("<title>500</title><p>The application failed to start.</p>", 500),
+    "parked": html("<title>Expired</title><p>Make an offer on this great domain name!</p>"),
 }
 
 
@@ -38,32 +38,32 @@ def reply(registry: Registry, target: str, origin: str) -> Reply:
     page = int(number[1]) if number else 0
     match unquote(path).strip("/").split("/"):
         case [""]:
-            return _html(pages.home(registry))
+            return html(pages.home(registry))
         case ["robots.txt"]:
             return Reply(200, "text/plain", b"User-agent: *\nDisallow: /login\n")
         case ["providers"]:
-            return _html(pages.provider_list(registry, page))
+            return html(pages.provider_list(registry, page))
         case ["providers", name] if provider := registry.find_provider(name):
-            return _html(pages.provider_page(registry, provider, page))
+            return html(pages.provider_page(registry, provider, page))
         case ["providers", owner, name] if service := registry.find_service(owner, name):
-            return _html(pages.service_page(service, origin))
+            return html(pages.service_page(service, origin))
         case ["interfaces", *_] if text := interfaces.page(path, origin):
-            return _html(text)
+            return html(text)
         case ["hosts", owner, *_, file]:
             listed = registry.find_service(owner, file.partition(".")[0])
             service = listed or interfaces.service_at(path)
             if service and path == service.endpoint_path:
-                return _endpoint(service, query, origin)
+                return endpoint(service, query, origin)
     if path.startswith(DECOYS):
-        return _html(pages.layout("Elsewhere", "<p>No service is described on this page.</p>"))
-    return _MISSING
+        return html(pages.layout("Elsewhere", "<p>No service is described on this page.</p>"))
+    return MISSING
 
 
-def _endpoint(service: Service, query: str, origin: str) -> Reply:
+def endpoint(service: Service, query: str, origin: str) -> Reply:
     if service.fault:
         return _FAULTS[service.fault]
     if not query:
         link = f'<a href="{service.wsdl_path}">service description</a>'
-        return _html(f"<title>{service.name}</title><p>This endpoint has a {link}.</p>")
+        return html(f"<title>{service.name}</title><p>This endpoint has a {link}.</p>")
     body = wsdl.document(service, query, origin)
-    return Reply(200, f"text/xml; charset={service.encoding}", body) if body else _MISSING
+    return Reply(200, f"text/xml; charset={service.encoding}", body) if body else MISSING

@@ -29,7 +29,7 @@ def document(service: Service, query: str, origin: str) -> bytes | None:
 
 
 def _namespace(service: Service) -> str:
-    return f"http://{service.provider.name}/{service.name}/"
+    return service.namespace or f"http://{service.provider.name}/{service.name}/"
 
 
 def _wcf(service: Service, query: str, here: str) -> str:
