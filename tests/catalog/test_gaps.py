@@ -6,6 +6,7 @@ import pytest
 from sqlalchemy import NullPool, create_engine, text
 
 from wsdlhunter.catalog import export, forgetting, migrate
+from wsdlhunter.catalog.browse.gaps import list_gaps
 from wsdlhunter.catalog.columns import now
 from wsdlhunter.catalog.database import Catalog
 from wsdlhunter.config import Config
@@ -110,3 +111,31 @@ def test_the_runs_of_the_first_release_get_their_gaps(hunter):
     limit, dead = hunter.rows('SELECT kind, url, "count", remedy FROM gaps ORDER BY kind')
     assert (limit[:3], dead[:3]) == (("limit", A, 7), ("unreachable", B, 1))
     assert limit.remedy.endswith("wsdlhunter crawl --spider site -a url=a.test -a depth=20")
+
+
+@pytest.mark.parametrize(
+    ("first", "then", "starts", "open_runs"),
+    [
+        ({}, {"scope": "erp", "pace": "full"}, 2, {2}),
+        ({"scope": "erp", "depth": "9"}, {"scope": "erp,hr", "depth": "18"}, 2, {2}),
+        ({"scope": "erp"}, {"scope": "hr"}, 2, {1, 2}),
+        ({"render": "1"}, {"mex": "1"}, 2, {1, 2}),
+        ({}, {"scope": "erp", "exclude": "/private"}, 2, {1, 2}),
+        ({}, {"scope": "erp"}, 1, {1, 2}),
+    ],
+)
+def test_only_a_wider_crawl_replaces_the_gaps_of_another_job(job, first, then, starts, open_runs):
+    run(replace(job, arguments=job.arguments | first))
+    run(replace(job, key=2, arguments=job.arguments | then, seeds=job.seeds[:starts]))
+    with Catalog.open(job.config) as catalog, catalog.reading() as connection:
+        assert {each.run_id for each in list_gaps(connection, 99, 0).items} == open_runs
+        assert list_gaps(connection, 99, 0, run_id=1).total == len(ALL)
+
+
+def test_a_wider_crawl_that_has_not_finished_replaces_no_gaps(job):
+    run(job)
+    worker = Worker(replace(job, key=2, arguments=job.arguments | {"scope": "erp"}))
+    worker.close(False, None)
+    worker.disconnect()
+    with Catalog.open(job.config) as catalog, catalog.reading() as connection:
+        assert {each.run_id for each in list_gaps(connection, 99, 0).items} == {1, 2}

@@ -38,10 +38,11 @@ def status(
     as_json: Json = False,
     db: Db = None,
 ) -> None:
-    """Show runs with their four queues, their failures by cause, and what they left unread.
+    """Show how far each run has got, what failed, and what it left unread.
 
     Example: `wsdlhunter status`, or `wsdlhunter status 'https://example.org/Quotes.asmx?wsdl'`
     """
+    from wsdlhunter.catalog.browse.gaps import superseded_runs
     from wsdlhunter.catalog.recording.outages import list_outages
     from wsdlhunter.catalog.status import advice_for, recent_runs, trace, troubled_runs
 
@@ -55,13 +56,14 @@ def status(
         runs = recent_runs(connection, catalog.clock(), limit)
         runs = [run for run in runs if moment is None or run.active_at >= moment]
         advice = {run.id: advice_for(connection, run, db) for run in runs}
+        superseded = superseded_runs(connection)
         news = list_outages(connection, moment or (runs[-1].started_at if runs else None))
         troubled = troubled_runs(connection, catalog.clock(), moment) if check else []
     if as_json:
         for run in runs:
             output.json_line(asdict(run) | {"gaps": [*map(asdict, advice[run.id])]})
     else:
-        _show_runs(runs, advice, moment)
+        _show_runs(runs, advice, superseded, moment)
         outages.show(news)
     for run in troubled:
         why = run.message or "its workers died; the same command resumes it."
@@ -76,7 +78,10 @@ def _job(run: "RunStatus") -> str:
 
 
 def _show_runs(
-    runs: list["RunStatus"], advice: dict[int, list["Advice"]], since: datetime | None
+    runs: list["RunStatus"],
+    advice: dict[int, list["Advice"]],
+    superseded: list[int],
+    since: datetime | None,
 ) -> None:
     from wsdlhunter.scope.remedies import advice_lines
 
@@ -104,7 +109,7 @@ def _show_runs(
             output.say(f"   Failures: {causes}")
         if run.message:
             output.say(f"   {run.message}")
-        if _job(run) not in advised:
+        if _job(run) not in advised and run.id not in superseded:
             for line in advice_lines(advice[run.id]):
                 output.say(f"   {line}")
         elif gaps := advice[run.id]:
