@@ -26,6 +26,14 @@ def test_show_prints_all_that_is_known(show, stocked):
     assert "/lost.xsd (http-404)" in show("Half")
 
 
+def test_a_name_stands_for_an_id_unless_several_services_have_it(show, stocked):
+    assert show("orders") == show("Orders")
+    with pytest.raises(UserError, match="2 services are named QUOTES") as refusal:
+        show("QUOTES")
+    for name in ("Quotes", "Mirror"):
+        assert f"{stocked.ids[name]}  {stocked.site}/{name}?wsdl" in str(refusal.value)
+
+
 def test_json_is_one_line_with_every_operation(show):
     [line] = show("Big", "--json").splitlines()
     record = json.loads(line)
@@ -46,6 +54,6 @@ def test_crawled_text_cannot_drive_the_terminal(show):
 def test_unknown_ids_and_operations_get_advice(show):
     with pytest.raises(UserError, match="Did you mean Refund"):
         show("Orders", "--operation", "Refnd")
-    for unknown in (999, 10**30):
+    for unknown in (999, 10**30, "Nothing", "\udcff"):
         with pytest.raises(UserError, match="wsdlhunter search"):
             show(unknown)

@@ -88,12 +88,11 @@ def _advice(summary: Summary) -> str:
     if summary.outcome != "finished":
         left = summary.queues["waiting"] + summary.queues["processing"]
         return f"the same command resumes it, with {counted(left, 'URL')} to go."
-    tips = ["`wsdlhunter search WORDS`", "`wsdlhunter serve`"] if summary.services else []
-    if summary.changes:
-        tips.insert(0, "`wsdlhunter changes`")
-    if summary.failures or not tips:
-        tips.append("`wsdlhunter status`")
-    return ", ".join(tips) + ("; retry=1 tries the failures again." if summary.failures else ".")
+    tips = ["changes"] if summary.changes else []
+    if summary.services:
+        tips += ["inventory", "search WORDS", "serve"]
+    advice = ", ".join(f"`wsdlhunter {tip}`" for tip in tips or ["status"]) + "."
+    return advice + (" To try the failures again, add `-a retry=1`." if summary.failures else "")
 
 
 BLOCKED = ("login", "robots", "unreachable")

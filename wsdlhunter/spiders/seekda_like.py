@@ -197,9 +197,9 @@ class SeekdaLikeSpider(site.SiteSpider):
 
         server = self._servers.enter_context(serve())
         self.logger.info(
-            "No url was given, so this crawls the made-up sample registry through a profile, and "
-            "a second directory without one. Both are served on %s. "
-            "`wsdlhunter forget sample` removes them from the catalog.",
+            "No URL was given, so this crawls a made-up sample registry and wiki on %s.\n"
+            "Some of their services are dead on purpose. "
+            "`wsdlhunter forget sample` removes it all.",
             server.origin,
         )
         self.origin, self.default_pace = "sample", "full"

@@ -86,6 +86,13 @@ def service_name(connection: Connection, service_id: int) -> str | None:
     return name
 
 
+def services_named(connection: Connection, name: str) -> dict[int, str | None]:
+    """The id and WSDL address of each, whatever the case of its ASCII letters."""
+    query = select(service.c.id, service.c.wsdl_url).order_by(service.c.id)
+    rows = connection.execute(query.where(func.lower(service.c.name) == func.lower(name)))
+    return {row.id: row.wsdl_url for row in rows}
+
+
 def service_detail(connection: Connection, service_id: int) -> ServiceDetail | None:
     query = select(service, STATE).where(service.c.id == service_id)
     if not (0 < service_id <= MAX_ID and (row := connection.execute(query).first())):

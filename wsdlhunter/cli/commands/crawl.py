@@ -14,28 +14,46 @@ app = typer.Typer()
 def crawl(
     url: Annotated[str | None, typer.Argument(help="Where to start. Default: the sample.")] = None,
     spider: Annotated[
-        str | None, typer.Option(help="Default: seekda-like if a profile fits the URL, else site.")
+        str | None,
+        typer.Option(
+            help="site, seekda-like (for a directory of services), uddi or monitor. "
+            "Default: seekda-like if a profile fits the URL, else site."
+        ),
     ] = None,
     profile: Annotated[str | None, typer.Option(help="A built-in profile or a TOML file.")] = None,
     seeds: Annotated[
-        str | None, typer.Option(help="A list of hosts, or logs, configuration or source code.")
+        str | None,
+        typer.Option(help="A file of hosts; or a file or folder of logs, configuration or code."),
     ] = None,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Only show what --seeds would have it contact.")
     ] = False,
-    pace: Annotated[str | None, typer.Option(help="polite (the default) or full.")] = None,
+    pace: Annotated[
+        str | None, typer.Option(help="polite (the default), or full for your own servers.")
+    ] = None,
     argument: Annotated[
-        list[str] | None, typer.Option("-a", metavar="NAME=VALUE", help="Any spider argument.")
+        list[str] | None,
+        typer.Option(
+            "-a",
+            metavar="NAME=VALUE",
+            help="A spider argument, such as scope=*.corp.example, depth=4 or retry=1.",
+        ),
     ] = None,
     setting: Annotated[
-        list[str] | None, typer.Option("-s", metavar="NAME=VALUE", help="Any setting.")
+        list[str] | None,
+        typer.Option("-s", metavar="NAME=VALUE", help="A setting of wsdlhunter or Scrapy."),
     ] = None,
     output: Annotated[
-        list[str] | None, typer.Option("-o", metavar="FILE", help="Also add services to a feed.")
+        list[str] | None,
+        typer.Option(
+            "-o", metavar="FILE", help="Also append the services to a .jsonl or .csv file."
+        ),
     ] = None,
     db: Db = None,
 ) -> None:
-    """Run a spider with a progress bar, from any folder.
+    """Find the services of a site, a registry or a log, and add them to the catalog.
+
+    If it is stopped, the same command resumes it.
 
     Example: `wsdlhunter crawl https://intranet.example --pace full -a depth=4`
     """

@@ -1,22 +1,24 @@
 """`wsdlhunter show`"""
 
 from dataclasses import asdict
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from wsdlhunter.cli import output
 from wsdlhunter.cli.options import Db, Json, open_catalog
 from wsdlhunter.errors import UserError
+from wsdlhunter.text import printable
 
 app = typer.Typer()
 
 _ALL = 10**9
+_MOST_NAMED = 10
 
 
 @app.command()
 def show(
-    service_id: Annotated[int, typer.Argument(metavar="ID", help="As `search` prints it.")],
+    service: Annotated[str, typer.Argument(help="Its id or its name, as `search` prints them.")],
     operation: Annotated[
         str | None,
         typer.Option(metavar="NAME", help="Show one operation's fields and a sample request."),
@@ -26,7 +28,7 @@ def show(
 ) -> None:
     """Show all that the catalog knows of a service.
 
-    Example: `wsdlhunter show 12`, then `wsdlhunter show 12 --operation GetQuote`
+    Example: `wsdlhunter show 12`, or `wsdlhunter show Quotes --operation GetQuote`
     """
     from wsdlhunter.catalog.browse.contracts import contract_of
     from wsdlhunter.catalog.browse.detail import service_detail
@@ -34,9 +36,10 @@ def show(
     from wsdlhunter.cli import showing
 
     with open_catalog(db) as catalog, catalog.reading() as connection:
+        service_id = _id_of(connection, service)
         if not (detail := service_detail(connection, service_id)):
             raise UserError(
-                f"There is no service {service_id} in {catalog.name}. "
+                f"There is no service {service} in {catalog.name}. "
                 "`wsdlhunter search WORDS` lists services with their ids."
             )
         contract = contract_of(connection, service_id)
@@ -50,3 +53,16 @@ def show(
         output.json_line({**asdict(detail), **parts, "documents": asdict(contract.documents)})
     else:
         showing.print_service(detail, contract, versions)
+
+
+def _id_of(connection: Any, service: str) -> int:
+    """0, which is no service's id, for an unknown name."""
+    from wsdlhunter.catalog.browse.detail import services_named
+
+    if service.isdecimal():
+        return int(service)
+    found = services_named(connection, printable(service))
+    if len(found) > 1:
+        some = "".join(f"\n  {id_}  {url or ''}" for id_, url in [*found.items()][:_MOST_NAMED])
+        raise UserError(f"{len(found):,} services are named {service}. Give an id, such as:{some}")
+    return next(iter(found), 0)
