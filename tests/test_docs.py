@@ -12,6 +12,7 @@ from sqlalchemy import inspect
 
 from tests.support.documents import wsdl
 from tests.support.hunter import BIN, PROJECT
+from tests.support.manual import Reader
 from tests.support.web import Web, xml
 from wsdlhunter.catalog.database import Catalog
 from wsdlhunter.cli.main import build
@@ -19,7 +20,7 @@ from wsdlhunter.config import Config
 from wsdlhunter.crawl.arguments import COMMON
 from wsdlhunter.items import ServiceItem
 
-PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
+PAGES = sorted([*PROJECT.glob("*.md"), *(PROJECT / "docs").rglob("*.md")])
 
 
 @cache
@@ -86,14 +87,15 @@ def test_links_lead_to_pages_and_headings_that_exist(path):
             assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-").lower() for h in headings]
 
 
+@pytest.mark.slow
 def test_readme_examples_run(hunter, web):
     def blocks(language):
         return re.findall(rf"(?s)```{language}\n(.*?)```", page("README.md"))
 
     web.routes["/"] = '<a href="Quotes.asmx?wsdl">Quotes</a>'
     web.routes["/Quotes.asmx?wsdl"] = xml(wsdl("Quotes", ["GetQuote"]))
-    hunter.env |= {"WSDLHUNTER_POLITE_DELAY": "0", "SCRAPY_SETTINGS_MODULE": "wsdlhunter.settings"}
-    hunter.run("crawl")  # What `make run` does.
+    hunter.env["SCRAPY_SETTINGS_MODULE"] = "wsdlhunter.settings"
+    Reader(hunter).follow("README.md")
     [query] = blocks("sql")
     assert len(hunter.records("sql", query)) == 10
 

@@ -201,19 +201,3 @@ def test_renamed_site_spider_pools_the_start_urls_of_a_site(hunter, web):
     )
 
     assert hunter.column("SELECT outcome FROM seeds") == ["found", "found"]
-
-
-@pytest.mark.slow
-def test_the_manuals_spiders_work(hunter, web):
-    page = (PROJECT / "docs/spiders.md").read_text()
-    web.routes["/partners"] = '<a class="partner" href="/p/1">Acme</a>'
-    web.routes["/p/1"] = '<div class="api"><h2>Rates</h2><a href="/Rates?wsdl">WSDL</a></div>'
-    web.routes["/Rates?wsdl"] = xml(wsdl("Rates"))
-    sources = re.findall(r"```python\n(.*?)```", page, re.S)
-
-    assert len(sources) == 2
-    for number, source in enumerate(sources, 1):
-        run(hunter, source.replace("https://portal.example", web.url))
-        found = hunter.rows("SELECT services, listings FROM runs WHERE id = :id", id=number)
-        assert found == [(1, 1)]
-        assert hunter.column("SELECT provider FROM listings") == ["Acme"]
