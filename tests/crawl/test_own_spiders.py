@@ -79,6 +79,17 @@ class Onward(HunterSpider):
             return {"trail": trail}
         return response.follow(f"/{len(trail) + 1}", self.page, cb_kwargs={"trail": [*trail, 1]})
 """
+ROWS = """
+from wsdlhunter.crawl.spider import HunterSpider
+from wsdlhunter.items import Listing
+
+class Rows(HunterSpider):
+    name = "rows"
+    start_urls = ["URL/"]
+
+    def parse(self, response):
+        return [Listing(response.url, name) for name in response.css("p::text").getall()]
+"""
 
 
 def run(hunter, source, *options, status=0, **arguments):
@@ -201,3 +212,10 @@ def test_renamed_site_spider_pools_the_start_urls_of_a_site(hunter, web):
     )
 
     assert hunter.column("SELECT outcome FROM seeds") == ["found", "found"]
+
+
+@pytest.mark.slow
+def test_listings_that_share_their_page_are_all_kept(hunter, web):
+    web.routes["/"] = "<p>Fax</p><p>Rates</p><p>Fax</p>"
+    run(hunter, ROWS.replace("URL", web.url))
+    assert hunter.column("SELECT name FROM listings ORDER BY name") == ["Fax", "Rates"]

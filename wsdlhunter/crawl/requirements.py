@@ -83,5 +83,6 @@ def _derives(component: Any, path: str) -> bool:
 def _missing(setting: str, path: str) -> UserError:
     return UserError(
         f"{setting} lacks {path}, which every wsdlhunter spider needs. Leave that setting as it "
-        "is; in a project of your own, begin settings.py with `from wsdlhunter.settings import *`."
+        "is. Outside a Scrapy project, set the environment variable SCRAPY_SETTINGS_MODULE to "
+        "wsdlhunter.settings; in one, begin settings.py with `from wsdlhunter.settings import *`."
     )

@@ -4,9 +4,10 @@ from typing import Any
 
 from itemadapter import ItemAdapter
 
-from wsdlhunter.items import Visit
+from wsdlhunter.extract.registry import row_url
+from wsdlhunter.items import Listing, Visit
 from wsdlhunter.text import storable
-from wsdlhunter.urls import without_passwords
+from wsdlhunter.urls import url_key, without_passwords
 
 
 class CleanPipeline:
@@ -22,7 +23,20 @@ class CleanPipeline:
             for link in item.links:
                 link.context = _clean(link.context)
             item.outcome.detail = _clean(item.outcome.detail)
+            _tell_listings_apart(item)
         return item
+
+
+def _tell_listings_apart(visit: Visit) -> None:
+    """A listing is stored by its URL, so of several with their page's only one would be kept."""
+    listings = [each for each in visit.findings if isinstance(each, Listing)]
+    if len(listings) < 2:
+        return
+    page = url_key(visit.task.url)
+    rows = [each for each in listings if url_key(each.url) == page]
+    if len({(each.name, each.wsdl_url) for each in rows}) > 1:
+        for each in rows:
+            each.url = row_url(each.url, each.name, each.wsdl_url or "")
 
 
 def _clean(value: Any) -> Any:
