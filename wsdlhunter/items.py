@@ -143,6 +143,7 @@ class Task:
     wait: float = 0.0  # Seconds until its host is due.
     shared: bool = False  # Its host takes several requests at once.
     endpoint: str | None = None  # One that it lies below, if another process has found one.
+    is_written: bool = False  # Another process has read a script that posts to it.
     known: Capture | None = None  # From an earlier run; a page's body is still compressed.
     known_good: "Task | None" = None  # A URL that its server gave to another process of this run.
 

@@ -189,6 +189,8 @@ def _unreachable(gaps: Sequence[HostGap], run: Command) -> _Remedy:
     if len(barred) == len(gaps):
         words = "The address guard kept the crawl out. If it may go there, start there:"
         return words, run.at(gaps[0].url)
+    if _reasons(gaps) == {"maintenance"}:  # It did not end as an error, so there is none to retry.
+        return "It says that it is out of service. To ask again:", run
     if "tls" in _reasons(gaps):
         words = "For a certificate of your own CA, set WSDLHUNTER_CA_FILE. To ask again:"
     elif _reasons(gaps) & set(NO_ANSWER):
@@ -208,7 +210,12 @@ def _limit(gaps: Sequence[HostGap], run: Command) -> _Remedy:
         return "The run has not ended. To resume it:", run
     raised = {name: str(2 * run.limits[name] or 1) for name in sorted(names & run.limits.keys())}
     if not (raised or "repeat" in names):
-        return "Look at it in a browser. To list all such places:", None
+        words = "No crawl can read it. Open it yourself, and give the addresses in it as seeds."
+        if "welcome-page" in names:
+            words = "No link shows what runs on that server. Give its access log as seeds."
+            if run.takes("probe") and not _is_on(run, "probe"):
+                return f"{words} To try the usual paths of service lists:", run.given(probe="1")
+        return f"{words} To list all such places:", None
     if depth := raised.pop("depth", None):
         run = run.given(depth=depth) if run.takes("depth") else run.under(DEPTH_LIMIT=depth)
     if "repeat" in names:

@@ -14,8 +14,8 @@ from wsdlhunter.crawl.spider import HunterSpider
 from wsdlhunter.errors import UserError
 from wsdlhunter.extensions.summary import page_lines, skipped_line
 from wsdlhunter.extract.directories.claims import ListingKeeper
-from wsdlhunter.extract.discovery import fingerprints, kinds, metadata, rules, starts, verbs
-from wsdlhunter.extract.discovery.dynamic import FILLS, SCRIPT, UNLINKED, DynamicReader
+from wsdlhunter.extract.discovery import fingerprints, kinds, metadata, rules, starts, unread, verbs
+from wsdlhunter.extract.discovery.dynamic import FILLS, SCRIPT, DynamicReader
 from wsdlhunter.extract.discovery.explorer import Answer, Explorer
 from wsdlhunter.extract.discovery.fallbacks import UNANSWERED, setback, tries_for
 from wsdlhunter.extract.discovery.indexes import SITEMAP_URLS
@@ -54,6 +54,12 @@ from wsdlhunter.urls import origin_of, site_of, start_url, text_key
 from wsdlhunter.wsdl.xml.sniff import sniff
 
 _PUT_OFF = Outcome("put-off", "what is above it may be an endpoint", transient=True)
+
+
+def _may_name_services(download: Response, task: Task) -> bool:
+    is_media = header(download, "content-type").startswith(("image/", "video/", "audio/"))
+    name = header(download, "content-disposition")
+    return not is_media and (kinds.MAY_LIST in task.context or unread.may_list(name))
 
 
 class SiteSpider(HunterSpider):
@@ -153,7 +159,7 @@ class SiteSpider(HunterSpider):
     def refuse(self, task: Task) -> Outcome | None:
         if not task.depth:
             return None
-        if UNLINKED in task.context and self._dynamic.is_written(task.url):
+        if kinds.UNLINKED in task.context and (task.is_written or task.url in self._dynamic.writes):
             return Outcome("operation", "a script posts to it or deletes it")
         if task.endpoint:
             self._state.endpoints.note(task.endpoint)
@@ -166,7 +172,7 @@ class SiteSpider(HunterSpider):
     def must_wait(self, task: Task) -> bool:
         """Is an answer on its way that may show this to be an operation?"""
         others = self.run.started.values() if task.kind == PAGE else ()
-        if UNLINKED in task.context and any(SCRIPT in each.context for each in others):
+        if kinds.UNLINKED in task.context and any(SCRIPT in each.context for each in others):
             return True
         return any(is_below(task.url, each.url) for each in others if each is not task)
 
@@ -223,12 +229,13 @@ class SiteSpider(HunterSpider):
             skipped = Outcome("bulk", "it is neither a page nor a WSDL, so it was not downloaded")
             if response.meta["download"].was_too_long:
                 yield Gap("limit", task.url, "size", "it is too long to be searched for addresses")
+            elif not failure and _may_name_services(response, task):
+                yield unread.document(task.url)
             yield from setback(task, failure or skipped, on_site=False)
         else:
             headers = header(response, "content-type"), header(response, "refresh")
-            answer = Answer(
-                response.body, response.status, *headers, failure, response.meta.get("rendering")
-            )
+            rendering, link = response.meta.get("rendering"), header(response, "link")
+            answer = Answer(response.body, response.status, *headers, failure, rendering, link)
             yield from self._explorer.explore(task, answer)
 
     def failed(self, task: Task, outcome: Outcome) -> Iterator[Output]:

@@ -8,7 +8,16 @@ from cachetools import TTLCache
 from sqlalchemy import Connection
 
 from wsdlhunter.catalog.database import Catalog
-from wsdlhunter.catalog.frontier import captures, leases, retention, runs, summaries, trials, visits
+from wsdlhunter.catalog.frontier import (
+    captures,
+    gaps,
+    leases,
+    retention,
+    runs,
+    summaries,
+    trials,
+    visits,
+)
 from wsdlhunter.catalog.frontier.queue import Frontier, queue_counts
 from wsdlhunter.catalog.recording import (
     absences,
@@ -220,6 +229,7 @@ class Worker:
                 captures.attach(connection, tasks)
             if self._job.discovers and self._has_company:
                 endpoints.attach(connection, frontier.run_id, tasks)
+                gaps.mark_written(connection, frontier.run_id, tasks)
             return tasks, alone
 
         tasks, self._alone = catalog.write(claim)

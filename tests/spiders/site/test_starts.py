@@ -110,7 +110,7 @@ def test_a_bare_host_is_shown_as_it_answered(crawl):
 
 
 def test_a_real_server_that_answers_at_every_path_is_one_service(crawl):
-    names = crawl.hunter.column("SELECT name FROM services WHERE name <> 'A'")
+    names = crawl.hunter.column("SELECT name FROM services WHERE name <> 'A' AND kind <> 'listing'")
     assert names == ["Library"]
     assert "count_books" in crawl.hunter.column("SELECT name FROM operations")
 

@@ -16,7 +16,8 @@ from wsdlhunter.catalog.schema import gap, gap_note, listing, run, seed, url
 from wsdlhunter.catalog.statements import AnyRow, batches, upsert
 from wsdlhunter.config import Config
 from wsdlhunter.extract.discovery.aliases import aliases
-from wsdlhunter.extract.discovery.kinds import ELSE, GUESS, LISTED, PROBE
+from wsdlhunter.extract.discovery.kinds import ELSE, GUESS, LISTED, PROBE, UNLINKED
+from wsdlhunter.extract.discovery.writes import WRITTEN, Writes
 from wsdlhunter.items import (
     ENDPOINT,
     IMPORT,
@@ -26,6 +27,7 @@ from wsdlhunter.items import (
     Gap,
     GapKind,
     HostGap,
+    Task,
 )
 from wsdlhunter.scope import remedies
 from wsdlhunter.scope.addresses import (
@@ -67,6 +69,17 @@ def note(connection: Connection, run_id: int, gaps: Iterable[tuple[Gap, int, str
         values = {"run_id": run_id, "key": key, "seed": number, "via": via, "links": 1}
         rows[key, number, each.closed] = values | asdict(each) | {"link": link if is_link else None}
     upsert(connection, gap_note, [*rows.values()], "run_id", "key", "seed", "closed", only=())
+
+
+def mark_written(connection: Connection, run_id: int, tasks: Sequence[Task]) -> None:
+    """Tell tasks of the scripts that post to them, which this process may not have read."""
+    if unlinked := [task for task in tasks if UNLINKED in task.context]:
+        notes = select(gap_note.c.url, gap_note.c.detail).filter_by(run_id=run_id, reason=WRITTEN)
+        writes = Writes()
+        for place, pattern in connection.execute(notes):
+            writes.add(place, pattern)
+        for task in unlinked:
+            task.is_written = task.url in writes
 
 
 def unread(connection: Connection, run_id: int, waiting: bool = True) -> Iterator[Unread]:

@@ -29,6 +29,7 @@ _CAUSES = {
     "robots": "is forbidden by robots.txt",
     "limit": "was cut by a limit",
 }
+_TOLD_BY_DETAIL = ("document", "form", "plug-in", "welcome-page", "maintenance", "operation")
 
 
 def summarise(connection: Connection, run_id: int, whole_sites: bool) -> Summary:
@@ -173,6 +174,8 @@ def _obstacle(gap: gaps.Unread, whole_sites: bool) -> _Obstacle:
     is_barred = whole_sites and gap.is_service and gap.kind in ("login", "robots")
     reason = "" if gap.reason == gap.kind else f" ({gap.reason})"
     detail = f"{gap.url} {_CAUSES[gap.kind]}{reason}"
+    if gap.reason in _TOLD_BY_DETAIL:
+        detail = f"{gap.url} was not read: {gap.detail}"
     if gap.reason == "unfinished":
         detail = "the run has not ended"
     return gap.kind if is_barred else "cut-short", gap.reason, detail

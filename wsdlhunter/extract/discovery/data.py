@@ -17,8 +17,8 @@ _ADDRESS = re.compile(
 _RELATIVE = re.compile(r"[\w?][^\s<>{}:]*")
 _NAMES_LINK = re.compile(r"(?:href|link|url|^next)$", re.I)
 _NAMES_NO_PLACE = re.compile(r"(?:namespace|schemalocation|\$schema|@context|action)$", re.I)
-_METHOD_KEYS = ("method", "httpMethod", "verb")
-_WRITES = ("post", "put", "patch", "delete")
+_NAMES_METHOD = re.compile(r"(?:methods?|verbs?|^type|^allow(?:ed)?)$", re.I)
+_WRITES = {"post", "put", "patch", "delete"}
 
 # An address, and what the data calls it.
 Named = tuple[str, str]
@@ -68,5 +68,9 @@ def _in_value(name: str, value: str) -> Iterator[Named]:
 
 def _writes(members: Mapping[str, Any]) -> bool:
     """Does it describe a request other than GET? A SOAP service's entry may well say POST."""
-    is_write = any(str(members.get(key)).lower() in _WRITES for key in _METHOD_KEYS)
+    said = " ".join(str(value) for key, value in members.items() if _NAMES_METHOD.search(key))
+    methods = set(re.findall(r"\w+", said))
+    # A blog's entry has the type `post`.
+    is_write = members.get("type") != "post" and bool({each.lower() for each in methods} & _WRITES)
+    is_write &= "GET" not in methods
     return is_write and not any("wsdl" in str(value).lower() for value in members.values())

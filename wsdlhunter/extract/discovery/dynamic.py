@@ -3,15 +3,16 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from urllib.parse import unquote
 
 from cachetools import LRUCache
 
 from wsdlhunter.extract.discovery import data, kinds, scripts, shells
 from wsdlhunter.extract.discovery.leads import CrawlState, Leads
-from wsdlhunter.extract.discovery.mentions import mentions
+from wsdlhunter.extract.discovery.mentions import is_made_up, mentions, written_out
 from wsdlhunter.extract.discovery.page import Page
 from wsdlhunter.extract.discovery.targets import Target
+from wsdlhunter.extract.discovery.writes import Writes
+from wsdlhunter.extract.usages.addresses import is_named_like_soap
 from wsdlhunter.items import PAGE, Gap, Link, Output, Task
 from wsdlhunter.scope.addresses import Role, is_static, with_query
 from wsdlhunter.scope.safety import is_harmful
@@ -19,17 +20,18 @@ from wsdlhunter.urls import origin_of, resolve, site_of
 
 # Keys of a link's context.
 SCRIPT = "script"  # It is a script file. The value is the base of the page that loads it.
-UNLINKED = "unlinked"  # Only a script or data names it.
 FILLS = "fills"  # The script-built page that it was reached from.
 
 _SCRIPT_PRIORITY = 450  # Before what scripts name, so that their writes are known by then.
-_MOST_WRITES = 500
 _SCRIPT_FILE = re.compile(r"[^?]*\.m?js(?:\?|$)", re.I)
-_MAY_REQUEST = re.compile(r"fetch|[aA]jax|axios|\.(?:get|post|put|delete|open|load)|\.json|\.xml")
+_MAY_REQUEST = re.compile(r"fetch|[aA]jax|axios|\.(?:get|post|put|delete|open|load|json|xml|htm)")
+_ORIGIN = re.compile(r"https?://[^/?#\s]+")
+_PAGE = re.compile(r"(?:\.s?html?|/)$")
 _SENDS_SOAP = re.compile(r"soapaction|soap\+xml|soap/envelope|soap-envelope")
 _VERBS = (
     "reset|restart|reboot|run|exec(?:ute)?|send|submit|cancel|clear|flush|approve|reject|create"
-    "|update|save|toggle|trigger|deploy|enable"
+    "|update|save|toggle|trigger|deploy|enable|start|close|resend|retry|rebuild|reindex|truncate"
+    "|wipe|invalidate|evict|sync|publish|confirm|pay|refund|transfer|lock|unlock|insert|add|set"
 )
 _ACTING_PATH = re.compile(rf"(?i:/(?:{_VERBS}))(?:[A-Z]\w*|\.\w+)?/?(?:\?|$)|=(?:{_VERBS})(?:&|$)")
 _ACTING_NAME = re.compile(rf"\b(?:{_VERBS})(?:_?(?:url|uri|href|link))?\b", re.I)
@@ -48,14 +50,9 @@ class Rendering:
 class DynamicReader:
     def __init__(self, state: CrawlState) -> None:
         self._state = state
-        self._writes: LRUCache[str, set[tuple[str, ...]]] = LRUCache(1000)  # By site.
+        self.writes = Writes()
         # An application answers at all of its paths with one page. The first stands for them.
         self._shells: LRUCache[tuple[str, ...], str] = LRUCache(1000)
-
-    def is_written(self, url: str) -> bool:
-        """Does a script post to this path or delete it? A script may leave out the start."""
-        path = unquote(url.partition("?")[0]).rstrip("/").lower()
-        return any(_ends_as(path, parts) for parts in self._writes.get(site_of(url), ()))
 
     def read_script(self, task: Task, page: Page) -> Iterator[Output]:
         leads = Leads(self._state, task, task.context[SCRIPT])
@@ -79,19 +76,63 @@ class DynamicReader:
         yield from _filled(leads, leads.task.context.get(FILLS))
         if rendering:
             yield from self._add_rendering(leads, page, rendering)
-        if not (page.is_markup and "<script" in page.lower):
+        if not page.is_markup:
+            return
+        yield from self.writes.learn(page.base, shells.written_by_markup(page))
+        named = [*shells.read_by_markup(page), *self._in_text(leads, page)]
+        self._add(leads, ((each, "") for each in named), leads.task.context.get(FILLS))
+        self._add_hosts(leads, (href for href, _ in leads.unfollowed))
+        if "<form" in page.lower:
+            self._add_hosts(leads, (form.get("action", "") for form in page.root.iter("form")))
+        if "<script" not in page.lower:
             return
         files = [url for each in shells.script_files(page) if (url := resolve(page.base, each))]
         inline, fills = shells.inline_scripts(page), None
         if not (rendering or leads.services) and shells.is_script_built(page):
             key = (origin_of(page.url), *files, str(hash(tuple(inline))))
             yield Gap("script", fills := self._shells.setdefault(key, page.url), "script")
+        for text in shells.inline_data(page):
+            self._add(leads, data.addresses_in(text) or (), fills)
         for url in files:
             yield from self._script_link(leads, url, fills, hops=0)
         for script in filter(_MAY_REQUEST.search, inline):
             yield from self._add_script(leads, script, page.base, fills)
         self._drop_written(leads, (href for href, _ in page.anchors))
         yield from _filled(leads, fills)
+
+    def _in_text(self, leads: Leads, page: Page) -> Iterator[str]:
+        """Text may be all that tells of a host. On the page's own site it shows example calls."""
+        for target in filter(None, map(self._state.targets.finder(page.base), written_out(page))):
+            if target.is_service or not self._is_ours(leads, target):
+                continue
+            if _is_soap_path(target):
+                self._ask_wsdl(leads, target)
+            elif site_of(target.url) != site_of(page.url) or _PAGE.search(target.url):
+                yield target.url
+
+    def _add_named(self, leads: Leads, addresses: Iterable[str]) -> None:
+        """A script's other addresses may be for any method, so none is requested as it is."""
+        for target in filter(None, map(self._state.targets.finder(leads.base), addresses)):
+            if _is_soap_path(target) and self._is_ours(leads, target):
+                if not _acts(target, "") and target.url not in self.writes:
+                    self._ask_wsdl(leads, target)
+            else:
+                self._add_hosts(leads, [target.url])
+
+    def _ask_wsdl(self, leads: Leads, endpoint: Target) -> None:
+        if wsdl := self._state.targets.finder(leads.base)(with_query(endpoint.url)):
+            leads.add_guess(wsdl)
+
+    def _add_hosts(self, leads: Leads, addresses: Iterable[str]) -> None:
+        """Where an address is not to be requested, the front page of its site still may be."""
+        for origin in {found[0] for each in addresses if (found := _ORIGIN.match(each))}:
+            front = self._state.targets.finder(leads.base)(origin + "/")
+            is_other = front and site_of(front.url) != site_of(leads.task.url)
+            if front and is_other and self._is_ours(leads, front):
+                leads.add(front)
+
+    def _is_ours(self, leads: Leads, target: Target) -> bool:
+        return self._state.targets.is_on_site(target, leads.task) or leads.is_sibling(target.url)
 
     def _add_rendering(self, leads: Leads, page: Page, rendering: Rendering) -> Iterator[Output]:
         has_services = bool(leads.services)
@@ -110,8 +151,8 @@ class DynamicReader:
         self, leads: Leads, script: str, url: str, fills: str | None
     ) -> Iterator[Link | Gap]:
         found = scripts.addresses_in(script)
-        for address in found.written:
-            self._note_write(leads.base, address)
+        yield from self.writes.learn(leads.base, found.written)
+        self._add_named(leads, (each for each in found.named if not is_made_up(each)))
         if found.written and _SENDS_SOAP.search(script.lower()):
             yield from self._soap_calls(leads, found.written)
         for address in dict.fromkeys(found.read):
@@ -150,34 +191,31 @@ class DynamicReader:
             if (target := find(address)) is None or _acts(target, name):
                 continue
             if (link := leads.add(target)) and link.kind == PAGE:
-                link.context = {**(link.context or {}), UNLINKED: 1}
+                link.context = {**(link.context or {}), kinds.UNLINKED: 1}
                 link.context |= {FILLS: fills} if fills else {}
-
-    def _note_write(self, base: str, address: str) -> None:
-        site = site_of(resolve(base, address.partition(scripts.UNKNOWN)[0]) or base)
-        path = re.sub(r"^(?:\w+:)?//[^/]*|^[./]+(?=/)|[?#].*", "", address).rstrip("/").lower()
-        writes = self._writes.setdefault(site, set())
-        if re.search(r"\w", path) and len(writes) < _MOST_WRITES:
-            start = "" if path.startswith(("/", scripts.UNKNOWN)) else "/"
-            writes.add(tuple((start + unquote(path)).split(scripts.UNKNOWN)))
 
     def _drop_written(self, leads: Leads, linked: Iterable[str]) -> None:
         """Of an endpoint that a script posts to, only the WSDL is asked for."""
-        if not self._writes:
+        if not self.writes:
             return
         find = self._state.targets.finder(leads.base)
         kept = {target.url for target in map(find, linked) if target}
         for each in list(leads.services):
-            is_posted_to = each.role == Role.ENDPOINT and self.is_written(each.url)
+            is_posted_to = each.role == Role.ENDPOINT and each.url in self.writes
             if is_posted_to and (wsdl := find(with_query(each.url))):
                 leads.add(wsdl)
         kept |= {each.url for each in leads.services if each.role == Role.WSDL}
-        leads.drop(lambda url: url not in kept and self.is_written(url))
+        leads.drop(lambda url: url not in kept and url in self.writes)
 
 
 def _filled(leads: Leads, page: str | None) -> Iterator[Gap]:
     if page and leads.services:
         yield Gap("script", page, "script", closed=True)
+
+
+def _is_soap_path(target: Target) -> bool:
+    is_plain = target.role == Role.PAGE and "?" not in target.url
+    return is_plain and is_named_like_soap(target.url)
 
 
 def _acts(target: Target, name: str) -> bool:
@@ -186,16 +224,3 @@ def _acts(target: Target, name: str) -> bool:
         return False
     acts = _ACTING_PATH.search(target.url) or _ACTING_NAME.search(name)
     return bool(acts) or is_harmful(target.url, name)
-
-
-def _ends_as(path: str, parts: tuple[str, ...]) -> bool:
-    """Anything may come before and between the parts."""
-    *firsts, last = parts
-    if not path.endswith(last):
-        return False
-    at, rest = 0, path.split("/", 2)[-1].removesuffix(last)
-    for part in firsts:
-        if (at := rest.find(part, at)) < 0:
-            return False
-        at += len(part)
-    return True

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from wsdlhunter.compression import inflate, is_gzip
-from wsdlhunter.extract.discovery import fingerprints, indexes, kinds
+from wsdlhunter.extract.discovery import fingerprints, indexes, kinds, placeholders, unread
 from wsdlhunter.extract.discovery.aliases import leaf_of
 from wsdlhunter.extract.discovery.dynamic import SCRIPT, DynamicReader, Rendering
 from wsdlhunter.extract.discovery.fallbacks import setback, tries_for
@@ -13,6 +13,7 @@ from wsdlhunter.extract.discovery.kinds import GUESS, PROBE
 from wsdlhunter.extract.discovery.leads import CrawlState, Leads
 from wsdlhunter.extract.discovery.mentions import mentions
 from wsdlhunter.extract.discovery.page import Page, PageKeeper
+from wsdlhunter.extract.usages.addresses import is_named_like_soap
 from wsdlhunter.items import ENDPOINT, PAGE, WSDL, Gap, Link, Outcome, Output, Task, ZipFile
 from wsdlhunter.scope.addresses import (
     Role,
@@ -30,6 +31,7 @@ from wsdlhunter.wsdl.xml.sniff import root_element
 # How servers turn down a GET where they expect a SOAP message.
 _WANTS_POST = (400, 405, 406, 411, 415, 500, 501)
 _SERVICE_PATH = re.compile(r"soap|\bws\b|service|\.(?:dll|exe)$", re.I)
+_NEXT_PAGE = re.compile(r"""<([^<>]+)>[^,<]*rel=["']?next""")
 _NOT_WSDL = Outcome("not-wsdl", "the answer is not a WSDL", failed=True)
 
 
@@ -41,6 +43,7 @@ class Answer:
     refresh: str = ""
     failure: Outcome | None = None  # What the status alone would make of it.
     rendering: Rendering | None = None
+    link: str = ""  # The header, in which an API names a list's next page.
 
 
 @dataclass(frozen=True, slots=True)
@@ -136,10 +139,14 @@ class Explorer:
         leads.add_anchors(page.anchors, 400 <= answer.status < 500 and not (is_start or is_list))
         leads.add_mentions(mentions(page), every_url=False)
         is_data = not answer.failure and self.dynamic.add_data(leads, page)
+        if is_data and (turn := _NEXT_PAGE.search(answer.link)):
+            leads.add_anchors([(turn[1], None)])
         if is_list or not (page.is_markup or is_data):
             leads.add_mentions(mentions(page, every_url=True), every_url=True)
         if task.kind in (PAGE, PROBE) and not verdict:
             yield from self.dynamic.add_page(leads, page, answer.rendering)
+        if task.kind == PAGE and not (verdict or is_list):
+            yield from self._gaps(task, page, leads)
         # What answers at a service's own address does not list it.
         is_page = task.kind in (PAGE, PROBE) and (is_list or not answer.failure)
         yield from self.read_listings(page, leads) if is_page else leads.finish(page)
@@ -152,6 +159,8 @@ class Explorer:
         elif may_be_endpoint and not is_list and (cue or self._is_terse(page, leads)):
             self.state.suspects.note(task.url)
             yield tries_for(task, task.url, sure=False)
+        elif task.kind == PAGE and _says_nothing(page, answer) and is_named_like_soap(task.url):
+            yield tries_for(task, task.url, sure=False)
         if not is_list and _may_hide_a_service(task, page, verdict, cue):
             yield Gap("no-metadata", task.url, "no-wsdl", "it answers as a SOAP endpoint may")
 
@@ -161,6 +170,13 @@ class Explorer:
             # A GET is not what an endpoint is for, so its refusal is no fault of the site.
             expected = cue and (task.kind == ENDPOINT or answer.status in (405, 415))
             yield from setback(task, Outcome(verdict.reason) if expected else verdict, True)
+
+    def _gaps(self, task: Task, page: Page, leads: Leads) -> Iterator[Gap]:
+        gaps = [*unread.gaps_of(page, leads.unfollowed, bool(leads.services))]
+        is_front = kinds.START in task.context or page.url.count("/") == 3
+        if not leads.services and (gap := placeholders.gap_of(page, is_front)):
+            gaps.append(gap)
+        yield from (gap for gap in gaps if not self.state.targets.scope.excludes(gap.url))
 
     def _moved_to(self, task: Task, page: Page) -> str | None:
         """The other site that a start page sends browsers to."""
@@ -185,6 +201,11 @@ class Explorer:
         if len(page.source) > 1000 or leads.services or is_static(page.url):
             return False
         return any(word in page.lower for word in ("soap", "wsdl", "web service", "post"))
+
+
+def _says_nothing(page: Page, answer: Answer) -> bool:
+    """Gateways answer 404 to an endpoint's plain GET, and home-made servers a greeting."""
+    return answer.status == 404 or not (page.anchors or page.is_code or answer.failure)
 
 
 def _may_hide_a_service(task: Task, page: Page, verdict: Outcome | None, cue: bool) -> bool:

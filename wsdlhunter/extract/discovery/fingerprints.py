@@ -46,10 +46,15 @@ _NAME_IN_TITLE = re.compile(
     r"nusoap: *(\S+)|service (\S+)|(\S+) (?:web )?(?:service|服务)|service", re.I
 )
 _SIGN_IN = re.compile(
-    r"\b(?:log|sign)[ _-]?(?:in|on)\b|\bsso\b|authenticat|anmeld|connexion|iniciar sesi|登录|登入",
+    r"\b(?:log|sign)[ _-]?(?:in|on)\b|\bsso\b|authenticat|anmeld|connexion|iniciar sesi|登录|登入"
+    r"|inloggen|aanmelden|logowanie|zaloguj|logga in|\bacced(?:i|er)\b|\bentrar\b|\bвход\b|войти"
+    r"|ログイン|로그인",
     re.I,
 )
-_SINGLE_SIGN_ON = re.compile(r"SAMLRe|[?&](?:response_type|wtrealm)=|/adfs/ls")
+_SINGLE_SIGN_ON = re.compile(
+    r"SAMLRe|[?&](?:response_type|wtrealm|client_id|SMAGENTNAME)=|[./](?:okta|auth0|onelogin)\."
+    r"|/(?:adfs/ls|oauth2?/(?:start|auth\w*)|realms/|idp/|oam/server|my\.policy|saml2?/)"
+)
 _SAML_FORM = re.compile(r"""name=["']?samlrequest""")
 _SIGN_IN_TITLE = re.compile(r"(?:^|[-|:] )(?:log|sign)[ -]?(?:in|on)\b", re.I)
 _PARKED = re.compile(r"domain (?:name )?(?:is|may be) (?:for sale|parked)|buy this domain")
@@ -99,6 +104,8 @@ def is_login(page: Page, redirected: bool) -> bool:
     ):
         bare = len(page.anchors) <= _FEW_LINKS // 2 and len(page.text) < _SHORT
         path, headings = page.url.removeprefix(origin_of(page.url)), page.root.iter("h1")
+        if len(page.text) < _SHORT:
+            headings = page.root.iter("h1", "h2", "legend")
         if bare or _SIGN_IN.search(" ".join((page.title, path, *map(text_of, headings)))):
             return True
     # Single sign-on asks for the password on a later page, or draws its form by script.
@@ -121,6 +128,10 @@ def error_page(page: Page) -> tuple[str, str] | None:
     if _NOT_FOUND.search(text):
         return "soft-404", "the page says that it was not found"
     return None
+
+
+def says_sign_in(text: str) -> bool:
+    return bool(_SIGN_IN.search(text))
 
 
 def leads_to_sign_in(url: str) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import quote
 
-from wsdlhunter.extract.discovery import kinds
+from wsdlhunter.extract.discovery import kinds, unread
 from wsdlhunter.extract.discovery.aliases import aliases, shares_root
 from wsdlhunter.extract.discovery.fallbacks import asking_parent
 from wsdlhunter.extract.discovery.kinds import GUESS, INDEX_PRIORITY, LEAD_PRIORITY, PROBE
@@ -35,6 +35,7 @@ _FRUITFUL_PAGE = 100
 # A list that never ends runs out of depth after all.
 _TURNS_PER_HOP = 500
 _DESCENDS = re.compile(r"(?:\./)?[^/.?#:][^/?#:]*/")
+_DOWNLOAD = re.compile(r"[dD]ownload|[aA]ttach|[fF]ile|[dD]oc|[mM]edia|[aA]sset")
 _MOST_ECHOES = 2
 _MOST_SUBSTITUTES = 3
 
@@ -61,6 +62,7 @@ class Leads:
     base: str
     generated: bool = False  # A SOAP stack wrote the page, with the host name that it knows.
     services: list[Target] = field(default_factory=list)  # Seen before or not.
+    unfollowed: list[Anchor] = field(default_factory=list)  # Files in bulk, and other schemes.
     _links: dict[str, Link] = field(default_factory=dict)
     _descending: list[Link] = field(default_factory=list)
     _gaps: dict[str, Gap] = field(default_factory=dict)
@@ -70,6 +72,8 @@ class Leads:
         task, find, is_seen = self.task, self.state.targets.finder(self.base), self.state.is_seen
         for href, element in anchors:
             if (target := find(href)) is None:
+                if href[0] != "#":
+                    self.unfollowed.append((href, element))
                 continue
             if target.written != target.url:
                 target = self._uncut(target, label_of(element))
@@ -96,9 +100,7 @@ class Leads:
                 self.add(target, sure=address.startswith(("http:", "https:", "/")))
 
     def add(self, target: Target, element: Element | None = None, sure: bool = True) -> Link | None:
-        on_site = self.state.targets.is_on_site(target, self.task)
-        if not on_site and self._is_sibling(target.url):
-            self._gaps[target.url] = Gap("out-of-scope", target.url, "out-of-scope")
+        self._note_sibling(target)
         if target.url != target.written and is_named_like_a_verb(target.written):
             link: Link | None = self._verb(target.written.partition("?")[0])
         elif target.is_service:
@@ -116,6 +118,11 @@ class Leads:
         if (link.priority, -link.hops) > (known.priority, -known.hops):
             self._links[link.url] = known = link
         return known
+
+    def add_guess(self, wsdl: Target) -> None:
+        """A WSDL that may not exist, and so does not make the page one that lists services."""
+        self._note_sibling(wsdl)
+        self._links.setdefault(wsdl.url, kinds.guess(self.task, wsdl.url))
 
     def drop(self, unwanted: Callable[[str], bool]) -> None:
         self._links = {url: link for url, link in self._links.items() if not unwanted(url)}
@@ -159,7 +166,11 @@ class Leads:
             return None
         return asking_parent(Link(url, GUESS, LEAD_PRIORITY, 0, kinds.context_from(self.task)))
 
-    def _is_sibling(self, url: str) -> bool:
+    def _note_sibling(self, target: Target) -> None:
+        if not self.state.targets.is_on_site(target, self.task) and self.is_sibling(target.url):
+            self._gaps[target.url] = Gap("out-of-scope", target.url, "out-of-scope")
+
+    def is_sibling(self, url: str) -> bool:
         task, scope = self.task, self.state.targets.scope
         return is_sibling(url, task.url, task.zone, scope.addresses_of(host_of(url)))
 
@@ -213,6 +224,8 @@ class Leads:
         hops, more = 1, None
         if element is not None and self._turns_page(url, text, element):
             hops, more = turn(task)
+        elif _DOWNLOAD.search(url) and unread.may_list(text):
+            more = {kinds.MAY_LIST: 1}
         # A lead's promise fades with each step from it, but not along its list.
         above = max(0, min(task.priority - _PAGE_PRIORITY, scores.MOST))
         promise = min(scores.MOST, target.score + scores.score(text)) + above // (1 + hops)

@@ -18,6 +18,13 @@ _SCHEMELESS = re.compile(r"(?:www\.[\w.-]+|[\w-]+(?:\.[\w-]+){2,}|[\w.-]+:\d+)/"
 _RELATIVE = re.compile(r"(?:\.{0,2}/)*[\w%~-][\w%~./;=-]*(?:\?.*)?")
 _LABEL = re.compile(r"^(?:[(\[]|[\w-]+(?:=|:(?=/[^/])))")
 _AFTER_HINT = re.compile(r"(?<=wsdl|asmx)[^\x00-\x7f].*", re.I)
+_IN_TEXT = re.compile(rf"http(?<![^\s>(]http)s?://[^{_STOP}]{{1,2000}}")
+_PATH = re.compile(r"/[\w/.-]+")
+_PLACEHOLDER = re.compile(
+    r"://(?:localhost|127\.0\.0\.1|(?:your|my)?[_-]?(?:server|host|domain|site)(?:[_-]?name)?)"
+    r"(?![\w.-])|[\[$*]|\.\.\.",
+    re.I,
+)
 _REACH = 2000
 
 
@@ -37,6 +44,20 @@ def mentions(page: Page, every_url: bool = False) -> Iterator[str]:
             if address.removeprefix("//").lstrip("./") in written:
                 continue
         yield address
+
+
+def written_out(page: Page) -> Iterator[str]:
+    """The URLs and paths that a reader sees as text, but for those that an example makes up."""
+    for url in _IN_TEXT.findall(page.source):
+        if not is_made_up(url := _trimmed(unescape(url) if "&amp;" in url else url)):
+            yield url
+    for element in page.root.iter("code", "tt"):
+        if _PATH.fullmatch(element.text or ""):
+            yield element.text or ""
+
+
+def is_made_up(url: str) -> bool:
+    return bool(_PLACEHOLDER.search(url))
 
 
 def _lines_with(page: Page, hints: tuple[str, ...]) -> str:

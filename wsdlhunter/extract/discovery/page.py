@@ -15,6 +15,7 @@ from wsdlhunter.text import charset_of, decode, encoding_of
 from wsdlhunter.urls import resolve
 
 _LINKED = {"a": "href", "area": "href", "frame": "src", "iframe": "src", "link": "href"}
+_LINKED |= {"embed": "src", "object": "data"}
 _ASSETS = re.compile(r"stylesheet|icon|pre(?:load|connect|fetch)|manifest|pingback|edituri", re.I)
 _REFRESH = re.compile(r"""\s*[\d.]*\s*[;,]?\s*(?:url\s*=\s*)?["']?([^"']*)""", re.I)
 _MARKUP = re.compile(r"<(?:[a-zA-Z][\w:]*[\s>/]|!)")
@@ -53,7 +54,7 @@ class Page:
         found: list[Anchor] = [(target, None) for target in self.refreshes]
         for element in self.root.iter(*_LINKED):
             tag = str(element.tag)
-            href = element.get(_LINKED[tag])
+            href = element.get(_LINKED[tag]) or element.get("xlink:href")
             if href and not (tag == "link" and _ASSETS.search(element.get("rel", ""))):
                 found.append((href if href.isascii() else self._as_sent(href), element))
         if "serviceinspection" in self.lower:

@@ -26,6 +26,8 @@ _LINK = re.compile(r"""\bhref\s*[:=]\s*\\?["'](/?\w[^\s"'`<>\\$]*)\\?["'](?!\s*\
 _METHOD = re.compile(r"""\b(?:method|type|verb)["']?\s*(?::\s*["'`]?([\w$]+)|[,}])""")
 _URL = re.compile(r"""\burl["']?\s*:""")
 _VERB = re.compile(r"""["'`](?:post|put|patch|delete)["'`]""", re.I)
+_POSTS_BY_DEFAULT = re.compile(r"""ajaxSetup\([^;]{0,300}?["']post["']""", re.I)
+_CHAINED_WRITE = re.compile(r"[^()]{0,500}\)\s*\.(?:post|put|patch|del|delete)\(")
 _REACH = 1000
 _NEAR = 100
 _DEEPEST = 8  # Else each call in a nest of them would read all the others.
@@ -35,14 +37,20 @@ _DEEPEST = 8  # Else each call in a nest of them would read all the others.
 class Addresses:
     read: list[str] = field(default_factory=list)
     written: list[str] = field(default_factory=list)  # These may hold UNKNOWN.
+    named: list[str] = field(default_factory=list)  # Other paths and URLs, whatever their use.
 
 
 def addresses_in(script: str) -> Addresses:
     script = script.replace("\\/", "/")
     found, constants = Addresses(), _Constants(script)
+    jquery_posts = bool(_POSTS_BY_DEFAULT.search(script))
     for call in _CALL.finditer(script):
         arguments = list(islice(_split(script[call.end() : call.end() + _REACH], ","), 2))
-        expression, is_get = _request(call[1], arguments)
+        # Prototype and Ext JS post unless they are told not to, and jQuery can be set to.
+        posts = script.endswith("Ajax.", 0, call.start()) or (call[1] == "ajax" and jquery_posts)
+        expression, is_get = _request(call[1], arguments, posts)
+        if is_get and _CHAINED_WRITE.match(script, call.end()):
+            is_get = False
         address = constants.value(expression, call.start())
         if call[1] == "delete" and not re.search("[/.]", address):
             continue  # A key of a Map or Set.
@@ -63,11 +71,13 @@ def addresses_in(script: str) -> Addresses:
         elif _FILE.fullmatch(path) and "$" not in path and not before.rstrip().endswith("+"):
             # A bare `index.js` is a module's name inside a bundle.
             found.read += [path] if "/" in path or not path.endswith("js") else []
+        elif path.startswith(("/", "http")) and "$" not in path:
+            found.named.append(path)
     found.read += _LINK.findall(script)
     return found
 
 
-def _request(name: str, arguments: list[str]) -> tuple[str, bool | None]:
+def _request(name: str, arguments: list[str], posts: bool) -> tuple[str, bool | None]:
     """The expression for a call's address, and whether it sends GET. None if that is not plain."""
     first, *others = arguments or [""]
     if name == "open":
@@ -80,6 +90,8 @@ def _request(name: str, arguments: list[str]) -> tuple[str, bool | None]:
         first = next(_split(first[key.end() :], ","), "")
     if methods := _METHOD.findall(options):
         return first, all(method.upper() == "GET" for method in methods)
+    if posts:
+        return first, False
     return first, (options.startswith("{") and "..." not in options) or None
 
 

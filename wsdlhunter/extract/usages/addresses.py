@@ -80,6 +80,12 @@ def path_evidence(url: str) -> int:
     return 2 if _SOAP_PATH.search(path) else 1 if _SERVICE_PATH.search(path) else 0
 
 
+def is_named_like_soap(url: str) -> bool:
+    """Such as `/services/Billing`, and not a folder or an article about SOAP."""
+    name = url.partition("?")[0].rpartition("/")[2]
+    return bool(name) and "." not in name and "-" not in name and path_evidence(url) == 2
+
+
 def is_local(url: str) -> bool:
     """Does it mean the machine that the file came from, which is not the one that reads it?"""
     host = host_of(url)

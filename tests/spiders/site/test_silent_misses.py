@@ -1,0 +1,143 @@
+"""Each host hides its service in one way. None may end as a site that has no services."""
+
+import json
+from contextlib import ExitStack
+
+import pytest
+
+from tests.spiders.site.awkward import links
+from tests.support.documents import wsdl
+from tests.support.hunter import Hunter
+from tests.support.web import Reply, Web, redirect, xml
+
+MENU = "".join(f'<a href="/#{n}">Menu</a>' for n in range(7))
+PROSE = "<p>" + "Words of an ordinary page. " * 30
+LIST, WSDL = links("/s?wsdl"), xml(wsdl("S"))
+PDF = Reply(b"%PDF-1.4\n" + bytes(300), content_type="application/pdf")
+ELSEWHERE = "http://127.0.9.1:8080"
+OWN = "http://own.invalid"
+
+
+def page(body, title="Intranet", menu=MENU):
+    return f"<html><title>{title}</title><body>{menu}<h1>{title}</h1>{body}"
+
+
+def bare(body, title=""):
+    return page(body, title, menu="")
+
+
+def script(text):
+    return Reply(text, content_type="text/javascript")
+
+
+def data(value, **headers):
+    return Reply(json.dumps(value), headers=headers, content_type="application/json")
+
+
+ROUTES = {
+    "/s?wsdl": WSDL,
+    "/list.html": LIST,
+    "/services/Billing?wsdl": WSDL,
+    "/download?id=4": PDF,
+    "/maintenance.html": "<img src=sorry.png>",
+    "/opaque.js": script("start()"),
+    "/back-end.js": script(f'window.config = {{backend: "{ELSEWHERE}/erp"}}'),
+    "/client.js": script('var url = "/services/Billing"; call(url)'),
+    "/page/2": data(["/s?wsdl"]),
+}
+OPAQUE = '<script src="/opaque.js"></script>'
+
+# By the reason that its start URL is given, each host's front page.
+FRONTS = {
+    "found": {
+        "htmx": page('<div hx-get="/list.html"></div>'),
+        "clickable row": page('<table><tr data-href="/list.html"><td>Orders</table>'),
+        "embedded page": page('<object data="/list.html"></object>'),
+        "diagram": page('<svg><a xlink:href="/list.html"><text>ERP</text></a></svg>'),
+        "pop-up": page("""<a href="javascript:openWindow('/list.html')">More</a>"""),
+        "inline data": page('<script type="application/json">{"url": "/list.html"}</script>'),
+        "page in text": page(f"<p>The list has moved to {OWN}/list.html."),
+        "endpoint in text": page(f"<p>For invoices, call {OWN}/services/Billing."),
+        "path in text": page("<p>Clients use <code>/services/Billing</code>."),
+        "endpoint in a script": page('<script src="/client.js"></script>'),
+        "endpoint that answers 404": page('<a href="/services/Billing">Invoices</a>'),
+        "next page in a header": data([], Link='</page/2>; rel="next"'),
+    },
+    "document": {
+        "by its name": page('<a href="/Interface%20catalogue.pdf">Download</a>'),
+        "by its label": page('<a href="/4711.xlsx">All web services</a>'),
+        "by its heading": page('<h2>SOAP</h2><p>The list is <a href="/2019.docx">here</a>.'),
+        "without a file name": page('<a href="/download?id=4">SOAP interfaces</a>'),
+        "archive": page('<a href="/wsdls.tar.gz">Download</a>'),
+    },
+    "out-of-scope": {
+        "host in text": page(f"<p>The ERP is at {ELSEWHERE}/erp/."),
+        "host of a form": page(f'<form action="{ELSEWHERE}/q"><input name=q></form>'),
+        "host of a file": page(f'<a href="{ELSEWHERE}/handbook.pdf">Handbook</a>'),
+        "host in a script": page('<script src="/back-end.js"></script>'),
+    },
+    "maintenance": {
+        "notice": bare("<p>The system is temporarily unavailable.", "ERP"),
+        "notice in German": bare("<h2>Wartungsarbeiten</h2>"),
+        "picture": redirect("/maintenance.html"),
+    },
+    "login": {
+        "refusal": bare("<h1>Access denied</h1>"),
+        "single sign-on link": bare('<a href="/oauth2/start">Go on</a>', "Portal"),
+        "single sign-on button": bare("<form method=post><button>Sign in</button></form>"),
+        "members only": page("<p>You must be logged in to view this page."),
+    },
+    "form": {
+        "search": page('<form><input name=q placeholder="Search services"></form>'),
+        "pager": page("""<a href="javascript:__doPostBack('grid','Page$2')">2</a>"""),
+    },
+    "script": {
+        "template": page('<li v-for="s in all">{{ s.name }}</li>' + OPAQUE),
+        "empty table": page('<div id="serviceTable"></div>' + OPAQUE),
+        "posted list": page('<div id=t></div><script>$.post("/l", d => $("#t").html(d))</script>'),
+    },
+    "welcome-page": {"IIS": bare("<img src=iisstart.png>", "IIS Windows Server")},
+    "plug-in": {"Silverlight": bare('<object type="application/x-silverlight-2"></object>')},
+    "not-http": {"file share": page('<a href="file://fs01/share/orders.wsdl">Orders</a>')},
+    None: {
+        "other documents": page('<a href="/menu.pdf">Canteen</a> <a href="/login">Log in</a>'),
+        "caretakers": page("<p>Call us about broken lamps.", "Maintenance"),
+        "news of an outage": bare(PROSE, "Scheduled maintenance on Sunday"),
+        "widgets": page(f'{PROSE}<div id="cookie-banner"></div>{OPAQUE}'),
+        "examples": page("<pre>http://tempuri.org/ http://localhost:8080/x http://server/app"),
+        "site search": page('<form><input placeholder="Search the service desk"></form>'),
+        "shop search": page('<form><input placeholder="Search products and services"></form>'),
+        "search in a header": page('<header><form><input placeholder="Find services"></form>'),
+        "a script's own loop": page(PROSE + "<script>var list = {forEach: loop}</script>"),
+        "example call": page(f"<p>To start a job: {OWN}/never/jobs/7"),
+        "rows that delete": page('<a data-url="/never/7" data-method="delete">x</a>'),
+    },
+}
+EXPECTED = {name: reason for reason, fronts in FRONTS.items() for name in fronts}
+
+
+@pytest.fixture(scope="module")
+def crawl(tmp_path_factory):
+    with ExitStack() as stack:
+        hunter = stack.enter_context(Hunter(tmp_path_factory.mktemp("silent")))
+        webs = {
+            name: stack.enter_context(Web(f"127.0.3.{n}")) for n, name in enumerate(EXPECTED, 1)
+        }
+        for name, web in webs.items():
+            front = FRONTS[EXPECTED[name]][name]
+            front = front.replace(OWN, web.url) if isinstance(front, str) else front
+            web.routes = ROUTES | {"/": front}
+        (seeds := hunter.folder / "hosts.txt").write_text("\n".join(w.url for w in webs.values()))
+        hunter.crawl("site", seeds=seeds)
+        rows = {row.url: row for row in hunter.rows("SELECT url, outcome, reason FROM seeds")}
+        yield {name: (rows[web.url + "/"], web.targets) for name, web in webs.items()}
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_a_hidden_service_is_found_or_admitted(crawl, name):
+    (_, outcome, reason), targets = crawl[name]
+    other = ("cut-short", EXPECTED[name])
+    assert (outcome, reason) == {"found": ("found", None), None: ("none", None)}.get(
+        other[1], other
+    )
+    assert not [each for each in targets if each.startswith("/never")]
