@@ -9,19 +9,16 @@ from scrapy.utils.conf import feed_process_params_from_cli
 
 from wsdlhunter.cli import output
 from wsdlhunter.commands.launch import INTERRUPTED, launch, quieten, require_spider
+from wsdlhunter.crawl.choice import choose_spider
 from wsdlhunter.errors import UserError
-from wsdlhunter.extract.profiles.loading import matching_profile
 from wsdlhunter.frontier.run import PROGRESS
 from wsdlhunter.text import counted
-from wsdlhunter.urls import start_url
-
-_SITE_ONLY = ("seeds", "scope", "exclude", "depth", "keyword", "index_pages", "probe")
 
 
 def run_spider(
     name: str | None, arguments: dict[str, str], overrides: dict[str, str], feeds: list[str]
 ) -> int:
-    name = name or _choose(arguments)
+    name = name or choose_spider(arguments)
     with output.progress() as bar:
         settings = _settings(overrides, feeds, has_bar=not bar.disable)
         quieten(settings)
@@ -38,17 +35,6 @@ def run_spider(
         crawler.signals.connect(advance, PROGRESS)
         status = launch(process, crawler, arguments)
     return status or (INTERRUPTED if crawler.stats.get_value("finish_reason") == "shutdown" else 0)
-
-
-def _choose(arguments: dict[str, str]) -> str:
-    undecided = "url" in arguments and not arguments.keys() & {"profile", *_SITE_ONLY}
-    if "every_page" in arguments or (undecided and matching_profile(start_url(arguments["url"]))):
-        return "seekda-like"
-    return (
-        "site"
-        if arguments.keys() & {"url", "seeds"} and "profile" not in arguments
-        else "seekda-like"
-    )
 
 
 def _settings(overrides: dict[str, str], feeds: list[str], has_bar: bool) -> Settings:
