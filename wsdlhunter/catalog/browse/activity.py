@@ -6,10 +6,9 @@ from datetime import datetime
 from sqlalchemy import Connection, select
 
 from wsdlhunter.catalog.browse.paging import Paged, paged
-from wsdlhunter.catalog.frontier.summaries import services_by_seed
+from wsdlhunter.catalog.frontier.runs import services_found
 from wsdlhunter.catalog.recording.changes import ChangeRow, count_changes, list_changes
-from wsdlhunter.catalog.schema import hit, page, run, url
-from wsdlhunter.catalog.status import RunStatus, count_runs, recent_runs
+from wsdlhunter.catalog.schema import found, hit, page, run, service, url
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,18 +37,16 @@ def changes(
     return Paged(count_changes(connection, since, breaking, service_id), limit, offset, rows)
 
 
-def runs(connection: Connection, clock: float, limit: int, offset: int) -> Paged[RunStatus]:
-    rows = recent_runs(connection, clock, limit, offset)
-    return Paged(count_runs(connection), limit, offset, rows)
-
-
 def run_exists(connection: Connection, run_id: int) -> bool:
     return connection.scalar(select(run.c.id).where(run.c.id == run_id)) is not None
 
 
-def service_ids_of_run(connection: Connection, run_id: int) -> list[int]:
-    found = services_by_seed(run_id).subquery()
-    return sorted(set(connection.scalars(select(found.c.id))))
+def service_ids_of_run(connection: Connection, run_id: int, has_stopped: bool) -> list[int]:
+    """They are stored when it stops. For a run of an older release, they are worked out."""
+    ranges = service.join(found, service.c.id.between(found.c.first_id, found.c.last_id))
+    stored = select(service.c.id).select_from(ranges).where(found.c.run_id == run_id)
+    ids = sorted(connection.scalars(stored)) if has_stopped else []
+    return ids or services_found(connection, run_id)
 
 
 def keyword_hits(connection: Connection, run_id: int, limit: int, offset: int) -> Paged[KeywordHit]:

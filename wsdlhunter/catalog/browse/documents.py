@@ -37,6 +37,13 @@ def stored_version(
     return connection.execute(query).first()
 
 
+def version_number(connection: Connection, stored: AnyRow) -> int:
+    """From 1, in order of capture."""
+    query = select(version.c.id).where(version.c.service_id == stored.service_id)
+    ids = connection.scalars(query.order_by(version.c.captured_at, version.c.id)).all()
+    return ids.index(stored.id) + 1
+
+
 def list_documents(reading: Reading) -> list[DocumentRow]:
     return [DocumentRow(d.url, d.kind, d.sha256, d.size) for d in reading.closure.documents]
 

@@ -8,6 +8,7 @@ from sqlalchemy import Connection, func, select
 
 from wsdlhunter.catalog.browse.service_rows import STATE
 from wsdlhunter.catalog.schema import listing, operation, page, provider, root, service
+from wsdlhunter.catalog.search.entries import LAST_STAMP
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +33,11 @@ class Overview:
 def rough_size(connection: Connection) -> int:
     """At least the number of services, without counting them."""
     return connection.scalar(select(func.max(service.c.id))) or 0
+
+
+def last_change(connection: Connection) -> int:
+    """It rises with each commit that changes a service or the inventory."""
+    return int(connection.execute(LAST_STAMP).scalar_one())
 
 
 def overview(connection: Connection) -> Overview:

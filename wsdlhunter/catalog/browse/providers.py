@@ -1,5 +1,6 @@
 """The providers that registries name, with the number of their services."""
 
+from collections import Counter
 from dataclasses import dataclass
 from typing import Literal
 
@@ -7,6 +8,7 @@ from sqlalchemy import Connection, func, select
 
 from wsdlhunter.catalog.browse.paging import Paged, sliced
 from wsdlhunter.catalog.schema import listing, provider
+from wsdlhunter.catalog.search.tokens import fold
 
 Order = Literal["services", "name"]
 
@@ -37,6 +39,11 @@ class Providers:
             key=lambda row: (row.name.casefold(), row.registry),
         )
         self._by_services = sorted(self._by_name, key=lambda row: -row.services)
+        self._names = Counter(fold(row.name) for row in self._by_name)
+
+    def has_namesake(self, row: ProviderRow) -> bool:
+        """A search takes the same name in another registry, or in another case, for this one."""
+        return self._names[fold(row.name)] > 1
 
     def find(self, text: str, order: Order, limit: int, offset: int) -> Paged[ProviderRow]:
         """Those with `text` in their name or country."""

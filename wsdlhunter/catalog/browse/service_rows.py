@@ -7,6 +7,7 @@ from sqlalchemy import ColumnElement, Connection, case, func, select
 
 from wsdlhunter.catalog.browse.paging import Paged
 from wsdlhunter.catalog.schema import operation, service
+from wsdlhunter.catalog.statements import batches
 
 WsdlState = Literal["complete", "incomplete", "gone", "unavailable", "unpublished"]
 
@@ -51,5 +52,6 @@ def list_services(
 
 def service_rows(connection: Connection, ids: list[int]) -> list[ServiceRow]:
     columns = (*service.c["id", "name", "kind", "wsdl_url", "stack"], STATE, _OPERATIONS)
-    query = select(*columns).where(service.c.id.in_(ids)).order_by(service.c.id)
-    return [ServiceRow(*row) for row in connection.execute(query)]
+    query = select(*columns).order_by(service.c.id)
+    parts = (connection.execute(query.where(service.c.id.in_(batch))) for batch in batches(ids))
+    return [ServiceRow(*row) for rows in parts for row in rows]

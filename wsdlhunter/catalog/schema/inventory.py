@@ -34,6 +34,7 @@ inventory = Table(
     partial_index("wh_inventory_label", "label", "id", where=_SHOWN),
     partial_index("wh_inventory_counts", "state", "owner", "environment", where=_SHOWN),
     partial_index("wh_inventory_family", "family", "state", "contract", where=_SHOWN),
+    partial_index("wh_inventory_merged", "merged_into", where="merged_into IS NOT NULL"),
 )
 
 # Leads from an entry to those that it may be merged with, or share a family with.
