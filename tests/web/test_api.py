@@ -82,5 +82,6 @@ def test_every_route_is_described_documented_and_answers(get, client, stocked):
         assert f"`{route.removeprefix('/api/v1')}`" in manual
         identity = 1 if "/runs/" in route else stocked.ids["Hostile"]
         path = re.sub("{id}", str(identity), route).replace("{sha256}", digest)
+        path = path.replace("{name}", "owner")
         for offset in (0, 2**62 - 1):
             assert client.get(path, params={"offset": offset}).status_code == 200, path

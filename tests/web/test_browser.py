@@ -13,6 +13,8 @@ OFFLINE = ["--disable-background-networking", "--disable-component-update", "--d
 OFFLINE += ["--disable-quic", "--no-first-run", "--disable-gpu", "--no-proxy-server"]
 PATIENCE = 90_000
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def tab(tmp_path_factory):

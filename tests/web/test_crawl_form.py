@@ -7,8 +7,10 @@ from tests.support.documents import wsdl
 from tests.support.hunter import wait_until
 from tests.support.serving import page, texts, visitor
 from tests.support.web import Web, xml
+from wsdlhunter.config import Config
 from wsdlhunter.web import crawls
 from wsdlhunter.web.access import access_for
+from wsdlhunter.web.catalog_handle import CatalogHandle
 
 
 @pytest.fixture
@@ -86,7 +88,7 @@ def test_a_database_password_stays_off_the_command_line(hunter, monkeypatch):
         crawls.subprocess, "Popen", lambda *a, **options: calls.append((a, options))
     )
     database = "postgresql://user:s3cret@127.0.0.1/catalog"
-    crawls.Crawls(crawls.Config(db=database)).start({"url": "http://127.0.0.1/"})
+    crawls.Crawls(CatalogHandle(Config(db=database))).start("site", {"url": "http://127.0.0.1/"})
     [(command, options)] = calls
     assert "s3cret" not in str(command)
     assert options["env"]["WSDLHUNTER_DB"] == database

@@ -99,7 +99,7 @@ def test_many_operations_are_paged_and_filtered(service):
 
 
 def test_a_service_says_what_it_lacks(service):
-    assert "http-404" in texts(service("Dead"), ".notice")[0]
+    assert "The server answered 404 Not Found." in texts(service("Dead"), ".notice")[0]
     assert not service("Dead").css("a[href*=bundle]")
     assert "/lost.xsd" in texts(service("Half"), "#documents .change")[0]
 
@@ -112,7 +112,7 @@ def test_providers_lead_to_their_services(client):
 
 def test_runs_show_failures_by_cause(client):
     cause = page(client, "/runs").xpath("//a[. = 'http-410 · 20']/@href")[-1].get()
-    assert texts(page(client, cause), ".list .badge") == ["http-410"] * 20
+    assert texts(page(client, cause), ".list .badge.bad") == ["http-410"] * 20
 
 
 def test_crawled_text_stays_text_on_every_page_and_no_link_is_broken(client, stocked):

@@ -7,19 +7,23 @@ from threading import Thread
 from fastapi import FastAPI
 
 from wsdlhunter import __version__
+from wsdlhunter.catalog.browse.inventory import InventoryFilters
 from wsdlhunter.catalog.browse.overview import overview
 from wsdlhunter.catalog.browse.providers import Providers
 from wsdlhunter.catalog.database import NoCatalog
 from wsdlhunter.catalog.search.query import prepare
 from wsdlhunter.config import Config
 from wsdlhunter.errors import UserError
-from wsdlhunter.web import api, downloads, rendering
+from wsdlhunter.web import rendering
 from wsdlhunter.web.access import Access, Gate
+from wsdlhunter.web.api import activity, downloads, services
+from wsdlhunter.web.api import inventory as inventory_api
+from wsdlhunter.web.api import search as search_api
 from wsdlhunter.web.catalog_handle import CatalogHandle
 from wsdlhunter.web.context import Server
 from wsdlhunter.web.crawls import Crawls
-from wsdlhunter.web.failures import failure, handle_failures
-from wsdlhunter.web.pages import crawl, home, runs, search, service
+from wsdlhunter.web.failures import Problem, failure, handle_failures
+from wsdlhunter.web.pages import changes, crawl, home, inventory, runs, search, service
 
 
 def create_app(config: Config, access: Access, allow_crawl: bool = False) -> FastAPI:
@@ -30,7 +34,7 @@ def create_app(config: Config, access: Access, allow_crawl: bool = False) -> Fas
     except NoCatalog as error:
         if not allow_crawl:
             raise UserError(f"{error} With --allow-crawl, the browser can make it.") from None
-    server = Server(catalogs, access, Crawls(config) if allow_crawl else None)
+    server = Server(catalogs, access, Crawls(catalogs) if allow_crawl else None)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
@@ -52,9 +56,9 @@ def create_app(config: Config, access: Access, allow_crawl: bool = False) -> Fas
         lifespan=lifespan,
     )
     app.state.server = server
-    for module in (api, downloads):
-        app.include_router(module.router, responses={"4XX": {"model": api.Problem}})
-    for module in (rendering, home, search, service, runs, crawl):
+    for module in (search_api, inventory_api, services, activity, downloads):
+        app.include_router(module.router, prefix="/api/v1", responses={"4XX": {"model": Problem}})
+    for module in (rendering, home, search, inventory, service, changes, runs, crawl):
         app.include_router(module.router, include_in_schema=False)
     handle_failures(app)
     app.add_middleware(Gate, access=access, refuse=failure)
@@ -67,4 +71,7 @@ def warm(catalogs: CatalogHandle) -> None:
         catalogs.totals(overview)
         with catalogs.catalog().reading() as connection:
             prepare(connection)
+        catalogs.totals(home.charts)
+        inventory.inventory_totals(catalogs)
+        catalogs.inventory_facets(InventoryFilters())
         catalogs.totals(Providers)

@@ -11,7 +11,8 @@ from typing import Any, TypeVar, cast
 from cachetools import LRUCache
 
 from wsdlhunter.catalog.browse.activity import service_ids_of_run
-from wsdlhunter.catalog.browse.overview import rough_size
+from wsdlhunter.catalog.browse.inventory import NOT_KNOWN, InventoryFilters, inventory_counts
+from wsdlhunter.catalog.browse.overview import last_change, rough_size
 from wsdlhunter.catalog.browse.paging import Paged
 from wsdlhunter.catalog.browse.service_rows import ServiceRow, service_rows
 from wsdlhunter.catalog.database import Catalog
@@ -23,7 +24,7 @@ T = TypeVar("T")
 
 LARGE = 10_000  # Services.
 
-_MOST_KEPT = 8
+_MOST_KEPT = 16
 _FRESH_SECONDS = 30  # After this, the next reader still gets the old figures, and renews them.
 _STALE_SECONDS = 600  # After this, the next reader waits.
 
@@ -56,6 +57,7 @@ class CatalogHandle:
         self._file: int | None = None
         self._opening, self._keeping = threading.Lock(), threading.Lock()
         self._kept: LRUCache[Hashable, _Kept] = LRUCache(_MOST_KEPT)
+        self._unchanged: LRUCache[Hashable, object] = LRUCache(_MOST_KEPT)
 
     def catalog(self) -> Catalog:
         with self._opening:
@@ -75,10 +77,32 @@ class CatalogHandle:
             kept = self._kept.setdefault(key or work, _Kept())
         return cast(T, kept.get(partial(catalog.read, work)))
 
+    def until_changed(self, work: Callable[[Any], T], key: Hashable) -> T:
+        """Read what depends on the inventory alone. It is kept for as long as it is true."""
+        with self.catalog().reading() as connection:
+            key = key, last_change(connection)
+            with self._keeping:
+                if key in self._unchanged:
+                    return cast(T, self._unchanged[key])
+            value = work(connection)
+        with self._keeping:
+            self._unchanged[key] = value
+        return value
+
+    def inventory_facets(self, filters: InventoryFilters) -> dict[str, list[tuple[str, int]]]:
+        def count(connection: Any) -> dict[str, list[tuple[str, int]]]:
+            return {
+                name: [(value or NOT_KNOWN, number) for value, number in counts]
+                for name, counts in inventory_counts(connection, filters).items()
+            }
+
+        return self.until_changed(count, filters)
+
     def services_of(self, run: RunStatus, limit: int, offset: int) -> Paged[ServiceRow]:
         # With these in the key, a run that has just ended shows all of its results at once.
         key = run.id, run.state, run.finished_at
-        ids = self.totals(partial(service_ids_of_run, run_id=run.id), key)
+        has_stopped = run.state not in ("running", "stalled")
+        ids = self.totals(partial(service_ids_of_run, run_id=run.id, has_stopped=has_stopped), key)
         with self.catalog().reading() as connection:
             return Paged(
                 len(ids), limit, offset, service_rows(connection, ids[offset : offset + limit])
@@ -88,6 +112,7 @@ class CatalogHandle:
         if self._catalog:
             self._catalog.close()
         self._catalog, self._kept = None, LRUCache(_MOST_KEPT)
+        self._unchanged = LRUCache(_MOST_KEPT)
 
     def _file_id(self) -> int | None:
         with suppress(OSError):

@@ -6,22 +6,24 @@ import secrets
 import subprocess
 import sys
 import threading
+from contextlib import suppress
 from dataclasses import dataclass, field, fields
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from wsdlhunter.catalog.frontier.leases import ask_to_stop
 from wsdlhunter.config import PREFIX, Config
 from wsdlhunter.errors import UserError
-from wsdlhunter.text import printable
-from wsdlhunter.urls import start_url, without_password
+from wsdlhunter.web.catalog_handle import CatalogHandle
 
 MAX_RUNNING = 3
-MAX_DEPTH = 100
 TOKEN_VARIABLE = "WSDLHUNTER_TOKEN"
 
 _REMEMBERED = 50
 _LOG_BYTES = 64 * 1024
 _STOP_SECONDS = 15
+_INTERRUPTED = 130
 _RUN = re.compile(r"^INFO: (?:Starting|Resuming) run (\d+) ", re.M)
 _ERROR = re.compile(r"^(?:ERROR|Error): (.+)", re.M)
 
@@ -30,37 +32,10 @@ class TooManyCrawls(UserError):
     """As many are running as the server allows."""
 
 
-@dataclass(frozen=True, slots=True)
-class CrawlForm:
-    """The form's fields, as they were typed."""
-
-    url: str = ""
-    keyword: str = ""
-    depth: str = ""
-    index_pages: bool = False
-    full_pace: bool = False
-
-    def arguments(self) -> dict[str, str]:
-        url, keyword, depth = self.url.strip(), " ".join(self.keyword.split()), self.depth.strip()
-        if not url:
-            raise UserError("Give the address to start from, such as https://example.org/.")
-        if without_password(url) != url:
-            raise UserError(
-                "Leave the user name and password out of the address: other programs could read "
-                "them. Start the server with WSDLHUNTER_CREDENTIALS instead."
-            )
-        if printable(url + keyword) != url + keyword:
-            raise UserError("The address and the keyword cannot hold control characters.")
-        if depth and not (re.fullmatch("[0-9]{1,3}", depth) and int(depth) <= MAX_DEPTH):
-            raise UserError(f"The depth must be a whole number from 0 to {MAX_DEPTH}, or empty.")
-        arguments = {"url": start_url(url), "keyword": keyword, "depth": depth}
-        arguments |= {"index_pages": "1" * self.index_pages, "pace": "full" * self.full_pace}
-        return {name: value for name, value in arguments.items() if value}
-
-
 @dataclass(slots=True)
 class Crawl:
     id: str
+    spider: str
     arguments: dict[str, str]
     process: "subprocess.Popen[bytes]" = field(repr=False)
     log: Path
@@ -79,7 +54,7 @@ class Crawl:
 
     @property
     def error(self) -> str | None:
-        if self.running or self.stopping or not self.process.returncode:
+        if self.running or self.stopping or self.process.returncode in (0, _INTERRUPTED):
             return None
         with self.log.open("rb") as file:
             file.seek(max(0, self.log.stat().st_size - _LOG_BYTES))
@@ -87,16 +62,10 @@ class Crawl:
         ended = f"Its process ended with status {self.process.returncode}. Start it again."
         return errors[-1] if errors else ended
 
-    def stop(self) -> None:
-        """One signal lets it commit what it has, so that the run can be resumed."""
-        if not self.stopping:
-            self.stopping = True
-            self.process.terminate()
-
 
 class Crawls:
-    def __init__(self, config: Config) -> None:
-        self._environment = _environment(config)
+    def __init__(self, catalogs: CatalogHandle) -> None:
+        self._catalogs, self._environment = catalogs, _environment(catalogs.config)
         self._logs = TemporaryDirectory(prefix="wsdlhunter-crawls-", ignore_cleanup_errors=True)
         self._known: dict[str, Crawl] = {}
         self._lock = threading.Lock()
@@ -107,25 +76,42 @@ class Crawls:
     def running(self) -> list[Crawl]:
         return [crawl for crawl in list(self._known.values()) if crawl.running]
 
-    def start(self, arguments: dict[str, str]) -> Crawl:
+    def start(
+        self, spider: str, arguments: dict[str, str], settings: dict[str, str] | None = None
+    ) -> Crawl:
         """A form that is sent twice gives one crawl."""
         with self._lock:
             running = self.running()
-            if same := [c for c in running if c.arguments == arguments and not c.stopping]:
-                return same[0]
+            for each in running:
+                if (each.spider, each.arguments) == (spider, arguments) and not each.stopping:
+                    return each
             if len(running) >= MAX_RUNNING:
                 raise TooManyCrawls(
                     f"{MAX_RUNNING} crawls are running already. Wait for one to end, or stop it."
                 )
             for old in [c for c in self._known.values() if not c.running][:-_REMEMBERED]:
                 self._known.pop(old.id).log.unlink(missing_ok=True)
-            crawl = self._spawn(arguments)
+            crawl = self._spawn(spider, arguments, settings or {})
             self._known[crawl.id] = crawl
             return crawl
 
+    def stop(self, crawl: Crawl) -> None:
+        if crawl.running and (run_id := crawl.run_id):
+            self.stop_run(run_id)
+        elif crawl.running:
+            crawl.stopping = True
+            crawl.process.kill()  # It has fetched nothing yet.
+
+    def stop_run(self, run_id: int) -> None:
+        """Whoever started them, its workers commit what they hold, so that it can be resumed."""
+        self._catalogs.catalog().write(partial(ask_to_stop, run_id=run_id))
+        for crawl in self.running():
+            crawl.stopping |= crawl.run_id == run_id
+
     def close(self) -> None:
         for crawl in (running := self.running()):
-            crawl.stop()
+            with suppress(UserError):  # Without a catalog, it is killed below.
+                self.stop(crawl)
         for crawl in running:
             try:
                 crawl.process.wait(_STOP_SECONDS)
@@ -133,12 +119,13 @@ class Crawls:
                 crawl.process.kill()
         self._logs.cleanup()
 
-    def _spawn(self, arguments: dict[str, str]) -> Crawl:
-        command = [sys.executable, "-m", "wsdlhunter", "crawl"]
+    def _spawn(self, spider: str, arguments: dict[str, str], settings: dict[str, str]) -> Crawl:
+        command = [sys.executable, "-m", "wsdlhunter", "crawl", f"--spider={spider}"]
         command += ["-s", "LOG_FORMAT=%(levelname)s: %(message)s"]
-        for name, value in arguments.items():
-            # Behind our own NAME=, whatever was typed is one value and never a flag.
-            command += ["-a", f"{name}={value}"]
+        for flag, values in (("-a", arguments), ("-s", settings)):
+            for name, value in values.items():
+                # Behind our own NAME=, whatever was typed is one value and never a flag.
+                command += [flag, f"{name}={value}"]
         log = Path(self._logs.name, crawl_id := secrets.token_hex(8))
         try:
             with log.open("wb") as file:
@@ -148,12 +135,13 @@ class Crawls:
                     stdout=file,
                     stderr=file,
                     env=self._environment,
-                    # Ctrl-C and our own signal would make two, and the second one forces a stop.
+                    # The server's Ctrl-C is not for it: `close` stops it in good order.
                     start_new_session=True,
+                    creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
                 )
         except (OSError, ValueError) as error:
             raise UserError(f"Cannot start a process for the crawl: {error}.") from error
-        return Crawl(crawl_id, arguments, process, log)
+        return Crawl(crawl_id, spider, arguments, process, log)
 
 
 def _environment(config: Config) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """Errors as pages for people, and as JSON under /api/v1."""
 
+from dataclasses import dataclass
 from http import HTTPStatus
 
 from fastapi import FastAPI, Request, Response
@@ -13,8 +14,13 @@ from wsdlhunter.web.context import server_of
 from wsdlhunter.web.rendering import render
 
 _TITLES = {400: "That address is not quite right", 403: "Refused", 404: "Not found"}
-_TITLES |= {503: "The catalog cannot be read"}
+_TITLES |= {409: "Not from here", 429: "Too many crawls", 503: "The catalog cannot be read"}
 _DEFAULTS = {404: "There is nothing at this address.", 405: "This address does not take that."}
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    detail: str
 
 
 def failure(request: Request, status: int, message: str) -> Response:

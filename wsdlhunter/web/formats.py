@@ -8,11 +8,12 @@ from itertools import groupby
 from markupsafe import Markup, escape
 
 from wsdlhunter.catalog.recording.changes import ChangeRow
-from wsdlhunter.text import counted, printable
+from wsdlhunter.text import counted, printable, without_markup
+from wsdlhunter.web.reasons import explained, in_words, sentence
 
 _WEB = re.compile(r"https?://[^\s/\\]", re.I)
 _SEGMENT_END = re.compile(r"(?<=[^/:]/)(?=[^/])")
-_BREAK = re.compile(r"<br ?/?>", re.I)
+_COMMAND = re.compile(r"(?<=:) (?=(?:wsdlhunter|scrapy) (?:crawl|sql) )")
 _SPANS = (("year", 365 * 86400), ("day", 86400), ("hour", 3600), ("minute", 60))
 _WORDS = {
     "soap11": "SOAP 1.1",
@@ -42,9 +43,18 @@ def breakable(url: str) -> Markup:
     return Markup("<wbr>").join(_SEGMENT_END.split(printable(url)))
 
 
-def prose(text: str) -> str:
-    """Documentation written for a help page breaks its lines with `<br>`. Other tags stay text."""
-    return _BREAK.sub("\n", text)
+def with_code(message: str) -> Markup:
+    """Our messages put commands between backticks."""
+    parts = printable(message).split("`")
+    if len(parts) % 2 == 0:
+        return escape("`".join(parts))
+    code = Markup("<code>{}</code>")
+    return Markup().join(code.format(part) if n % 2 else part for n, part in enumerate(parts))
+
+
+def words_and_command(remedy: str) -> tuple[str, str]:
+    words, *command = _COMMAND.split(remedy, maxsplit=1)
+    return words, "".join(command)
 
 
 def marked(text: str, marks: Iterable[tuple[int, int]]) -> Markup:
@@ -97,5 +107,6 @@ def _time(value: datetime, text: str) -> Markup:
     return Markup('<time datetime="{0}" title="{0}">{1}</time>').format(exact, text)
 
 
-FILTERS: list[Callable[..., object]] = [breakable, link, marked, occasions, prose, protocol]
+FILTERS: list[Callable[..., object]] = [breakable, link, marked, occasions, protocol]
 FILTERS += [ago, counted, duration, moment, number, size]
+FILTERS += [explained, in_words, sentence, with_code, without_markup, words_and_command]

@@ -12,8 +12,10 @@ from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from wsdlhunter import __version__
+from wsdlhunter.catalog.browse.inventory import STATE_NAMES
 from wsdlhunter.catalog.browse.paging import Paged
-from wsdlhunter.catalog.browse.service_rows import STATE_NAMES
+from wsdlhunter.catalog.search.tallies import SHOWN
+from wsdlhunter.catalog.search.tokens import fold
 from wsdlhunter.web import formats
 from wsdlhunter.web.context import server_of
 
@@ -53,7 +55,12 @@ _templates = Environment(
 )
 _templates.filters |= {each.__name__: each for each in formats.FILTERS}
 _templates.globals.update(
-    asset=asset_url, release=__version__, state_names=STATE_NAMES, timedelta=timedelta
+    asset=asset_url,
+    release=__version__,
+    state_names=STATE_NAMES,
+    timedelta=timedelta,
+    fold=fold,
+    facet_size=SHOWN,
 )
 
 
@@ -63,14 +70,14 @@ _quoted = lru_cache(maxsize=1024)(quote_plus)  # Each of a page's many links rep
 def render(request: Request, template: str, status: int = 200, **values: Any) -> HTMLResponse:
     path, query = request.scope["path"], dict(request.query_params)
 
-    def here(**changes: object) -> str:
-        """This page's address with other parameters. An empty one is left out."""
+    def here(other_path: str = "", /, **changes: object) -> str:
+        """This page's parameters with some changed, on any path. An empty one is left out."""
         pairs = (
             f"{_quoted(name)}={_quoted(str(value))}"
             for name, value in (query | changes).items()
             if value or value == 0
         )
-        return f"{path}?{'&'.join(pairs)}".rstrip("?")
+        return f"{other_path or path}?{'&'.join(pairs)}".rstrip("?")
 
     can_crawl = server_of(request).crawls is not None
     page = _templates.get_template(template)

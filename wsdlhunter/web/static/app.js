@@ -55,6 +55,25 @@ async function follow() {
   setTimeout(follow, 1000);
 }
 
+// The server says which spider the form would run, as it is filled in.
+let asking;
+function announceSpider(form) {
+  clearTimeout(asking);
+  const mine = (asking = setTimeout(async () => {
+    const fields = new URLSearchParams(new FormData(form));
+    for (const secret of ["form_key", "token"]) fields.delete(secret);
+    if (fields.get("url").includes("@")) return; // A password must not get into an address.
+    const response = await fetch(`/crawl?${fields}`).catch(() => null);
+    const page = new DOMParser().parseFromString((await response?.text()) ?? "", "text/html");
+    const plan = page.getElementById("spider");
+    if (plan && asking === mine) document.getElementById("spider").textContent = plan.textContent;
+  }, 250));
+}
+
+document.addEventListener("input", ({ target }) => {
+  if (target.form?.id === "crawl" && target.name !== "token") announceSpider(target.form);
+});
+
 document.addEventListener("click", ({ target }) => {
   if (target.closest(".theme")) switchTheme();
   if (target.matches(".copy")) copy(target);
