@@ -63,7 +63,7 @@ def test_the_summary_has_the_figures_and_the_period_of_the_logs(book):
     for chart in ("By state", "By owner", "By environment", "By use", "By stack"):
         assert sum(number for topic, _, number in rows if topic == chart) == 15
     [usage] = [item for topic, item, _ in rows if topic == "Usage"]
-    assert "2026-03-02 08:00 to 2026-03-09 08:00" in usage and "not mean unused" in usage
+    assert "2026-03-02 08:00 to 2026-03-09 08:00" in usage and "may still be in use" in usage
 
 
 def test_a_service_comes_with_its_drift_callers_copies_and_facts(book, company):

@@ -116,24 +116,24 @@ def _coverage(logs: list[Log]) -> str:
     hosts = {host for log in logs for host in log.hosts}
     return (
         f"The logs cover {min(times):%Y-%m-%d %H:%M} to {max(times):%Y-%m-%d %H:%M} UTC, in "
-        f"{counted(len(logs), 'file')} from {counted(len(hosts), 'host')}. “No requests” does not "
-        "mean unused: a service may have been called at another time, or on a host whose log was "
-        "not read. See Logs for the period and the hosts of each file."
+        f"{counted(len(logs), 'file')} from {counted(len(hosts), 'host')}. A service without "
+        "requests may still be in use: it may have been called at another time, or on a host whose "
+        "log was not read. The table “Logs” gives the period and the hosts of each file."
     )
 
 
 def _caveats(runs: list[LatestRun], gaps: int) -> Iterator[str]:
     if gaps:
         yield (
-            f"The latest runs left {counted(gaps, 'gap')}, so services may be missing here. "
-            "See Gaps for the remedies."
+            f"The latest runs left {counted(gaps, 'gap')}, so services may be missing. "
+            "The table “Gaps” gives a remedy for each."
         )
     elif not runs:
         yield "No crawl has ended, so only what was imported or has been found so far is here."
     if unfinished := sum(each.outcome != "finished" for each in runs):
-        yield f"{counted(unfinished, 'job')} did not finish when last run; see Runs."
+        yield f"{counted(unfinished, 'job')} did not finish when last run; see the table “Runs”."
     if pruned := sum(each.is_pruned for each in runs):
-        yield f"The gaps of {counted(pruned, 'job')} are too old to be kept; see Runs."
+        yield f"The gaps of {counted(pruned, 'job')} are too old to be kept; see the table “Runs”."
     if runs and not (gaps or unfinished or pruned):
         yield "The latest runs left no gaps. What no page, log or file names cannot be found."
 

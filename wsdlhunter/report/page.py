@@ -20,7 +20,7 @@ _LONG_TEXT = 50
 
 def page_parts(report: Report) -> Iterator[str]:
     style, script = (
-        files(__package__).joinpath(f"page.{end}").read_text() for end in ("css", "js")
+        files(__package__).joinpath(f"page.{end}").read_text("utf-8") for end in ("css", "js")
     )
     digest = b64encode(sha256(script.encode()).digest()).decode()
     policy = f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
