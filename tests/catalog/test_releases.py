@@ -14,7 +14,7 @@ from sqlalchemy import NullPool, create_engine, inspect
 from tests.support.documents import schema, wsdl
 from tests.support.hunter import PROJECT, Hunter
 from tests.support.needs import need
-from tests.support.web import xml
+from tests.support.web import Reply, xml
 
 pytestmark = pytest.mark.slow
 
@@ -92,3 +92,41 @@ def test_catalog_opens_whole_and_its_runs_resume(release, tmp_path, new_database
         listed = "SELECT name FROM listings WHERE provider = 'acme'"
         assert sorted(hunter.column(listed)) == sorted(names)
         assert hunter.column("SELECT service_id FROM versions GROUP BY 1 HAVING count(*) > 1") == []
+
+
+def test_probes_become_outages(release, tmp_path, new_database, registry, web):
+    for name in "ABC":
+        registry.publish(name, xml(wsdl(name, address=f"{web.url}/soap/{name}")))
+        web.routes[f"/soap/{name}"] = Reply(status=405)
+    registry.publish("Placeholder", xml(wsdl("Placeholder", address="http://hostname:8080/")))
+    healthy, dead = dict(web.routes), Reply(status=404)
+    sql = """SELECT s.name, o.target, o.reason, o.back_at > o.down_at
+        FROM outages o JOIN services s ON s.id = o.service_id ORDER BY 1"""
+    with Hunter(tmp_path, new_database()) as hunter:
+        crawl_with(release, hunter, "seekda-like", f"-aurl={registry.url}")
+        for trouble in ({"/A?wsdl": dead, "/soap/B": dead}, {"/soap/B": dead}):
+            web.routes |= healthy | trouble
+            crawl_with(release, hunter, "monitor")
+
+        assert len(hunter.records("changes", "--outages", "--check", status=1)) == 2
+        back = ("A", "wsdl", "http-404", True)
+        assert hunter.rows(sql) == [back, ("B", "endpoint", "http-404", None)]
+
+        web.routes |= healthy
+        hunter.crawl("monitor")
+        assert hunter.rows(sql) == [back, ("B", "endpoint", "http-404", True)]
+
+
+def test_recrawl_invents_no_version_and_no_change(release, tmp_path, new_database, web):
+    unoffered = '<portType name="Admin"><operation name="Reset"/></portType><portType'
+    web.routes["/"] = '<a href="/a.wsdl">A</a><script src="/menu.js"></script>'
+    web.routes["/a.wsdl"] = xml(wsdl("A").replace("<portType", unoffered, 1))
+    web.routes["/menu.js"] = Reply('open("/B.asmx?wsdl")', content_type="text/javascript")
+    web.routes["/B.asmx?wsdl"] = xml(wsdl("B"))
+    with Hunter(tmp_path, new_database()) as hunter:
+        crawl_with(release, hunter, "site", f"-aurl={web.url}/")
+        assert hunter.column("SELECT name FROM services") == ["A"]
+        hunter.crawl("site", url=f"{web.url}/")
+
+        assert hunter.column("SELECT count(*) FROM versions GROUP BY service_id") == [1, 1]
+        assert hunter.rows("SELECT * FROM changes") == []

@@ -21,7 +21,8 @@ def job_of(hunter, *starts, key=1):
     config = Config(db=hunter.db, files=str(hunter.files), webhook="http://hook.test/")
     urls = [resolve(HOME, each) for each in starts or ["/"]]
     seeds = [Seed(row, Link(url), site_of(url)) for row, url in enumerate(urls, 1)]
-    return Job("site", key, {}, seeds, config, full_pace=True, conditional=False, whole_sites=True)
+    options = {"full_pace": True, "conditional": False, "whole_sites": True, "command": {}}
+    return Job("site", key, {}, seeds, config, **options)
 
 
 def visit(task, site):

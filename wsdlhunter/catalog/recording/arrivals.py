@@ -15,6 +15,8 @@ def record(connection: Connection, job: Job, run_id: int) -> None:
     """For a run that has reached its end. Until then, what looks new may only have moved."""
     own = run.c.job == job.key
     finished = select(func.max(run.c.id)).where(own, run.c.id < run_id, run.c.outcome == "finished")
+    # Releases that kept no command found less, so what their runs lack need not be new.
+    finished = finished.where(run.c.command.is_not(None))
     # To a first crawl everything is new. A recheck starts from what is known.
     if (last := connection.scalar(finished)) is None and job.rechecks is None:
         return
