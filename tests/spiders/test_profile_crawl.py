@@ -155,6 +155,20 @@ def test_check_shows_a_pages_type_links_and_fields(hunter, web, catalogs):
     assert all(text in shown for text in ("Page type: service", "Router", "Acme", "/2?wsdl"))
 
 
+def test_check_shows_the_provider_of_several_rows_once(hunter, web):
+    rows = (f'<tr><td>{name}<td>Acme<td><a href="/{name}?wsdl">WSDL</a>' for name in ("Fax", "Sms"))
+    web.routes["/"] = f"<table>{''.join(rows)}</table>"
+    (hunter.folder / "rows.toml").write_text(
+        'start = "list"\n[pages.list]\nrecord = "listing"\nrows = "tr"\n'
+        'fields = { name = "td", provider = "td:nth-child(2)", wsdl_url = "a" }'
+    )
+
+    words = hunter.run("profile", "check", "rows.toml", web.url).stdout.split()
+
+    assert (words.count("Provider"), words.count("Listing")) == (1, 2)
+    assert "fallback_urls" not in words
+
+
 def test_check_finds_the_api_from_a_home_page_and_quotes_its_error(hunter, web):
     web.fallback = as_json({"error": {"message": "Access denied"}, "success": False}, 403)
     web.routes["/"] = Reply("<html>Welcome")

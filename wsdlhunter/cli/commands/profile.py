@@ -1,6 +1,6 @@
 """`wsdlhunter profile`"""
 
-from dataclasses import asdict
+from dataclasses import asdict, astuple
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -122,9 +122,12 @@ def _show(url: str, page: "RegistryPage") -> None:
         output.say()
         rows = map(_link_row, page.links)
         output.table(("Leads to", "URL", "Hands down"), rows, f"Links ({len(page.links)})")
-    records: list[Any] = [*page.providers, *page.listings]
+    providers = {astuple(each): each for each in page.providers}  # Rows repeat theirs.
+    records: list[Any] = [*providers.values(), *page.listings]
     for record in records:
         values = asdict(record)
+        if not values.get("fallback_urls"):  # No profile has a field of this name to fill.
+            values.pop("fallback_urls", None)
         facts = [(f"facts: {label}", text) for label, text in values.pop("facts", {}).items()]
         fields = [(k, ", ".join(v) if isinstance(v, list) else v) for k, v in values.items()]
         output.say()
