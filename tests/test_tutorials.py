@@ -1,4 +1,4 @@
-"""The tutorials' own commands print what the pages show."""
+"""The manual's own commands print what its pages show."""
 
 import re
 import shutil
@@ -12,7 +12,13 @@ from tests.support.hunter import BIN, PROJECT
 from tests.support.manual import Reader, matches
 
 PAGES = sorted((PROJECT / "docs/tutorials").glob("*.md"))
-PAGES += [PROJECT / "docs" / name for name in ("spiders.md", "commands.md", "settings.md")]
+PAGES += [
+    PROJECT / "docs" / f"{name}.md"
+    for name in (
+        *("access", "archives", "commands", "import", "listings", "operations", "profiles"),
+        *("search", "settings", "spiders", "views", "wsdl"),
+    )
+]
 
 
 @pytest.mark.slow
