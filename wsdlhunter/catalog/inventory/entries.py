@@ -78,7 +78,8 @@ def of_addresses(connection: Connection, earlier: Mapping[int, Entry | None]) ->
             entry.owner, entry.environment = _said(row.owner), _said(row.environment)
             entry.name, entry.is_named = name or entry.name, bool(name)
     for row in failures.values():
-        if "seeds" in row.arguments and path_evidence(row.url) == 3:
+        # What a log or code named is listed only for as long as that file is kept and names it.
+        if "seeds" in row.arguments and not row.is_usage and path_evidence(row.url) == 3:
             entry_at(row.url)
     return entries
 
@@ -157,7 +158,7 @@ def _failed_seeds(connection: Connection) -> dict[int, AnyRow]:
     """By place, the start URLs that gave no service when each job last ended."""
     latest = select(func.max(run.c.id)).where(run.c.finished_at.is_not(None)).group_by(run.c.job)
     query = (
-        select(*seed.c["url", "outcome", "reason"], run.c.arguments)
+        select(*seed.c["url", "outcome", "reason", "is_usage"], run.c.arguments)
         .join(run, run.c.id == seed.c.run_id)
         .where(run.c.id.in_(latest), seed.c.outcome != "found", seed.c.source != "")
         .order_by(run.c.id, seed.c.number)

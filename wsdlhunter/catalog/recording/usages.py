@@ -11,7 +11,7 @@ from wsdlhunter.catalog import reindex
 from wsdlhunter.catalog.columns import now
 from wsdlhunter.catalog.frontier.summaries import services_by_seed
 from wsdlhunter.catalog.recording import removal, roots
-from wsdlhunter.catalog.schema import endpoint, service, usage, usage_file
+from wsdlhunter.catalog.schema import endpoint, seed, service, usage, usage_file
 from wsdlhunter.catalog.statements import batches, insert_one, update_by_id, upsert
 from wsdlhunter.extract.usages.addresses import is_local, place_key
 from wsdlhunter.items import Seed, UsageFile, UsageFiles
@@ -53,6 +53,8 @@ def link(connection: Connection, run_id: int, asked: Sequence[Seed]) -> None:
     `asked` has the run's seeds if they are addresses from such files.
     """
     reindex.addresses(connection)
+    if asked:
+        connection.execute(update(seed).where(seed.c.run_id == run_id).values(is_usage=True))
     query = select(*usage.c["place", "address", "service_id"], usage_file.c.site).distinct()
     rows = connection.execute(query.join(usage_file, usage_file.c.id == usage.c.file_id)).all()
     # Every project has a localhost of its own. Only one that the user gave as `url` is ours.

@@ -74,6 +74,7 @@ seed = Table(
     Column("services", Integer),
     Column("reason", Text),
     Column("detail", Text),
+    Column("is_usage", Boolean),  # A log or code named it, and no list of start URLs.
 )
 
 host = Table(

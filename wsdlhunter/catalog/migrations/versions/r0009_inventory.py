@@ -44,6 +44,7 @@ VIEWS = {
 
 
 def upgrade() -> None:
+    op.add_column("wh_seed", sa.Column("is_usage", sa.Boolean()))
     op.add_column("wh_service", sa.Column("contract", sa.Text()))
     # Only for a version that cannot be read again.
     op.execute(
