@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import tomllib
 from functools import cache
 
 import pytest
@@ -110,3 +111,12 @@ def test_readme_examples_run(hunter, web):
     assert sorted(hunter.column("SELECT name FROM services")) == ["Quotes", "WeatherForecast"]
     assert (hunter.folder / "quotes" / "service.wsdl").is_file()
     assert (hunter.folder / "services.xlsx").is_file()
+
+
+def test_messages_name_an_extra_in_a_way_that_works_in_any_folder_and_shell():
+    """`.[web]` needs a clone, and Windows' cmd.exe keeps single quotes."""
+    extras = tomllib.loads(page("pyproject.toml"))["project"]["optional-dependencies"]
+    sources = "".join(path.read_text("utf-8") for path in (PROJECT / "wsdlhunter").rglob("*.py"))
+    named = set(re.findall(r"pip install (\S*\[\w+\].)", sources))
+    assert named
+    assert named <= {f'"wsdlhunter[{extra}]"' for extra in extras}

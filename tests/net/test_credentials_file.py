@@ -86,7 +86,7 @@ def test_the_narrowest_entry_wins(url, token):
         ("['https://u:hunter2@a.example']\ntoken = 'x'", "cannot use the entry 'a.example'"),
         ("['*']\ntoken = 'hunter2'", "cannot use the entry"),
         ("ann:hunter2", "names a file that cannot be read"),
-        ("absent.toml", "absent.toml that cannot be read"),
+        ("absent.toml", "absent.toml, which cannot be read"),
     ],
 )
 def test_an_error_names_its_cause_and_no_secret(text, cause):

@@ -32,7 +32,7 @@ def test_a_port_in_use_is_reported(hunter, web):
 
 def test_the_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "uvicorn", None)
-    with pytest.raises(UserError, match=r"needs uvicorn.*`web` extra"):
+    with pytest.raises(UserError, match=r'needs uvicorn.*pip install "wsdlhunter\[web\]"'):
         start()
 
 

@@ -227,6 +227,6 @@ def _postgresql(config: Config) -> Engine:
         )
     except ImportError as error:
         raise CatalogError(
-            "PostgreSQL needs a driver. Install wsdlhunter's `postgres` extra, or "
-            "`pip install 'psycopg[binary]'`."
+            "PostgreSQL needs a driver. Install wsdlhunter's `postgres` extra: "
+            'pip install "wsdlhunter[postgres]"'
         ) from error

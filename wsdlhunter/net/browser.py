@@ -65,7 +65,7 @@ class RenderError(Exception):
 
 def find_chromium() -> str:
     if find_spec("playwright") is None:
-        raise UserError("render=1 needs Playwright: pip install 'wsdlhunter[browser]'")
+        raise UserError('render=1 needs Playwright: pip install "wsdlhunter[browser]"')
     if path := next(filter(None, map(shutil.which, _PROGRAMS)), None):
         return path
     with ThreadPoolExecutor(1) as thread:  # Playwright's blocking API refuses to share a loop.

@@ -48,9 +48,10 @@ def _read(path: Path) -> str:
         data = path.read_bytes()
     except OSError as error:
         # What is not the name of a file may well be a password.
-        name = path if path.suffix == ".toml" or os.path.exists(path) else "a file"  # noqa: PTH110
+        is_name = path.suffix == ".toml" or os.path.exists(path)  # noqa: PTH110
+        name = f"{path}, which" if is_name else "a file that"
         raise UserError(
-            f"{SETTING} names {name} that cannot be read: {error.strerror}. "
+            f"{SETTING} names {name} cannot be read: {error.strerror}. "
             "Give the path of a TOML file, or the TOML itself."
         ) from None
     return decode(data, "cp1252")  # A password is too short to guess its charset from.

@@ -14,7 +14,7 @@ from wsdlhunter.net.failures import failure
 
 Send = Callable[[str | None], Awaitable[HttpResponse]]
 
-MISSING = "NTLM needs the package pyspnego: pip install 'wsdlhunter[ntlm]'"
+MISSING = 'NTLM needs the package pyspnego: pip install "wsdlhunter[ntlm]"'
 
 
 def is_installed() -> bool:

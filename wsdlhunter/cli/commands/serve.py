@@ -34,7 +34,7 @@ def serve(
     if missing := [name for name in _WEB_EXTRA if not find_spec(name)]:
         raise UserError(
             f"`serve` needs {', '.join(missing)}. Install wsdlhunter's `web` extra: "
-            "`pip install '.[web]'` in its folder."
+            'pip install "wsdlhunter[web]"'
         )
     from wsdlhunter.web import server
 
