@@ -16,7 +16,7 @@ _ADDRESS = re.compile(
 )
 _RELATIVE = re.compile(r"[\w?][^\s<>{}:]*")
 _NAMES_LINK = re.compile(r"(?:href|link|url|^next)$", re.I)
-_NAMES_NO_PLACE = re.compile(r"(?:namespace|schemalocation|\$schema|@context|action)$", re.I)
+_NAMES_NO_PLACE = re.compile(r"(?:namespace|^t?ns|schemalocation|\$schema|@context|action)$", re.I)
 _NAMES_METHOD = re.compile(r"(?:methods?|verbs?|^type|^allow(?:ed)?)$", re.I)
 _WRITES = {"post", "put", "patch", "delete"}
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from html import unescape
 
+from wsdlhunter.extract.discovery import namespaces
 from wsdlhunter.extract.discovery.page import Page
 
 _HINTS = ("wsdl", ".asmx", ".svc", ".jws", ".wsil", "disco", ".dll/soap", ".exe/soap")
@@ -47,9 +48,14 @@ def mentions(page: Page, every_url: bool = False) -> Iterator[str]:
 
 
 def written_out(page: Page) -> Iterator[str]:
-    """The URLs and paths that a reader sees as text, but for those that an example makes up."""
-    for url in _IN_TEXT.findall(page.source):
-        if not is_made_up(url := _trimmed(unescape(url) if "&amp;" in url else url)):
+    """The URLs and paths that a reader sees as text, but for namespaces and made-up examples."""
+    written = [*_IN_TEXT.finditer(page.source)]
+    names = namespaces.in_columns(page) if written else ()
+    for each in written:
+        url = _trimmed(unescape(each[0]) if "&amp;" in each[0] else each[0])
+        if not (
+            is_made_up(url) or url in names or namespaces.is_labelled(page.source, each.start())
+        ):
             yield url
     for element in page.root.iter("code", "tt"):
         if _PATH.fullmatch(element.text or ""):
@@ -97,6 +103,9 @@ def _in_source(source: str, is_markup: bool, every_url: bool) -> Iterator[str]:
         token = _TOKEN.match(text, start)
         assert token is not None
         done = token.end()
+        # One that is named like a service may still be one: Axis makes namespaces of endpoints.
+        if every_url and namespaces.is_labelled(text, start):
+            continue
         if (
             done - start <= _REACH
             and text[done : done + 1] != "{"

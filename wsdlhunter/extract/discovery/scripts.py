@@ -10,6 +10,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 
+from wsdlhunter.extract.discovery import namespaces
+
 UNKNOWN = "\0"  # Stands for a part of an address that only running the script would give.
 
 _WRITES = ("post", "put", "patch", "delete", "del", "sendBeacon", "postJSON", "postForm")
@@ -72,7 +74,7 @@ def addresses_in(script: str) -> Addresses:
             # A bare `index.js` is a module's name inside a bundle.
             found.read += [path] if "/" in path or not path.endswith("js") else []
         elif path.startswith(("/", "http")) and "$" not in path:
-            found.named.append(path)
+            found.named += [] if namespaces.is_labelled(script, literal.start()) else [path]
     found.read += _LINK.findall(script)
     return found
 

@@ -10,6 +10,7 @@ from urllib.parse import unquote
 
 from lxml import etree
 
+from wsdlhunter.extract.discovery.namespaces import NAMESPACE
 from wsdlhunter.extract.html import Element
 from wsdlhunter.extract.listings.labels import (
     ADDRESS_LABELS,
@@ -45,7 +46,6 @@ _FOR_EXAMPLE = re.compile(
     re.I,
 )
 _TUTORIAL = re.compile(r"tutori[ae]l|how[ -]to|walkthrough|教程|anleitung", re.I)
-_NAMESPACE = re.compile(r"name ?space|xmlns|soap ?action|namensraum|espac\w+ de nom|命名空间", re.I)
 _WRAPPED = re.compile(r"=(https?(?:://|%3a)[^&]+)", re.I)  # In a link to a viewer or a cache.
 _SURE_SIGNS = b"wsdl .asmx .svc .jws net.tcp: net.pipe: net.msmq: jms:".split()
 _WEAK_SIGNS = re.compile(
@@ -169,7 +169,7 @@ def _illustrates(mention: Mention, url: str) -> bool:
     """A namespace, an example, or a tutorial's service on the reader's own machine."""
     host, line, holder = host_of(mention.address), mention.block, mention.block.parent
     is_value = holder is not None and holder.kind is Kind.FIELD
-    if holder and is_value and _NAMESPACE.search(holder.text):
+    if holder and is_value and NAMESPACE.search(holder.text):
         return True
     before = line.text[:_LONGEST].partition(mention.text)[0] if mention.is_written else ""
     if _FOR_EXAMPLE.search(f"{holder.text if holder and is_value else ''} {before[-80:]}"):
