@@ -112,6 +112,7 @@ class UsageFiles:
 
     path: str
     files: list[UsageFile]
+    gaps: list["Gap"] = field(default_factory=list)  # The files that were not read.
 
 
 @dataclass(slots=True)

@@ -115,6 +115,11 @@ def test_all_that_was_not_read_is_told(scan):
             "node_modules/a.js": f"{ERP}/E.svc",
             "README.md": f"{ERP}/F.svc",
             "app.yml": "wsdl: ${HOST}/G.svc",
+            "binary.log": b"\1\2\3",
+            "list.xlsx": b"PK\x03\x04",
+            "hosts.txt": "erp.corp.example\nhttp://wiki/\n",
+            "requirements.txt": "zeep\nlxml==5.1.0\n",
+            "logo.png": b"\1\2\3",
         }
     )
     assert {address[-5:] for address, _, _ in calls(found)} == {"A.svc", "B.svc"}
@@ -124,6 +129,31 @@ def test_all_that_was_not_read_is_told(scan):
     for name in ("hostless.log", "odd.log", "app.war", "node_modules", "app.yml:1"):
         assert name in text
     assert "s3cret" not in text
+    assert {gap.url.rpartition("/")[2] for gap in found.gaps} == {
+        *("cut.log.gz", "hostless.log", "odd.log", "app.war", "app.yml"),
+        *("binary.log", "list.xlsx", "hosts.txt"),
+    }
+
+
+def test_a_log_that_is_a_link_to_nowhere_is_told(scan, tmp_path):
+    (tmp_path / "pod.log").symlink_to(tmp_path / "not-copied")
+    assert [gap.url for gap in scan({"a.log": logged("/A.svc")}).gaps] == [
+        (tmp_path / "pod.log").as_uri()
+    ]
+
+
+@pytest.mark.parametrize(
+    ("path", "kept"),
+    [
+        ("/hooks/x7Kp2Qa9Zr/A.svc", "/hooks/***/A.svc"),
+        ("/key/hunter2/A.svc", "/key/***/A.svc"),
+        ("/apikey=abc/A.svc", "/***/A.svc"),
+        *[(each, each) for each in ("/B2B4Partners2Go/A.svc", "/Turkey/Orders2/A.svc")],
+        *[(each, each) for each in ("/token/Issuer/A.svc", "/ZWS0A1B2C/v1r2/A.svc")],
+    ],
+)
+def test_a_short_token_in_a_path_is_hidden_and_a_name_is_not(scan, path, kept):
+    assert calls(scan({"a.log": logged(path)})) == [(ERP + kept, "10.1.1.9", 1)]
 
 
 def test_a_log_that_names_no_host_needs_url(scan):

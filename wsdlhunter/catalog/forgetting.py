@@ -95,7 +95,8 @@ def forget(connection: Connection, name: str, clock: float) -> Plan:
                 f"Run {run_id} is in progress. Stop it, or wait for it, then try again."
             )
     listed = removal.among(connection, t.listing.c.service_id, t.listing.c.id, found.listings)
-    changed_runs = gaps.drop_notes(connection, found.sources, found.host) - found.runs
+    changed_runs = gaps.drop_notes(connection, found.sources, found.host)
+    changed_runs = (changed_runs | gaps.drop_files(connection, name)) - found.runs
     digests = _forget_urls(connection, found)
     for ids, columns in (
         (found.listings, [t.listing.c.id]),

@@ -18,6 +18,7 @@ from typing import IO, Any
 
 from wsdlhunter.errors import UserError
 from wsdlhunter.extract.usages import logs
+from wsdlhunter.extract.usages.addresses import path_evidence
 from wsdlhunter.extract.usages.log_lines import Request
 from wsdlhunter.extract.usages.scan import Scan
 from wsdlhunter.extract.usages.scanner import Scanner, looks_like_code
@@ -42,6 +43,10 @@ _LARGE_BYTES = 20 * 1024 * 1024
 _LIBRARIES = frozenset({"node_modules", "bower_components", "site-packages", "vendor", ".m2"})
 _PROSE = re.compile(r"\.(?:md|markdown|rst|adoc)$|^(?:readme|license|changelog)(?:\.\w+)?$", re.I)
 _ARCHIVE = re.compile(r"\.(?:zip|war|ear|aar|7z|rar|zst|tgz|tar(?:\.\w+)?)$", re.I)
+_DOCUMENT = re.compile(r"\.(?:pdf|docx?|xls[mx]?|od[st]|pptx?|vsdx?|evtx|etl|pcap(?:ng)?)$", re.I)
+_START_URL = re.compile(
+    r"""(?:^|[,;\t"])(https?://[^\s,;"]+|(?:[\w-]+\.){2,}[a-z]+|\d+(?:\.\d+){3})(?:[,;\t":]|\s*$)"""
+)
 _BINARY = re.compile(rb"[\x01-\x08\x0e-\x19].*?[\x01-\x08\x0e-\x19]|\0{4}[^\0]", re.S)
 
 
@@ -50,6 +55,8 @@ UNKNOWN_FORMAT = "Logs in an unknown format (a line needs a time, a request and 
 FAILED = "Files that could not be read to their end"
 CROWDED = "Logs with so many paths that those with no sign of SOAP were not all counted"
 ARCHIVES = "Archives that were not opened (unpack them)"
+DOCUMENTS = "Files in a format that is not read (save each as text, or give a sheet as seeds)"
+LISTS = "Lists of hosts or start URLs, which were not crawled (give each as seeds)"
 LIBRARIES = "Libraries and bundles that were passed over (give one as seeds to read it)"
 INCOMPLETE = "Addresses that the program puts together (look them up, and give them as seeds)"
 
@@ -72,15 +79,17 @@ def scan(name: str, url: str | None, bundles: Path | None = None) -> Scan:
     root = Path(name).expanduser().resolve()
     found, scanner = Scan(_name(root)), Scanner()
     firsts: dict[Path, Request] = {}
-    for each in walk([root], _Ignored(found, root, bundles and bundles.resolve())):
+    for each in walk(
+        [root], _Ignored(found, root, bundles and bundles.resolve()), logs.is_named_log
+    ):
         if isinstance(each, Problem):
-            found.unread[FAILED].append(f"{each.source} ({each.message})")
+            found.miss(FAILED, _name(Path(each.source)), f" ({each.message})")
         elif first := _read_unless_log(each.path, found, scanner, named=each.path == root):
             firsts[each.path] = first
     named: dict[str, UsageFile] = {}
     for mention in scanner.mentions():
         if mention.address is None:
-            found.unread[INCOMPLETE].append(f"{mention.path}:{mention.line}")
+            found.miss(INCOMPLETE, mention.path, f":{mention.line}")
         else:
             file = named.setdefault(mention.path, UsageFile(mention.path))
             file.usages.append(Usage(mention.address, line=mention.line))
@@ -112,19 +121,34 @@ class _Ignored:
 def _read_unless_log(path: Path, found: Scan, scanner: Scanner, named: bool) -> Request | None:
     """Logs wait until all is known that the other files prove. Returns a log's first request."""
     if _ARCHIVE.search(path.name):
-        found.unread[ARCHIVES].append(_name(path))
+        found.miss(ARCHIVES, _name(path))
+    elif _DOCUMENT.search(path.name):
+        found.miss(DOCUMENTS, _name(path))
     elif named or not _PROSE.search(path.name):
         with _noting_damage(path, found):
             head = _head(path)
             if first := logs.first_request(path.name, head):
                 return first
             if logs.looks_like_log(path.name, head):
-                if any(line.strip() and line[0] != "#" for line in head):
-                    found.unread[UNKNOWN_FORMAT].append(_name(path))
+                is_binary = not head and _first_bytes(path).strip(b"\0")
+                if is_binary or any(line.strip() and line[0] != "#" for line in head):
+                    found.miss(UNKNOWN_FORMAT, _name(path))
             elif head:
+                if _lists_start_urls(path.name, head):
+                    found.miss(LISTS, _name(path))
                 found.texts += 1
                 _scan_text(path, scanner)
     return None
+
+
+def _lists_start_urls(name: str, head: list[str]) -> bool:
+    """The scanner takes only those of its addresses that show a sign of SOAP."""
+    if not name.lower().endswith((".txt", ".csv", ".tsv")) or looks_like_code(name, head):
+        return False
+    lines = [line for line in head if line.strip() and line[0] != "#"]
+    cells = [found[1] for line in lines if (found := _START_URL.search(line[:2000]))]
+    is_taken = all("://" in each and path_evidence(each) == 3 for each in cells)
+    return len(cells) * 2 >= len(lines) and not is_taken
 
 
 def _scan_text(path: Path, scanner: Scanner) -> None:
@@ -151,7 +175,7 @@ def _read_logs(firsts: dict[Path, Request], site: str | None, found: Scan) -> No
             continue
         log = log if tally.is_exact(log) else read(path)
         if not tally.sort_out(log):
-            found.unread[NO_HOST].append(log.path)
+            found.miss(NO_HOST, log.path)
         if log.hosts:
             kept.append(log)
     found.files += sorted(kept, key=lambda log: log.path)
@@ -209,9 +233,8 @@ def _noting_damage(path: Path, found: Scan) -> Iterator[None]:
     try:
         yield
     except _DAMAGE as error:
-        entry = f"{_name(path)} ({getattr(error, 'strerror', None) or 'it is cut off or damaged'})"
-        if entry not in found.unread[FAILED]:
-            found.unread[FAILED].append(entry)
+        cause = getattr(error, "strerror", None) or "it is cut off or damaged"
+        found.miss(FAILED, _name(path), f" ({cause})")
 
 
 def _name(path: Path) -> str:

@@ -3,7 +3,7 @@
 import os
 import stat
 from collections import deque
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,8 +18,15 @@ class File:
     given: Path  # The file itself, or the folder that it was found in.
 
 
-def walk(paths: Sequence[Path], ignored: Container[Path]) -> Iterator[File | Problem]:
-    """Links are followed last, so that a file is known by its own name, and a loop ends."""
+def walk(
+    paths: Sequence[Path],
+    ignored: Container[Path],
+    is_wanted: Callable[[str], bool] = claims_to_be_wsdl,
+) -> Iterator[File | Problem]:
+    """Links are followed last, so that a file is known by its own name, and a loop ends.
+
+    A link that leads nowhere is a problem only if its name `is_wanted`.
+    """
     seen: set[Path] = set()
     queue = deque(File(path, path) for path in map(absolute, paths))
     while queue:
@@ -41,7 +48,7 @@ def walk(paths: Sequence[Path], ignored: Container[Path]) -> Iterator[File | Pro
             elif named:
                 yield Problem("error", str(path), "not a regular file: save it to a file first")
         except OSError as error:
-            if named or claims_to_be_wsdl(path.name) or not os.path.islink(path):  # noqa: PTH114
+            if named or is_wanted(path.name) or not os.path.islink(path):  # noqa: PTH114
                 yield failed(path, error)
 
 

@@ -281,7 +281,7 @@ class SiteSpider(HunterSpider):
         scan = usages.scan(path, text("url"), self.config.files_folder)
         verdicts = scan.verdicts(bool(self.config.fence), text("exclude") or "")
         self.seeds, self._usage_lines = scan.seeds(verdicts), scan.lines(verdicts)
-        self.usages = UsageFiles(scan.path, scan.files)
+        self.usages = UsageFiles(scan.path, scan.files, scan.gaps)
         self.identity["seeds"] = text_key(" ".join(seed.link.url for seed in self.seeds))
 
     def _rows(self) -> list[SeedRow]:

@@ -189,6 +189,7 @@ class Worker:
             monitoring.plant(connection, frontier, job.rechecks)
         if job.usages:
             usages.store(connection, job.usages)
+            gaps.note_files(connection, frontier.run_id, job.usages.gaps)
         return frontier, resumed
 
     def _commit(self, connection: Connection, delivery: Delivery) -> bool:

@@ -15,7 +15,7 @@ PROSE = "<p>" + "Words of an ordinary page. " * 30
 LIST, WSDL = links("/s?wsdl"), xml(wsdl("S"))
 PDF = Reply(b"%PDF-1.4\n" + bytes(300), content_type="application/pdf")
 ELSEWHERE = "http://127.0.9.1:8080"
-OWN = "http://own.invalid"
+OWN, PARTNER = "http://own.invalid", "http://partner.invalid"
 
 
 def page(body, title="Intranet", menu=MENU):
@@ -43,6 +43,7 @@ ROUTES = {
     "/opaque.js": script("start()"),
     "/back-end.js": script(f'window.config = {{backend: "{ELSEWHERE}/erp"}}'),
     "/client.js": script('var url = "/services/Billing"; call(url)'),
+    "/names.js": script(f'var NS = "{ELSEWHERE}/orders"'),
     "/page/2": data(["/s?wsdl"]),
 }
 OPAQUE = '<script src="/opaque.js"></script>'
@@ -57,6 +58,8 @@ FRONTS = {
         "pop-up": page("""<a href="javascript:openWindow('/list.html')">More</a>"""),
         "inline data": page('<script type="application/json">{"url": "/list.html"}</script>'),
         "page in text": page(f"<p>The list has moved to {OWN}/list.html."),
+        "partner's service": page(f'<a href="{PARTNER}/s?wsdl">Rates</a>'),
+        "the same partner's service": page(f'<a href="{PARTNER}/s?wsdl">Rates</a>'),
         "endpoint in text": page(f"<p>For invoices, call {OWN}/services/Billing."),
         "path in text": page("<p>Clients use <code>/services/Billing</code>."),
         "endpoint in a script": page('<script src="/client.js"></script>'),
@@ -72,9 +75,14 @@ FRONTS = {
     },
     "out-of-scope": {
         "host in text": page(f"<p>The ERP is at {ELSEWHERE}/erp/."),
+        "host after a word": page(f"<p>Plans: {ELSEWHERE}/erp/"),
         "host of a form": page(f'<form action="{ELSEWHERE}/q"><input name=q></form>'),
         "host of a file": page(f'<a href="{ELSEWHERE}/handbook.pdf">Handbook</a>'),
         "host in a script": page('<script src="/back-end.js"></script>'),
+    },
+    "fence": {
+        "closed service": page('<a href="http://fenced.example/s?wsdl">Rates</a>'),
+        "the same closed service": page('<a href="http://fenced.example/s?wsdl">Rates</a>'),
     },
     "maintenance": {
         "notice": bare("<p>The system is temporarily unavailable.", "ERP"),
@@ -105,6 +113,11 @@ FRONTS = {
         "news of an outage": bare(PROSE, "Scheduled maintenance on Sunday"),
         "widgets": page(f'{PROSE}<div id="cookie-banner"></div>{OPAQUE}'),
         "examples": page("<pre>http://tempuri.org/ http://localhost:8080/x http://server/app"),
+        "namespaces": page(
+            f"<p>Namespace: <b>{ELSEWHERE}/orders</b><p>SOAPAction: {ELSEWHERE}/Get"
+        ),
+        "column of namespaces": page(f"<table><tr><th>Namespace<tr><td>{ELSEWHERE}/orders</table>"),
+        "namespace in a script": page('<script src="/names.js"></script>'),
         "site search": page('<form><input placeholder="Search the service desk"></form>'),
         "shop search": page('<form><input placeholder="Search products and services"></form>'),
         "search in a header": page('<header><form><input placeholder="Find services"></form>'),
@@ -123,9 +136,10 @@ def crawl(tmp_path_factory):
         webs = {
             name: stack.enter_context(Web(f"127.0.3.{n}")) for n, name in enumerate(EXPECTED, 1)
         }
+        (partner := stack.enter_context(Web("127.0.4.1"))).routes = ROUTES
         for name, web in webs.items():
-            front = FRONTS[EXPECTED[name]][name]
-            front = front.replace(OWN, web.url) if isinstance(front, str) else front
+            if isinstance(front := FRONTS[EXPECTED[name]][name], str):
+                front = front.replace(OWN, web.url).replace(PARTNER, partner.url)
             web.routes = ROUTES | {"/": front}
         (seeds := hunter.folder / "hosts.txt").write_text("\n".join(w.url for w in webs.values()))
         hunter.crawl("site", seeds=seeds)

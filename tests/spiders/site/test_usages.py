@@ -43,6 +43,7 @@ def handed_over(tmp_path_factory, new_database):
             logged("/Pay.asmx?token=s3cret", **line) * 2
             + logged("/ws/crm/GetCustomer", agent="zeep", **line)
             + logged("/ws/purge", **line)
+            + logged("/Gone.asmx", **line)
             + logged("/Scanned.asmx", status=404, **line)
             + logged("/reset/s3cret", **line)
             + "s3cret\n"
@@ -53,6 +54,8 @@ def handed_over(tmp_path_factory, new_database):
         erp.routes["/Mute.svc"] = Reply(status=405)
         ports = (f'<endpoint address="{each}" binding="wsHttpBinding"/>\n' for each in addresses)
         (files / "web.config").write_text("".join(ports))
+        (files / "old logs.zip").write_bytes(b"PK")
+        (files / "services.pdf").write_bytes(b"%PDF")
         preview = hunter.run("crawl", "--seeds", files, "--dry-run").stdout
         before = list(erp.seen)
         log = hunter.crawl("site", seeds=files)
@@ -64,6 +67,7 @@ def test_usages_are_kept_with_their_services_even_where_nothing_answers(handed_o
     assert set(it.hunter.rows(USAGES)) == {
         (f"{it.erp.url}/Pay.asmx", "Pay", "127.0.0.3", 2),
         (f"{it.erp.url}/ws/crm/GetCustomer", "Customer", "127.0.0.3", 1),
+        (f"{it.erp.url}/Gone.asmx", None, "127.0.0.3", 1),
         (f"{it.erp.url}/tax", "Tax", None, None),
         (f"{it.erp.url}/Old.svc", "Tax", None, None),
         (f"http://localhost:{it.local.server_port}/A.svc", None, None, None),
@@ -75,14 +79,24 @@ def test_usages_are_kept_with_their_services_even_where_nothing_answers(handed_o
     [(first, requests, unreadable)] = it.hunter.rows(
         "SELECT first_request, requests, unreadable FROM usage_logs"
     )
-    assert (str(first)[:16], requests, unreadable) == ("2026-03-02 08:00", 6, 1)
+    assert (str(first)[:16], requests, unreadable) == ("2026-03-02 08:00", 7, 1)
     assert "Could not read 1 line" in it.log
 
 
 def test_an_endpoint_without_a_wsdl_is_a_gap_though_its_neighbours_have_one(handed_over):
     hunter, mute = handed_over.hunter, f"{handed_over.erp.url}/Mute.svc"
-    assert hunter.column("SELECT url FROM gaps WHERE kind = 'no-metadata'") == [mute]
-    assert hunter.column("SELECT outcome FROM seeds WHERE url = :url", url=mute) == ["cut-short"]
+    [(url, detail)] = hunter.rows("SELECT url, detail FROM gaps WHERE kind = 'no-metadata'")
+    assert (url, detail.rpartition(" ")[2]) == (f"{handed_over.erp.url}/Gone.asmx", mute)
+    assert hunter.rows("SELECT outcome, detail FROM seeds WHERE url = :url", url=mute) == [
+        ("cut-short", f"{mute} gave no WSDL (no-wsdl)")
+    ]
+
+
+def test_files_that_were_not_read_are_gaps(handed_over):
+    query = "SELECT url, count, detail FROM gaps WHERE reason = 'file'"
+    [(url, count, detail)] = handed_over.hunter.rows(query)
+    assert (url, count) == ((handed_over.files / "old logs.zip").as_uri(), 2)
+    assert detail.endswith((handed_over.files / "services.pdf").as_uri())
 
 
 def test_only_the_endpoints_are_asked(handed_over):
@@ -94,6 +108,7 @@ def test_only_the_endpoints_are_asked(handed_over):
         "/tax",
         "/Old.svc",
         "/Mute.svc",
+        "/Gone.asmx",
     }
     assert not any("Authorization" in each.headers for each in it.erp.seen)
     assert it.client.seen == it.local.seen == it.before == []
@@ -131,12 +146,14 @@ def test_grown_and_rotated_logs_count_once_until_they_are_forgotten(hunter_on_ea
     assert read() == {"Pay": 7, "Tax": 2}
     (files / "access.log.1.gz").unlink()
     assert read() == {"Pay": 7, "Tax": 2}
+    (files / "older.zip").write_bytes(b"PK")
     assert read("-sWSDLHUNTER_KEEP_DAYS=0") == {"Pay": 1}
 
     hunter.run("export", "usages", "usages.jsonl")
     assert json.loads((hunter.folder / "usages.jsonl").read_text())["caller"] == "10.1.1.9"
+    assert hunter.column("SELECT reason FROM gaps") == ["file"]
     hunter.run("forget", "logs", "--yes")
-    assert hunter.rows("SELECT * FROM usages") == []
+    assert hunter.rows("SELECT * FROM usages") == hunter.rows("SELECT * FROM gaps") == []
     assert read() == {"Pay": 1}
     hunter.run("forget", host(web), "--yes")
     assert hunter.rows("SELECT * FROM usages") == hunter.rows("SELECT * FROM usage_logs") == []

@@ -6,6 +6,7 @@ It is worked out anew whenever a worker leaves, so a retry or a resume closes th
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from sqlalchemy import Connection, delete, select, tuple_
@@ -41,6 +42,9 @@ from wsdlhunter.scope.gaps import NO_ANSWER, NOT_ALLOWED, TELLING, kind_of
 from wsdlhunter.scope.remedies import Command
 from wsdlhunter.urls import canonical, host_of, location_key, origin_of, text_key, url_key
 
+_BY_HAND = ("script", "no-metadata", "document", "form", "plug-in", "file")
+_MOST_NAMED = 50
+_NO_SEED = -1  # The start URL of a gap that is a file.
 _COLUMNS = url.c["key", "url", "kind", "state", "seed", "via", "context", "reason", "detail"]
 
 
@@ -69,6 +73,21 @@ def note(connection: Connection, run_id: int, gaps: Iterable[tuple[Gap, int, str
         values = {"run_id": run_id, "key": key, "seed": number, "via": via, "links": 1}
         rows[key, number, each.closed] = values | asdict(each) | {"link": link if is_link else None}
     upsert(connection, gap_note, [*rows.values()], "run_id", "key", "seed", "closed", only=())
+
+
+def note_files(connection: Connection, run_id: int, gaps: Iterable[Gap]) -> None:
+    """A resumed run has read its folder anew, and some files may have been mended."""
+    connection.execute(delete(gap_note).filter_by(run_id=run_id, seed=_NO_SEED))
+    note(connection, run_id, ((each, _NO_SEED, None) for each in gaps))
+
+
+def drop_files(connection: Connection, path: str) -> set[int]:
+    """Forget those about the files at or under a path. Returns the runs to `rebuild`."""
+    own = Path(path).as_uri() if Path(path).is_absolute() else None
+    rows = connection.execute(select(*gap_note.c["url", "run_id"]).filter_by(seed=_NO_SEED))
+    meant = [row for row in rows if own and f"{row.url}/".startswith(f"{own}/")]
+    removal.delete_among(connection, gap_note.c.url, {row.url for row in meant})
+    return {row.run_id for row in meant}
 
 
 def mark_written(connection: Connection, run_id: int, tasks: Sequence[Task]) -> None:
@@ -103,6 +122,7 @@ class Tally:
     def __init__(self) -> None:
         self._gaps: dict[tuple[str, str], HostGap] = {}
         self._counted: set[int] = set()
+        self._others: dict[tuple[str, str], list[str]] = defaultdict(list)
 
     def add(self, each: Unread) -> None:
         first = HostGap(each.kind, each.url, each.via, 0, [], each.detail)
@@ -112,10 +132,19 @@ class Tally:
         if (key := hash((each.kind, each.url, each.count))) not in self._counted:
             self._counted.add(key)
             folded.count += each.count
+            # Someone has to visit each of these, so one example is not enough.
+            if each.url != folded.url and (each.kind in _BY_HAND or each.reason in _BY_HAND):
+                others = self._others[folded.kind, folded.url]
+                others += [each.url][: _MOST_NAMED - len(others)]
 
     @property
     def gaps(self) -> list[HostGap]:
-        return list(self._gaps.values())
+        return [self._with_others(each) for each in self._gaps.values()]
+
+    def _with_others(self, each: HostGap) -> HostGap:
+        if not (others := self._others.get((each.kind, each.url))):
+            return each
+        return replace(each, detail=f"{each.detail or each.reasons[0]}. Others: {' '.join(others)}")
 
 
 def store(connection: Connection, run_id: int, gaps: Sequence[HostGap]) -> None:
@@ -261,6 +290,8 @@ def _ended(connection: Connection, run_id: int, had: _Had) -> Iterator[Unread]:
 
 def _gaps_of(chain: list[AnyRow], had: _Had) -> Iterator[Unread]:
     end = chain[0]
+    if end.reason in NO_ANSWER:  # By its other scheme it may have answered, which says more.
+        end = next((each for each in chain if (each.reason or "").startswith("http-")), end)
     # Servers that refuse every path they lack refuse a sitemap too.
     is_no_sitemap = all(map(_is_sitemap_guess, chain)) and end.reason not in NO_ANSWER
     if is_no_sitemap or any(map(had.covers, chain)):

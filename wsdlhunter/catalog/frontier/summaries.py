@@ -108,10 +108,19 @@ def _seeds(
         if whole_sites and wsdl_url:
             pooled[site_of(wsdl_url)].add(service_id)
     obstacles: dict[Any, _Obstacle] = {}
+    own_obstacles: dict[int, _Obstacle] = {}
+    # Only their listings show that several sites link to one service elsewhere.
+    shared: dict[Any, set[int]] = defaultdict(set)
+    linking: dict[str, set[Any]] = defaultdict(set)
+    for each in connection.execute(_passed_listings(run_id)) if len(rows) > 1 else ():
+        linking[each.wsdl_url].add(pools.get(each.seed))
+        if each.root_id and not each.wsdl_error:
+            shared[pools.get(each.seed)].add(each.id)
     for gap in gaps.unread(connection, run_id):
         unread.add(gap)
         obstacle = _obstacle(gap, whole_sites)
-        for pool in (pools.get(gap.seed), site_of(gap.url)):
+        own_obstacles.setdefault(gap.seed, obstacle)
+        for pool in (pools.get(gap.seed), site_of(gap.url), *linking.get(gap.url, ())):
             if obstacles.setdefault(pool, obstacle)[0] == "cut-short" != obstacle[0]:
                 obstacles[pool] = obstacle
     results = []
@@ -119,6 +128,7 @@ def _seeds(
         end = result_of(connection, run_id, row.key)
         result = _start(connection, row, end)
         pool = pools[row.number]
+        hindrance = obstacles.get(pool)
         if end and end.row.root_id and end.row.content == "wsdl":
             result.services = _services_at(connection, end.row.root_id)
         elif result.outcome != "none":
@@ -127,14 +137,24 @@ def _seeds(
             result.services = len(own[row.number] or pooled[pool])
         elif end and end.row.kind == ENDPOINT:
             result.services = len(own[row.number] or own[end.row.seed])
+            hindrance = own_obstacles.get(row.number, hindrance)
         else:
-            result.services = len(pooled[pool] | pooled[end and site_of(end.row.url)])
+            on_site = pooled[pool] | pooled[end and site_of(end.row.url)]
+            result.services = len(on_site or shared[pool])
         if result.services:
             result.outcome = "found"
-        elif result.outcome == "none" and pool in obstacles:
-            result.outcome, result.reason, result.detail = obstacles[pool]
+        elif result.outcome == "none" and hindrance:
+            result.outcome, result.reason, result.detail = hindrance
         results.append(result)
     return results
+
+
+def _passed_listings(run_id: int) -> Select[Any]:
+    return (
+        select(*listing.c["seed", "wsdl_url", "wsdl_error"], *service.c["id", "root_id"])
+        .join(service, service.c.id == listing.c.service_id)
+        .where(listing.c.run_id == run_id, listing.c.reader == IN_PASSING)
+    )
 
 
 def _services_at(connection: Connection, root_id: int) -> int:

@@ -37,7 +37,7 @@ def tries_for(task: Task, endpoint: str, *others: str, sure: bool = True) -> Lin
 def setback(task: Task, outcome: Outcome, on_site: bool) -> Iterator[Output]:
     others: list[str] = task.context.get(kinds.ELSE, [])
     if kinds.START in task.context and others:
-        if outcome.failed and outcome.reason not in _HOLDS_FOR_HTTP_TOO:
+        if outcome.failed and _may_fare_better(task.url, outcome.reason):
             # Recorded as a redirect, so that the start URL is judged by how http fares.
             link = Link(others[0], task.kind, task.priority, 0, {kinds.START: True}, redirect=True)
             yield asking_parent(link) if kinds.ASKS in task.context else link
@@ -58,6 +58,12 @@ def setback(task: Task, outcome: Outcome, on_site: bool) -> Iterator[Output]:
                 kind = ENDPOINT if is_listed or outcome.reason in _THERE else PROBE
                 yield Link(endpoint, kind, kinds.LEAD_PRIORITY, 0, kinds.context_from(task))
     yield _mild(outcome) if task.kind in (GUESS, PROBE) else outcome
+
+
+def _may_fare_better(url: str, reason: str | None) -> bool:
+    """By the other scheme. A port that has answered 404 speaks this one."""
+    has_port = origin_of(url).rpartition(":")[2].isdecimal()
+    return reason not in _HOLDS_FOR_HTTP_TOO and not (has_port and reason == "http-404")
 
 
 def asking_parent(link: Link) -> Link:

@@ -18,9 +18,14 @@ _CHOOSES_SERVICE = re.compile(
     r"|v|version|r|route|module|option|controller|handler|type)=[^=]*|soap|(?:single)?wsdl2?(?:=\w*)?",
     re.I,
 )
+# A long one, a short one that spells no word, or one that the path calls so.
 _TOKEN = re.compile(
     r"(?<=/)(?:[0-9a-fA-F-]{24,}|eyJ[\w.=-]{16,}"
-    r"|(?=(?:[a-zA-Z_-]*\d+[a-zA-Z]){3})(?=[^/]*[a-z])[\w=-]{20,})(?=/|$)"
+    r"|(?=(?:[a-zA-Z_-]*\d+[a-zA-Z]){3})(?=[^/]*[a-z])[\w=-]{20,}"
+    r"|(?=(?:[a-zA-Z]*\d+[a-zA-Z]){3})(?=[^/]*[a-z])(?![^/]*[a-z]{4})[a-zA-Z\d]{8,}"
+    r"|(?i:[\w-]*(?:key|token|secret|passw(?:or)?d|pwd)=[^/]+"
+    r"|(?:(?<=[/_-]key/)|(?<=apikey/)|(?<=/token/)|(?<=/secret/))"
+    r"(?=[^/]*\d)[^/.]{6,}))(?=/|$)"
 )
 # As a file name, a last segment or a folder, in the words of the usual stacks.
 _SOAP_PATH = re.compile(

@@ -58,7 +58,7 @@ _NO_SERVICE = re.compile(
     re.I,
 )
 _NO_HOST = re.compile(
-    r"^schemas\.|(?:^|\.)(?:apache\.org|springframework\.org|sun\.com|jcp\.org|mulesoft\.org"
+    r"^schemas\.|(?:^|\.)(?:apache\.org|springframework\.org|sun\.com|jcp\.org|mulesoft\.\w+"
     r"|eviware\.com"
     r"|datacontract\.org|github(?:usercontent)?\.com|stackoverflow\.com|npmjs\.\w+|maven\.org"
     r"|(?:go|docs|learn|msdn)\.microsoft\.com|xmlns\.oracle\.com)$"

@@ -33,6 +33,10 @@ _SPEAKS_HTTP = re.compile(r"\d\d:\d\d.*\b(?:GET|POST)\b|\b(?:GET|POST)\b.*\d\d:\
 _LOG_NAME = re.compile(r"[._]log(?:[._-][\d-]+)?(?:\.\w+)?$", re.I)
 
 
+def is_named_log(name: str) -> bool:
+    return bool(_LOG_NAME.search(name))
+
+
 def first_request(name: str, head: list[str]) -> Request | None:
     """The first request of a file that is an access log. A program that quotes one is none."""
     reader = LineReader()

@@ -2,10 +2,11 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from pathlib import PurePath
 
 from wsdlhunter.extract.discovery import kinds, starts
 from wsdlhunter.extract.usages.addresses import HIDDEN, is_local
-from wsdlhunter.items import ENDPOINT, IMPORT, PAGE, WSDL, Link, Seed, UsageFile
+from wsdlhunter.items import ENDPOINT, IMPORT, PAGE, WSDL, Gap, Link, Seed, UsageFile
 from wsdlhunter.scope.addresses import Role, classify, is_named_like_a_verb, place_of
 from wsdlhunter.scope.guard import address_in, zone_of
 from wsdlhunter.scope.sites import Scope
@@ -23,6 +24,15 @@ class Scan:
     scheme_unknown: set[str] = field(default_factory=set)
     # For each cause, the files or lines that could not be read.
     unread: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    gaps: list[Gap] = field(default_factory=list)
+    _missed: dict[str, str] = field(default_factory=dict)  # A log may be read twice.
+
+    def miss(self, cause: str, path: str, remark: str = "") -> None:
+        """Of a file that may name services. A summary is read once, so it is a gap too."""
+        if cause != self._missed.get(path + remark):
+            self._missed[path + remark] = cause
+            self.unread[cause].append(path + remark)
+            self.gaps.append(Gap("limit", PurePath(path).as_uri(), "file", cause))
 
     def verdicts(self, is_fenced: bool, exclude: str = "") -> dict[str, str | None]:
         """Each address, with the reason for not asking it, if there is one."""
