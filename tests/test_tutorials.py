@@ -15,8 +15,8 @@ PAGES = sorted((PROJECT / "docs/tutorials").glob("*.md"))
 PAGES += [
     PROJECT / "docs" / f"{name}.md"
     for name in (
-        *("access", "archives", "commands", "import", "listings", "operations", "profiles"),
-        *("search", "settings", "spiders", "views", "wsdl"),
+        *("access", "archives", "commands", "gaps", "import", "listings", "operations"),
+        *("profiles", "search", "settings", "site", "spiders", "usages", "views", "wsdl"),
     )
 ]
 
