@@ -9,7 +9,7 @@ from tests.support.web import Reply, Web, redirect, xml
 from wsdlhunter.catalog.database import Catalog
 from wsdlhunter.catalog.status import trace
 from wsdlhunter.config import Config
-from wsdlhunter.scope.availability import probe_address
+from wsdlhunter.scope.availability import endpoint_is_up, probe_address
 from wsdlhunter.wsdl.reading.addresses import means_another_machine
 
 FAULT = '<s:Envelope xmlns:s="urn:s"><s:Body><s:Fault/></s:Body></s:Envelope>'
@@ -193,3 +193,16 @@ def test_files_are_checked_only_when_asked_for_and_count_as_public(hunter, web):
 )
 def test_probe_address_names_no_operation(address, asked):
     assert probe_address(address) == asked
+
+
+@pytest.mark.parametrize(
+    ("body", "is_up"),
+    [
+        (b'<?xml version="1.0"?><Fault xmlns="urn:none"><Code/></Fault>', True),
+        (b"<faultstring>The EPR for the Operation not found</faultstring>", True),
+        (b"<faultstring>The service cannot be found</faultstring>", False),
+        (b"<html>Segmentation <fault>", False),
+    ],
+)
+def test_a_fault_without_an_envelope_shows_a_live_service(body, is_up):
+    assert endpoint_is_up(500, body) == is_up

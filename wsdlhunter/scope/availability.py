@@ -3,6 +3,7 @@
 import re
 
 from wsdlhunter.errors import UserError
+from wsdlhunter.text import decode
 from wsdlhunter.urls import host_of, resolve
 
 # Some servers run an operation on GET, when the path or the query names one.
@@ -10,6 +11,13 @@ _OPERATION_PATH = re.compile(r"(\.(?:asmx|jws))/.*", re.I)
 _OPERATION_QUERY = re.compile(r"(?:method|op|operation|action)=", re.I)
 _FAULT = re.compile(
     rb"<(?:[\w.-]+:)?Envelope\b.*?<(?:[\w.-]+:)?Fault\b|Request format is unrecognized", re.S
+)
+# Axis2 and WCF answer a GET with a fault that has no envelope.
+_BARE_FAULT = re.compile(rb"\s*(?:<\?xml[^>]*>\s*)?<(?:[\w.-]+:)?(?:Fault|Reason|faultstring)[\s>]")
+# Containers answer with a fault for any name below their path.
+NO_SUCH_SERVICE = re.compile(
+    r"service cannot be found|no service (?:is available|was found)|no such service"
+    r"|could not find a target service|service not found|no endpoint (?:found|listening)"
 )
 # What a live endpoint says to a bare GET: log in, use POST, or send a message.
 _ALIVE = (400, 401, 403, 405, 406, 411, 415)
@@ -37,4 +45,6 @@ def probe_address(address: str) -> str | None:
 
 
 def endpoint_is_up(status: int, body: bytes) -> bool:
-    return status < 400 or status in _ALIVE or bool(_FAULT.search(body[:8192]))
+    if status < 400 or status in _ALIVE or _FAULT.search(head := body[:8192]):
+        return True
+    return bool(_BARE_FAULT.match(head)) and not NO_SUCH_SERVICE.search(decode(head).lower())

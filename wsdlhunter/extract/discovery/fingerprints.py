@@ -5,6 +5,7 @@ import re
 from wsdlhunter.extract.discovery.page import Page
 from wsdlhunter.extract.html import text_of
 from wsdlhunter.scope.addresses import has_endpoint_suffix, is_static
+from wsdlhunter.scope.availability import NO_SUCH_SERVICE
 from wsdlhunter.urls import origin_of
 
 _LISTS = (
@@ -37,11 +38,6 @@ _SUFFIXED_HELP = re.compile(
     r"|metadata publishing|there is a web service here"
 )
 _FAULT = re.compile(r"<(?:[\w.-]+:)?fault[\s>]")
-# Containers answer with a fault for any name below their path.
-_NO_SUCH_SERVICE = re.compile(
-    r"service cannot be found|no service (?:is available|was found)|no such service"
-    r"|could not find a target service|service not found|no endpoint (?:found|listening)"
-)
 _NAME_IN_TITLE = re.compile(
     r"nusoap: *(\S+)|service (\S+)|(\S+) (?:web )?(?:service|服务)|service", re.I
 )
@@ -71,7 +67,7 @@ def endpoint_name(page: Page, root: str) -> str | None:
     """None unless the page proves that its own URL is a SOAP endpoint; "" if it has no name."""
     if root == "Envelope" or root in _FAULT_PARTS:
         is_fault = _FAULT.search(page.lower) if root == "Envelope" else _is_soap(page, root)
-        proof = bool(is_fault) and not _NO_SUCH_SERVICE.search(page.lower)
+        proof = bool(is_fault) and not NO_SUCH_SERVICE.search(page.lower)
         return "" if proof and not is_static(page.url) else None
     suffixed = has_endpoint_suffix(page.url)
     generated = "heading1" in page.lower and _DOTNET_TEMPLATE.search(page.lower)
