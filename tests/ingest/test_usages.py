@@ -88,6 +88,15 @@ def test_a_log_that_was_exported_as_a_json_array(scan, monkeypatch, indent):
     assert (calls(found), found.files[0].unreadable) == ([(f"{ERP}/A.svc", None, 50)], 0)
 
 
+@pytest.mark.parametrize("date", ["2026-03-02", "02.03.2026", "2026/03/02", "3/2/2026"])
+def test_a_log_that_a_spreadsheet_has_saved(scan, date):
+    rows = [f"{date} 08:00:00;POST ;{ERP}/{end}" for end in ("A.svc;200.0", "Scanned.svc;404.0")]
+    [log] = scan({"export.csv": "\n".join(["Time;Method;URL;Status", *rows])}).files
+    assert [(u.address, f"{u.last_used:%d %B}") for u in log.usages] == [
+        (f"{ERP}/A.svc", "02 March")
+    ]
+
+
 def test_requests_are_found_among_the_other_output_of_a_server(scan):
     found = scan({"web.log": "starting\n" * 20 + logged("/A.svc")})
     assert (len(calls(found)), found.files[0].unreadable) == (1, 20)
@@ -184,7 +193,13 @@ def test_some_addresses_are_kept_but_never_asked(scan, address, is_fenced, verdi
 
 @pytest.mark.parametrize(
     ("text", "is_log"),
-    [(logged("/"), True), ("10.1.1.9 08:00 GET /\n", True), ("10.1.1.9\n10.1.1.8\n", False)],
+    [
+        (logged("/"), True),
+        ("10.1.1.9 08:00 GET /\n", True),
+        ("time,ip,method,path,status\n46083.33,10.1.1.9,POST,/A.svc,200\n", True),
+        ("URL,IP,Status,Time\nhttp://erp/,10.1.1.9,live,46083.33\n", False),
+        ("10.1.1.9\n10.1.1.8\n", False),
+    ],
 )
 def test_a_log_never_passes_for_a_list_of_hosts(tmp_path, text, is_log):
     (path := tmp_path / "seeds.txt").write_text(text)

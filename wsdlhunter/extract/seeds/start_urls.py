@@ -86,7 +86,7 @@ class _Address:
 def load_seeds(path: str) -> SeedFile:
     sheets = read_sheets(path)
     # Its clients would be taken for the hosts.
-    if any(looks_like_log("", [" ".join(cells) for _, cells in s.rows[:200]]) for s in sheets):
+    if any(looks_like_log("", ["\t".join(cells) for _, cells in s.rows[:200]]) for s in sheets):
         raise UserError(
             f"{path} is an access log, not a list of hosts. The spider site reads a log from a "
             "text or CSV file, though not from a pipe or a workbook."

@@ -190,7 +190,7 @@ def _own_entry(before: str, after: str) -> str | None:
 
 def _is_in_soap_section(before: str) -> bool:
     """Is the address indented below a key, or in an INI section, that is named for SOAP?"""
-    *above, own = before.split("\n")
+    *above, own = before.expandtabs().split("\n")
     depth = len(own) - len(own.lstrip())
     for line in reversed(above):
         indent = len(line) - len(line.lstrip())

@@ -121,8 +121,7 @@ class LineReader:
         """Of a log that was exported as a table."""
         delimiter = max(",;\t", key=line.count)
         names = line.split(delimiter)
-        found = _fields((name, name) for name in names).keys()
-        if is_heading := {"time", "status"} <= found and bool({"target", "line"} & found):
+        if is_heading := _heads_requests(_named(names)):
             self._name_columns(names, delimiter)
         return is_heading
 
@@ -142,7 +141,7 @@ class LineReader:
         if len(cells) < self._width:
             return None
         found = {
-            field: cells[n].strip('"') for field, n in self._columns.items() if cells[n] != "-"
+            field: cells[n].strip('" ') for field, n in self._columns.items() if cells[n] != "-"
         }
         return _from_fields(found)
 
@@ -152,6 +151,20 @@ class LineReader:
         # Docker and log shippers wrap the server's own line.
         inner = record.get("log") or record.get("message")
         return isinstance(inner, str) and self._read(inner.strip())
+
+
+def heads_a_log(line: str) -> bool:
+    """Whatever its rows are like. A sheet of hosts may have a status and a time, too."""
+    found = _named(re.split(r"[,;\t]", line))
+    return _heads_requests(found) and bool({"method", "line", "agent"} & found)
+
+
+def _heads_requests(fields: set[str]) -> bool:
+    return {"time", "status"} <= fields and bool({"target", "line"} & fields)
+
+
+def _named(names: Iterable[str]) -> set[str]:
+    return set(_fields((name, name) for name in names))
 
 
 def one_a_line(lines: Iterator[str]) -> Iterator[str]:
@@ -213,7 +226,7 @@ def _from_fields(found: dict[str, str]) -> Request | None:
         _time(f"{date} {clock}".strip() if len(clock) < 16 else clock),
         method,
         target,
-        found["status"],
+        found["status"].partition(".")[0],  # IIS's substatus, or a spreadsheet's 404.0.
         get("client") or get("peer", ""),
         get("host", ""),
         get("server", ""),
@@ -307,6 +320,10 @@ def _time(text: str) -> datetime:
     elif american := re.match(r"(\d\d?)/(\d\d?)/(?:20)?(\d\d) (\d\d?)(:\d\d:\d\d)$", text):
         month, day, year, hour = map(int, american.groups()[:4])
         text = f"20{year:02}-{month:02}-{day:02}T{hour:02}{american[5]}"
+    elif european := re.match(r"(\d\d)\.(\d\d)\.(\d{4})(.*)", text):
+        text = european.expand(r"\3-\2-\1\4")
+    elif text[4:5] == "/":
+        text = text.replace("/", "-")
     elif re.fullmatch(r"\d{10,}(?:\.\d+)?", text):  # Seconds, or finer, since 1970.
         return datetime.fromtimestamp(int(text[:10]), UTC)
     moment = datetime.fromisoformat(re.sub(r" (?=[+-]\d)", "", text)).replace(microsecond=0)

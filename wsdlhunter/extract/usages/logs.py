@@ -7,7 +7,7 @@ from functools import lru_cache
 from hashlib import blake2b
 
 from wsdlhunter.extract.usages.addresses import clean, is_local, path_evidence, service_address
-from wsdlhunter.extract.usages.log_lines import LineReader, Request, one_a_line
+from wsdlhunter.extract.usages.log_lines import LineReader, Request, heads_a_log, one_a_line
 from wsdlhunter.items import Usage, UsageFile
 from wsdlhunter.scope.addresses import Role, classify
 from wsdlhunter.scope.safety import is_harmful
@@ -51,6 +51,8 @@ def looks_like_log(name: str, head: list[str]) -> bool:
     lines = [line[:2000] for line in head if line.strip()]
     if not lines or any(line.startswith("#Fields:") for line in lines):
         return bool(lines or _LOG_NAME.search(name))
+    if any(map(heads_a_log, lines[:5])):
+        return True
     sign = _SPEAKS_HTTP if not _LOG_NAME.search(name) else re.compile(r"\b(?:GET|POST)\b")
     return sum(bool(sign.search(line)) for line in lines) * 2 > len(lines)
 
