@@ -19,8 +19,9 @@ class ListingKeeper:
 
     def read(self, page: Page, leads: Leads) -> Iterator[Output]:
         """The page's claims, then its links."""
-        document = document_of(page)
-        found = PageListings() if document is None else read_listings(page.url, document)
+        document, found = document_of(page), PageListings()
+        if document is not None:
+            found = read_listings(page.url, document, source=page.lower)
         add_addresses(found, leads)
         for claim in service_claims(page.url, found):
             claim.in_passing = True

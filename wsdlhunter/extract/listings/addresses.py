@@ -1,20 +1,13 @@
 """The addresses that a page gives, in links and in text."""
 
-import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Any
 from urllib.parse import unquote
 
-from lxml import etree
-
 from wsdlhunter.extract.discovery.namespaces import NAMESPACE
-from wsdlhunter.extract.html import Element
-from wsdlhunter.extract.listings.labels import (
-    ADDRESS_LABELS,
-)
+from wsdlhunter.extract.listings.labels import ADDRESS_LABELS
 from wsdlhunter.extract.listings.outline import Block, Kind, length_of
 from wsdlhunter.scope.addresses import (
     Role,
@@ -47,14 +40,6 @@ _FOR_EXAMPLE = re.compile(
 )
 _TUTORIAL = re.compile(r"tutori[ae]l|how[ -]to|walkthrough|教程|anleitung", re.I)
 _WRAPPED = re.compile(r"=(https?(?:://|%3a)[^&]+)", re.I)  # In a link to a viewer or a cache.
-_SURE_SIGNS = b"wsdl .asmx .svc .jws net.tcp: net.pipe: net.msmq: jms:".split()
-_WEAK_SIGNS = re.compile(
-    r"soap|web[ -]?(?:servi|dienst|服务)|servi\w+ web|://\S{1,200}(?:service|/ws\b)".encode()
-)
-_WRITES_ADDRESS = etree.XPath(
-    "boolean(//text()[contains(., '://')][not(parent::script or parent::style)]"
-    " | //input[contains(@value, '://')])"
-)
 _LONGEST = 2000
 
 
@@ -84,26 +69,6 @@ class Mention:
     def in_prose(self) -> bool:
         line = self.block.text
         return len(line) > 2 * _LONGEST or length_of(line) - length_of(self.text) > 8
-
-
-def may_list_services(document: Any) -> bool:
-    """A quick look at a page's source, which spares most pages any further reading."""
-    if isinstance(document, Element):
-        source = etree.tostring(document, encoding="utf-8").lower()
-    else:
-        try:
-            source = json.dumps(document, ensure_ascii=False).encode(errors="replace").lower()
-        except RecursionError:
-            return True
-    if any(sign in source for sign in _SURE_SIGNS):
-        return True
-    if isinstance(document, Element):
-        # Any other address is written out, and markup may split it.
-        if not _WRITES_ADDRESS(document):
-            return False
-        boxes = " ".join(box.get("value", "") for box in document.iter("input")).encode()
-        source = (etree.tostring(document, encoding="utf-8", method="text") + boxes).lower()
-    return any(sign in source for sign in _SURE_SIGNS) or bool(_WEAK_SIGNS.search(source))
 
 
 def mentions_in(root: Block, url: str, base: str) -> Iterator[Mention]:
@@ -136,7 +101,7 @@ def _mentions(block: Block, base: str) -> Iterator[Mention]:
         if address := _address(href, base):
             shown.add(text)
             yield Mention(address, block, text)
-    written = [_trimmed(each) for each in _WRITTEN.findall(block.text)]
+    written = [_trimmed(each) for each in _WRITTEN.findall(block.text)] if ":" in block.text else []
     for text in written or ([block.text] if _PATH.fullmatch(block.text) else []):
         if text not in shown and (address := _address(text, base)):
             yield Mention(address, block, text)

@@ -39,9 +39,11 @@ def service_mentions(root: Block, url: str, base: str) -> list[Mention]:
     mentions = list(mentions_in(root, url, base))
     for mention in mentions:
         mention.evidence = _by_form(mention)
-    surroundings = _Surroundings(root, mentions)
+    if unsure := [each for each in mentions if not each.evidence]:
+        surroundings = _Surroundings(root, mentions)
+        for mention in unsure:
+            mention.evidence = surroundings.judge(mention)
     for mention in mentions:
-        mention.evidence = mention.evidence or surroundings.judge(mention)
         mention.service = service_key(mention.address) if mention.evidence else ""
     return [each for each in mentions if each.evidence]
 

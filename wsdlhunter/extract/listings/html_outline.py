@@ -25,6 +25,7 @@ from wsdlhunter.extract.listings.outline import (
     is_phrase,
     nested,
 )
+from wsdlhunter.extract.listings.signs import gives_no_address, is_menu
 from wsdlhunter.extract.listings.tables import Cell, record_of, table_blocks
 
 # Not `head`, where the parser leaves a `main` that follows the `title` if there is no `body` tag.
@@ -44,7 +45,9 @@ _NO_VALUE = "-"  # An empty form field, lest its label take the next line for it
 _COLONS = (":", "：")
 _LABELLED = re.compile(rf"(.{{1,{LONGEST_LABEL}}}?) ?(?::(?= |https?:)|：) ?(.+)")
 _NEXT_LABEL = re.compile(r" ?[|·•;,，；] ?(?=([^|·•;,，；:：]{1,30})(?:: |：))")
+_INNER_COLON = re.compile(": |：")
 _LONGEST_PAIRS = 2000
+_MENU_ENTRIES = 3
 _HOME = re.compile(r"https?://[^/]+/?|(?:/|(?:\.\./)+)(?:(?:index|default|home)(?:\.\w+)?)?", re.I)
 _BYLINE = re.compile(r"(by|von|par|por) (.{1,60})", re.I)
 _ENDS_ADDRESS = re.compile(r"(?:[?.]wsdl|\.asmx|\.svc)$", re.I)
@@ -61,25 +64,29 @@ class _Frame:
     """An open element, with what has been read of it."""
 
     element: Element
+    tag: str
     blocks: list[Block] = field(default_factory=list)
     cells: list[Cell] = field(default_factory=list)
     rows: list[list[Cell]] = field(default_factory=list)
 
 
-def html_outline(root: Element) -> Block:
-    return finished(Block(Kind.BOX, children=_Reader(root).read()))
+def html_outline(root: Element, whole_menus: bool) -> Block:
+    return finished(Block(Kind.BOX, children=_Reader(root, whole_menus).read()))
 
 
 def is_site_name(heading: Element) -> bool:
     """A main heading that links to the home page."""
-    links = (*heading.iter("a"), *heading.iterancestors("a")) if heading.tag == "h1" else ()
+    if heading.tag != "h1":
+        return False
+    links = (*heading.iter("a"), *heading.iterancestors("a"))
     return any(_HOME.fullmatch(link.get("href", "")) for link in links)
 
 
 class _Reader:
-    def __init__(self, root: Element) -> None:
-        self.root = root
-        self.frames = [_Frame(root)]
+    def __init__(self, root: Element, whole_menus: bool) -> None:
+        self.root, self.whole_menus = root, whole_menus
+        self.heading = ""  # The latest.
+        self.frames = [_Frame(root, str(root.tag))]
         self.parts: list[str] = []  # Of the line that is being read.
         self.links: list[Link] = []
         self.pieces: list[str] = []
@@ -92,30 +99,52 @@ class _Reader:
         self.grid: tuple[int, list[str]] = (0, [])  # The depth and labels of a heading row.
 
     def read(self) -> list[Block]:
-        walk = etree.iterwalk(self.root, events=("start", "end"))
-        for event, node in walk:
-            if event == "end":
-                self._close(node)
-                self._write(node.tail)
-            elif node.tag in _UNSEEN or not isinstance(node.tag, str):
-                walk.skip_subtree()
-                self._write(f" {_NO_VALUE} " if node.tag == "select" else "")
-            elif node.tag == "li" and (item := _plain_link(node)):
-                walk.skip_subtree()
-                self._end_line()
-                self.frames[-1].blocks.append(item)
-            else:
-                self._open(node)
-                self._write(node.text)
+        self._walk(self.root)
         self._end_line()
         return nested(self.frames[0].blocks)
 
-    def _open(self, node: Element) -> None:
-        tag = node.tag
+    def _walk(self, top: Element) -> None:
+        walk = etree.iterwalk(top, events=("start", "end"))
+        for event, node in walk:
+            tag = str(node.tag)
+            if event == "end":
+                self._close(node, tag)
+                if (tail := node.tail) and (self.parts or self.pre is not None or tail.strip()):
+                    self._write(tail)
+            elif tag in _UNSEEN:
+                walk.skip_subtree()
+                self._write(f" {_NO_VALUE} " if tag == "select" else "")
+            elif tag == "li" and (item := _plain_link(node)):
+                walk.skip_subtree()
+                self._end_line()
+                self.frames[-1].blocks.append(item)
+            elif tag in ("nav", "footer") and gives_no_address(node):
+                walk.skip_subtree()
+            else:
+                self._open(node, tag)
+                self._write(node.text)
+                if tag in ("ul", "ol") and top is self.root and self._is_idle_menu(node):
+                    walk.skip_subtree()
+                    for entry in node[:_MENU_ENTRIES]:
+                        self._walk(entry)
+
+    def _is_idle_menu(self, node: Element) -> bool:
+        """A long list of links that is no label's value. Its first entries show what it is."""
+        if self.whole_menus or len(node) <= _MENU_ENTRIES or label_of(self.heading):
+            return False
+        for frame in self.frames:
+            last = next((each for each in frame.blocks[:-3:-1] if each.kind is not Kind.GAP), None)
+            if frame.tag == "dd" or frame.cells or frame.rows:
+                return False
+            if last and (last.kind is Kind.FIELD or label_of(last.text)):
+                return False
+        return is_menu(node)
+
+    def _open(self, node: Element, tag: str) -> None:
         if tag in _BLOCKS:
             self._end_line()
             if len(self.frames) < DEEPEST or tag in _RANKS:
-                self.frames.append(_Frame(node))
+                self.frames.append(_Frame(node, tag))
             if tag in _CODE and self.pre is None:
                 self.pre = node
                 self.is_code = bool(_PROGRAM.search("".join(map(str, node.itertext()))))
@@ -133,8 +162,7 @@ class _Reader:
             self._end_line()
         self.bold_depth += tag in _BOLD
 
-    def _close(self, node: Element) -> None:
-        tag = node.tag
+    def _close(self, node: Element, tag: str) -> None:
         self.bold_depth -= tag in _BOLD
         if tag in _BLOCKS:
             self._end_line()
@@ -144,6 +172,8 @@ class _Reader:
                 frame = self.frames.pop()
                 if tag != "div" or not self._is_grid_row(frame.blocks):
                     _hand_up(frame, self.frames[-1])
+                if tag in _RANKS and frame.blocks:
+                    self.heading = frame.blocks[0].text
             return
         if tag in ("a", "span") and node.text and not len(node):
             self.pieces.append(tidy(node.text))
@@ -174,7 +204,7 @@ class _Reader:
 
     def _is_value(self, image: Element) -> bool:
         """A flag, or another picture that is all there is after a label."""
-        return self.frames[-1].element.tag in ("td", "dd") and not (
+        return self.frames[-1].tag in ("td", "dd") and not (
             self.parts or self.anchor or (image.tail or "").strip() or image.getnext() is not None
         )
 
@@ -189,7 +219,10 @@ class _Reader:
     def _write(self, text: str | None) -> None:
         if not text:
             return
-        first, *others = [text] if self.pre is None else text.split("\n")
+        if self.pre is None:
+            self._append(text)
+            return
+        first, *others = text.split("\n")
         self._append(first)
         for line in others:
             self._break_line(is_rule=False)
@@ -202,7 +235,7 @@ class _Reader:
             return
         if self.parts:
             last = self.parts[-1]
-            if self._continues_address(text):
+            if "://" in last and self._continues_address(text):
                 self.parts[-1], text = last.rstrip(), text.lstrip()
             # Style sheets part elements that the markup runs together.
             elif text[0].isalnum() and _ENDS_ADDRESS.search(last[-6:]):
@@ -233,7 +266,10 @@ class _Reader:
             if "://" in line.text:
                 line.is_code = bool((_PROGRAM if self.is_code else _CALL).search(line.text))
             line.pieces, frame = self.pieces, self.frames[-1]
-            frame.blocks += [line] if frame.element.tag in _RANKS else map(_labelled, _parted(line))
+            if frame.tag in _RANKS or not (line.lead or ":" in line.text or "：" in line.text):
+                frame.blocks.append(line)
+            else:
+                frame.blocks += map(_labelled, _parted(line))
             self.parts, self.links, self.pieces = [], [], []
         self.lead, self.is_bold = "", True
 
@@ -258,7 +294,7 @@ def _is_label(node: Element) -> bool:
 
 def _parted(line: Block) -> list[Block]:
     """A line such as `Owner: Acme | Country: Peru` as a line for each label."""
-    if line.is_code or len(line.text) > _LONGEST_PAIRS:
+    if line.is_code or len(line.text) > _LONGEST_PAIRS or not _INNER_COLON.search(line.text):
         return [line]
     cuts = [match for match in _NEXT_LABEL.finditer(line.text) if label_of(match[1])]
     if not cuts:
@@ -302,12 +338,12 @@ def _labelled(line: Block) -> Block:
 
 def _hand_up(frame: _Frame, parent: _Frame) -> None:
     """Give what a closed element held to the element around it."""
-    tag, blocks = str(frame.element.tag), frame.blocks
+    tag, blocks = frame.tag, frame.blocks
     if blocks and blocks[-1].kind is Kind.GAP:
         blocks.pop()
-    if tag in ("td", "th") and parent.element.tag in ("tr", "table"):
+    if tag in ("td", "th") and parent.tag in ("tr", "table"):
         parent.cells.append(Cell.of(frame.element, blocks))
-    elif tag == "tr" and parent.element.tag == "table":
+    elif tag == "tr" and parent.tag == "table":
         parent.rows.append(frame.cells or [Cell(blocks)])
     elif frame.rows or frame.cells:
         parent.blocks += _boxed(blocks + table_blocks([*frame.rows, frame.cells]))
@@ -317,9 +353,7 @@ def _hand_up(frame: _Frame, parent: _Frame) -> None:
         if not is_site_name(frame.element):
             parent.blocks.append(_heading(frame.element, blocks))
     elif tag == "dd":
-        is_term = (
-            parent.element.tag != "dd" and parent.blocks and parent.blocks[-1].kind is Kind.FIELD
-        )
+        is_term = parent.tag != "dd" and parent.blocks and parent.blocks[-1].kind is Kind.FIELD
         (parent.blocks[-1].children if is_term else parent.blocks).extend(nested(blocks))
     elif tag == "li":
         parent.blocks.append(Block(Kind.RECORD, children=nested(blocks)))
@@ -335,7 +369,8 @@ def _tells_of_service(blocks: list[Block], is_aside: bool) -> bool:
 
 
 def _heading(element: Element, blocks: list[Block]) -> Block:
-    lines = [each for block in blocks for each in block.walk()]
+    is_plain = len(blocks) == 1 and not blocks[0].children
+    lines = blocks if is_plain else [each for block in blocks for each in block.walk()]
     text = " ".join(each.text for each in lines if each.text).strip(PERMALINK + ":：")
     links = [link for each in lines for link in each.links if link.href[0] != "#"]
     if element.tag == "dt":

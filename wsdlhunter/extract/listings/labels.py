@@ -9,6 +9,8 @@ from functools import lru_cache
 class Label(Enum):
     """What a label announces. In a label with several such words, the first of these wins."""
 
+    __hash__ = object.__hash__  # Enum's own is written in Python.
+
     WSDL = auto()
     OTHER = auto()  # A fact for which a listing has no field.
     AVAILABILITY = auto()

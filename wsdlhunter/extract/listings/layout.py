@@ -47,6 +47,8 @@ class Layout:
         )
         inner = (part for each in chapters for part in self.parts(each) if part.kind is Kind.FIELD)
         fields = [each for each in inner if each.label in _OF_THE_WHOLE]
+        if not fields:
+            return []
         counts = Counter(each.label for each in fields)
         return [each for each in fields if counts[each.label] == 1]
 

@@ -58,7 +58,9 @@ class Block:
     @property
     def has_address(self) -> bool:
         """Whether this line may give a service's address. `addresses` decides if it does."""
-        return "://" in self.text or any(_SERVICE.search(link.href) for link in self.links)
+        if "://" in self.text:
+            return True
+        return bool(self.links) and any(_SERVICE.search(link.href) for link in self.links)
 
     def copy_of_line(self, text: str, links: list[Link]) -> "Block":
         """A line may later become a heading, so two lines must never share their children."""
@@ -69,7 +71,7 @@ class Block:
         stack = [self]
         while stack:
             yield (block := stack.pop())
-            stack.extend(reversed(block.children))
+            stack += block.children[::-1]
 
     def lineage(self) -> Iterator["Block"]:
         """This block and those around it, from the inside out."""
@@ -94,6 +96,8 @@ def is_phrase(text: str) -> bool:
 
 def nested(blocks: list[Block]) -> list[Block]:
     """Put what follows each heading inside it, up to the next heading that ranks as high."""
+    if len(blocks) == 1 and blocks[0].kind is not Kind.GAP:
+        return blocks[:]
     top: list[Block] = []
     sections: list[Block] = []
     for block in _with_headings(blocks):
@@ -173,6 +177,8 @@ def finished(root: Block) -> Block:
 def _in_records(blocks: list[Block]) -> list[Block]:
     """Where a run of labels starts again with its first, a new record starts."""
     labels = [each.text for each in blocks if each.kind is Kind.FIELD and not each.is_column]
+    if len(labels) - len(set(labels)) < 2:
+        return blocks
     counts = Counter(labels)
     repeated = [label for label in labels if counts[label] > 1]
     if len(set(repeated)) < 2:

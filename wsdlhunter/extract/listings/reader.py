@@ -8,12 +8,7 @@ from collections import defaultdict
 from typing import Any
 
 from wsdlhunter.extract.html import Element, base_url
-from wsdlhunter.extract.listings.addresses import (
-    Evidence,
-    Mention,
-    may_list_services,
-    service_key,
-)
+from wsdlhunter.extract.listings.addresses import Evidence, Mention, service_key
 from wsdlhunter.extract.listings.evidence import service_mentions
 from wsdlhunter.extract.listings.html_outline import html_outline
 from wsdlhunter.extract.listings.json_outline import json_outline
@@ -23,19 +18,26 @@ from wsdlhunter.extract.listings.naming import Naming
 from wsdlhunter.extract.listings.outline import Block, Kind
 from wsdlhunter.extract.listings.overview import link_rows, subject_of, title_of, titled_subject
 from wsdlhunter.extract.listings.records import ListedService, PageListings, prose_of, read_values
+from wsdlhunter.extract.listings.signs import may_list_services
 from wsdlhunter.extract.listings.titles import Source, Title
 from wsdlhunter.urls import resolve, variant_rank
 
 _MOST_MENTIONS = 6  # Those of one service that are read.
 
 
-def read_listings(url: str, document: Any, *, rows: bool = False) -> PageListings:
-    """Read the root of an HTML page, or parsed JSON. With `rows`, also read rows of links."""
-    has_signs = may_list_services(document)
+def read_listings(
+    url: str, document: Any, *, rows: bool = False, source: str | None = None
+) -> PageListings:
+    """Read the root of an HTML page, or parsed JSON. With `rows`, also read rows of links.
+
+    `source` is the page's text in lower case. It only saves time.
+    """
+    has_signs = may_list_services(document, source)
     if not has_signs and not rows:
         return PageListings()
     if isinstance(document, Element):
-        base, root, title = base_url(document, url), html_outline(document), title_of(document, url)
+        base, title = base_url(document, url), title_of(document, url)
+        root = html_outline(document, whole_menus=rows)
     else:
         base, root, title = url, json_outline(document), None
     layout = Layout(root, service_mentions(root, url, base) if has_signs else [])
