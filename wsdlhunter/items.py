@@ -35,6 +35,8 @@ WSDL_PRIORITY = 900
 # A URL with a priority below zero is leased only when its host has no other left.
 LAST_PRIORITY = -100
 
+DEPTH = "depth"  # The name of the limit on a link's distance from its start URL.
+
 
 @dataclass(slots=True)
 class Link:
@@ -50,6 +52,9 @@ class Link:
     again: bool = False  # Fetch it even if this run already has.
     key: int = 0  # Set when the link is folded into a visit.
     temporary: bool = False  # Of a redirect: what it leads to only stands in for the URL.
+    place: str | None = None  # Where on its page an ordinary link stands.
+    beside_service: bool = False  # That page names a service.
+    pattern: int | None = None  # The key of the links like it, which the writer works out.
 
 
 @dataclass(slots=True)
@@ -143,6 +148,10 @@ class Task:
     attempts: int
     wait: float = 0.0  # Seconds until its host is due.
     shared: bool = False  # Its host takes several requests at once.
+    pattern: int | None = None
+    turn: tuple[int, int] | None = None  # Its place in its host's queue, if not by priority.
+    # The keys and hops of its page's links that were known, but might be nearer by this way.
+    passed_over: list[tuple[int, int]] = field(default_factory=list)
     endpoint: str | None = None  # One that it lies below, if another process has found one.
     is_written: bool = False  # Another process has read a script that posts to it.
     known: Capture | None = None  # From an earlier run; a page's body is still compressed.
@@ -293,6 +302,7 @@ class Visit:
     capture: Capture | None = None
     findings: list[Finding] = field(default_factory=list)
     cuts: dict[str, int] = field(default_factory=dict)
+    too_deep: list[int] = field(default_factory=list)  # The keys of links that the depth limit cut.
 
 
 class ServiceItem(TypedDict):

@@ -35,6 +35,7 @@ class Job:
     retry: bool = False
     whole_sites: bool = False  # A start URL stands for its site, not for one registry or document.
     discovers: bool = False  # It follows links that it knows nothing of.
+    limits_depth: bool = False
     trial_pages: tuple[str, ...] = ()  # The page types of a profile that may not fit.
     ranks_pages: bool = False
     command: dict[str, Any] | None = None  # What a next command needs besides the arguments.

@@ -110,6 +110,7 @@ def forget(connection: Connection, name: str, clock: float) -> Plan:
         captures = t.archived
         digests.update(connection.scalars(select(captures.c.sha256).where(captures.c.host == host)))
         archived.forget(connection, host)
+        connection.execute(delete(t.pattern).where(t.pattern.c.host == host_of("//" + host)))
     removal.remove(connection, found.roots, found.services)
     usages.remove(connection, found.files)
     usages.forget(connection, found.places, partial(_names, name))

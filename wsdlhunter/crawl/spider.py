@@ -253,6 +253,7 @@ class HunterSpider(Spider):
             retry=retry,
             whole_sites=self.crawls_whole_sites,
             discovers=self.discovers,
+            limits_depth=self.max_depth is not None,
             trial_pages=self.trial_pages,
             ranks_pages=self.ranks_pages,
             rechecks=self.rechecks,

@@ -12,7 +12,7 @@ from wsdlhunter.items import HostTurn, Task
 
 @dataclass(slots=True)
 class _Host:
-    queue: list[tuple[int, int, Task]] = field(default_factory=list)
+    queue: list[tuple[int, int, int, Task]] = field(default_factory=list)
     active: int = 0
     due: float = 0.0
     open: bool = False
@@ -36,7 +36,7 @@ class HostQueues:
         host.due = max(host.due, time.monotonic() + task.wait) if task.wait else host.due
         host.open = host.open or task.shared
         task.wait = 0.0
-        heapq.heappush(host.queue, (-task.priority, task.id, task))
+        heapq.heappush(host.queue, (*(task.turn or (-task.priority, task.id)), task.id, task))
         self._offer(task.host, host)
 
     def take(self) -> Task | None:
@@ -45,7 +45,7 @@ class HostQueues:
         name = next(iter(self._ready))
         host = self._ready.pop(name)
         host.active += 1
-        task = heapq.heappop(host.queue)[2]
+        task = heapq.heappop(host.queue)[-1]
         self._offer(name, host)
         return task
 
@@ -83,7 +83,7 @@ class HostQueues:
     def withdraw(self, name: str) -> list[Task]:
         """Empty a host's queue. The frontier will lease one task of it when it is due again."""
         host = self._hosts[name]
-        tasks, host.queue, host.open = [entry[2] for entry in host.queue], [], False
+        tasks, host.queue, host.open = [entry[-1] for entry in host.queue], [], False
         self._ready.pop(name, None)
         self._returned.add(name)
         return tasks

@@ -6,7 +6,6 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 
-from cachetools import LRUCache
 from scrapy.crawler import Crawler
 
 from wsdlhunter.errors import UserError
@@ -15,6 +14,7 @@ from wsdlhunter.frontier import engine
 from wsdlhunter.frontier.budget import ByteBudget
 from wsdlhunter.frontier.hosts import HostQueues
 from wsdlhunter.frontier.pace import Pace, Timing
+from wsdlhunter.frontier.seen import SeenLinks
 from wsdlhunter.frontier.writer_process import WriterProcess
 from wsdlhunter.items import Link, Seed, ServiceItem, Task, Visit, Zone
 from wsdlhunter.jobs import Delivery, Job, Joined, Receipt, Summary
@@ -241,19 +241,3 @@ class Run:
 
     def _wake_engine(self) -> None:
         engine.wake(self._crawler)
-
-
-class SeenLinks:
-    def __init__(self) -> None:
-        self._depths: LRUCache[int, int] = LRUCache(50_000)
-
-    def has(self, url: str, zone: Zone | None, depth: int) -> bool:
-        """Was it sent at this depth or nearer the start?"""
-        known = self._depths.get(hash((url, zone)))
-        return known is not None and known <= depth
-
-    def add(self, url: str, zone: Zone | None, depth: int) -> None:
-        self._depths[hash((url, zone))] = depth
-
-    def clear(self) -> None:
-        self._depths.clear()

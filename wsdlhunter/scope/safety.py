@@ -42,6 +42,13 @@ def is_below(url: str, other: str) -> bool:
     return query.lower() == "wsdl" if mark else len(url) > len(other)
 
 
+def addresses_above(url: str) -> list[str]:
+    """The nearest addresses that `url` would call an operation of, were they endpoints."""
+    address = url.partition("?")[0]
+    above = address.rstrip("/").rpartition("/")[0]
+    return [each for each in (address, above, above + "/") if is_below(url, each)]
+
+
 class Endpoints:
     """Endpoints that this process has met. Some run an operation on a GET below their address."""
 

@@ -13,7 +13,7 @@ from wsdlhunter.crawl.callbacks import link_or_refusal
 from wsdlhunter.crawl.requests import as_link, may_leave_site
 from wsdlhunter.crawl.spider import spider_of
 from wsdlhunter.errors import UserError
-from wsdlhunter.items import IMPORT, WSDL, Cut, Gap, Link, Outcome, Seed, Task
+from wsdlhunter.items import DEPTH, IMPORT, WSDL, Cut, Gap, Link, Outcome, Seed, Task
 from wsdlhunter.scope.gaps import is_sibling
 from wsdlhunter.scope.traps import trap
 from wsdlhunter.spidermiddlewares.visit import key_of
@@ -89,7 +89,7 @@ class LinkFilterMiddleware:
         # A listing or a redirect is only whole if its link is committed together with it.
         if link.redirect or link.again or link.identity or link.kind == WSDL:
             return False
-        return self._spider.run.seen.has(link.url, task.zone, task.depth + link.hops)
+        return self._spider.run.seen.has_link(link.url, task, link.hops)
 
     def _limit(self, link: Link, task: Task, room: int) -> str | None:
         if link.kind in (WSDL, IMPORT):
@@ -98,5 +98,5 @@ class LinkFilterMiddleware:
             return "WSDLHUNTER_MAX_LINKS"
         deepest = self._spider.max_depth
         if deepest is not None and task.depth + link.hops > deepest:
-            return "depth"
+            return DEPTH
         return trap(link.url, self._spider.config, self._max_length)

@@ -14,7 +14,7 @@ from twisted.python.failure import Failure
 
 from wsdlhunter.crawl.requests import REQUEST
 from wsdlhunter.errors import UserError
-from wsdlhunter.items import Capture, Cut, Gap, Link, Outcome, Output, Task, Visit
+from wsdlhunter.items import DEPTH, Capture, Cut, Gap, Link, Outcome, Output, Task, Visit
 from wsdlhunter.scope.guard import address_in, zone_of
 from wsdlhunter.urls import host_of, text_key, url_key
 
@@ -45,6 +45,8 @@ def make_visit(
             case Cut():
                 visit.cuts[output.limit] = visit.cuts.get(output.limit, 0) + 1
                 gaps.append(Gap("limit", output.url or task.url, output.limit))
+                if output.limit == DEPTH and output.url:
+                    visit.too_deep.append(url_key(output.url))
             case Gap():
                 gaps.append(output)
             case _:
@@ -57,10 +59,10 @@ def make_visit(
     visit.links.sort(key=lambda link: REQUEST not in (link.context or ()))
     for link in visit.links:
         if not link.identity:
-            spider.run.seen.add(link.url, task.zone, task.depth + link.hops)
+            spider.run.seen.add_link(link, task)
     for gap in gaps:  # A menu repeats its links on every page.
-        if not spider.run.seen.has(name := f"{task.seed} {gap}", None, 0):
-            spider.run.seen.add(name, None, 0)
+        if not spider.run.seen.has(name := f"{task.seed} {gap}", None):
+            spider.run.seen.add(name, None)
             visit.findings.append(gap)
     return visit
 

@@ -118,7 +118,7 @@ class SiteSpider(HunterSpider):
             Targets(Scope(urls, text("scope") or "", text("exclude") or "")),
             Endpoints(),
             Variants(self.config.max_variants),
-            lambda url, task, hops: self.run.seen.has(url, task.zone, task.depth + hops),
+            lambda url, task, hops: self.run.seen.has_link(url, task, hops),
             self.client.has_credentials,
         )
         keeper = PageKeeper(text("keyword"), self.arguments.flag("index_pages"))

@@ -125,11 +125,11 @@ class UddiSpider(HunterSpider):
             yield from self._outputs(task, walk.answered(call, reply))
             # Only now, so that a reply which could not be read to its end hides nothing.
             for key in fresh:
-                self.run.seen.add(key, task.zone, 0)
+                self.run.seen.add(key, task.zone)
 
     def _is_new(self, task: Task, key: str, fresh: set[str]) -> bool:
         name = f"{task.url} {key.lower()}"
-        if name in fresh or self.run.seen.has(name, task.zone, 0):
+        if name in fresh or self.run.seen.has(name, task.zone):
             return False
         fresh.add(name)
         return True

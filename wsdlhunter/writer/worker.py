@@ -10,6 +10,7 @@ from sqlalchemy import Connection
 from wsdlhunter.catalog.database import Catalog
 from wsdlhunter.catalog.frontier import (
     captures,
+    depths,
     gaps,
     leases,
     retention,
@@ -41,6 +42,7 @@ from wsdlhunter.jobs import Delivery, Job, Joined, Receipt, Summary
 from wsdlhunter.urls import origin_of
 from wsdlhunter.writer import findings, imports, losses, monitoring
 from wsdlhunter.writer.feed import Feed
+from wsdlhunter.writer.ordering import LearnedOrder
 
 BEAT_SECONDS = 2.0
 
@@ -66,6 +68,7 @@ class Worker:
         self._summary: Summary | None = None
         self._ready: list[AnyRow] = []
         self._feed = Feed(catalog, job)
+        self._order = LearnedOrder(self._frontier)
 
     def exchange(self, delivery: Delivery) -> Receipt:
         """The quick half of a round. `resolve_imports` does the rest while the downloads go on."""
@@ -150,6 +153,8 @@ class Worker:
     def _conclude(self) -> bool:
         """The steps that need an empty frontier. False if they have put more in it."""
         catalog, frontier, job = self._catalog, self._frontier, self._job
+        if job.limits_depth and catalog.write(partial(depths.settle, frontier=frontier)):
+            return False
         if catalog.write(lambda c: trials.hand_over(c, frontier, job.trial_pages)):
             return False
         if job.origin == "crawl" and catalog.write(
@@ -167,6 +172,7 @@ class Worker:
 
     def _wind_up(self, connection: Connection, summary: Summary, failure: str | None) -> None:
         run_id = self._frontier.run_id
+        retention.drop_working_notes(connection, run_id)
         if self._job.origin != "archive":  # There, 404 only means that nothing was captured.
             absences.count_misses(connection, run_id, has_failed=bool(failure))
         arrivals.record(connection, self._job, run_id)
@@ -196,10 +202,12 @@ class Worker:
         job, frontier = self._job, self._frontier
         store = partial(findings.record, connection, frontier.run_id, config=job.config)
         clock = self._catalog.clock()
-        is_whole = visits.commit(connection, frontier, delivery, job, clock, store)
+        linked = self._order.classify(connection, delivery.visits)
+        committed = visits.commit(connection, frontier, delivery, job, clock, store)
+        self._order.learn(connection, committed, linked)
         if delivery.gives_back:
             leases.release(connection, frontier, frontier.worker_id, clock, delivery.held)
-        return is_whole
+        return len(committed) == len(delivery.visits)
 
     def _take_stock(self, connection: Connection) -> tuple[set[int], bool]:
         catalog, alive = self._catalog, self._alive
@@ -223,7 +231,9 @@ class Worker:
                 leases.release(connection, frontier, frontier.worker_id, clock, delivery.held)
             alone_after = self._blame.alone_after if self._blame else None
             workers = len(self._alive)
-            tasks, alone = frontier.claim(connection, delivery, workers, clock, alone_after)
+            choose = partial(self._order.choose, connection, now=clock)
+            tasks, alone = frontier.claim(connection, delivery, workers, clock, alone_after, choose)
+            self._order.line_up(tasks)
             if self._has_company:
                 self._introduce(connection, tasks)
             if self._job.conditional:

@@ -16,7 +16,7 @@ from wsdlhunter.extract.discovery.mentions import mentions
 from wsdlhunter.extract.discovery.page import Page, PageKeeper
 from wsdlhunter.extract.discovery.rules import rule_against
 from wsdlhunter.extract.discovery.targets import Targets
-from wsdlhunter.items import PAGE, WSDL, WSDL_PRIORITY, Link, Outcome, Output, Task
+from wsdlhunter.items import PAGE, WSDL, Link, Outcome, Output, Task
 from wsdlhunter.scope.addresses import Role, classify
 from wsdlhunter.scope.safety import Endpoints
 from wsdlhunter.scope.sites import Scope
@@ -157,11 +157,15 @@ def test_likely_leads_come_first():
     assert followed(page + links("/a?wsdl")) == ["/a?wsdl", "/x", "/developers", "/about", "/news"]
 
 
-def test_a_page_with_a_wsdl_lifts_its_other_links():
-    def priority(page):
-        return [each for each in explore(page) if isinstance(each, Link)][-1].priority
+def test_a_link_tells_where_it_stands_and_whether_its_page_has_a_service():
+    page = '<nav><a href="/a">A</a></nav><ul class="tabs-7 wide"><li><a href="/b" class="on">B</a>'
 
-    assert priority(links("/b")) < priority(links("/b", "/a?wsdl")) < WSDL_PRIORITY
+    def told(page):
+        found = (each for each in explore(page) if isinstance(each, Link) and each.place)
+        return [(each.place.strip(), each.beside_service) for each in found]
+
+    assert told(page) == [("nav.", False), ("ul.tabs- on", False)]
+    assert told(page + links("/s?wsdl")) == [("nav.", True), ("ul.tabs- on", True)]
 
 
 def test_a_page_in_place_of_a_wsdl_cannot_lead_on_for_ever():

@@ -1,7 +1,7 @@
 """The URLs of a run: adding them, and leasing them to workers at each host's pace."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import (
@@ -51,15 +51,15 @@ REQUEUED: Values = {
 }
 
 _RUN, _NOW = bindparam("run", type_=BigInteger), bindparam("now", type_=Double)
-_TASK = select(
+TASK = select(
     *url.c["id", "key", "url", "host", "kind", "rank", "depth"],
-    *url.c["seed", "zone", "via", "context", "attempts"],
+    *url.c["seed", "zone", "via", "context", "attempts", "pattern"],
 )
 _WAITING = (url.c.run_id == _RUN) & (url.c.state == "waiting")
 _KNOWN = select(
     *url.c["id", "key", "host", "kind", "state", "zone", "reason", "depth", "rank"]
 ).where(url.c.run_id == _RUN, url.c.key.in_(bindparam("keys", expanding=True)))
-_OF_HOST = _TASK.where(_WAITING, url.c.host == bindparam("name"), url.c.due_at <= _NOW).limit(
+_OF_HOST = TASK.where(_WAITING, url.c.host == bindparam("name"), url.c.due_at <= _NOW).limit(
     bindparam("count")
 )
 _NEXT = _OF_HOST.where(url.c.lost < 1).order_by(url.c.rank, url.c.id)
@@ -69,7 +69,7 @@ _NEXT_LOST = _OF_HOST.where(url.c.lost > 0, url.c.lost < bindparam("alone_after"
 # The literal and the concatenation keep the planner on the small index of suspects. One that was
 # alone when a worker died goes first, where it is least likely to meet another kill by chance.
 _NEXT_SUSPECT = (
-    _TASK.where(url.c.run_id == _RUN, url.c.lost > literal_column("1"))
+    TASK.where(url.c.run_id == _RUN, url.c.lost > literal_column("1"))
     .where(url.c.lost >= bindparam("alone_after"), url.c.due_at <= _NOW)
     .where(url.c.state.concat("") == "waiting", url.c.host.in_(bindparam("names", expanding=True)))
     .order_by(url.c.lost.desc(), url.c.rank, url.c.id)
@@ -77,7 +77,7 @@ _NEXT_SUSPECT = (
 )
 _START = bindparam("start", type_=Text)
 _KNOWN_GOOD = (
-    _TASK.where(url.c.run_id == _RUN, url.c.host == bindparam("name"), ANSWERED)
+    TASK.where(url.c.run_id == _RUN, url.c.host == bindparam("name"), ANSWERED)
     .where(func.substr(url.c.url, 1, func.length(_START)) == _START)
     .order_by(url.c.rank, url.c.id)
     .limit(1)
@@ -167,11 +167,13 @@ class Frontier:
         workers: int,
         now: float,
         alone_after: int | None = None,
+        choose: Callable[[list[AnyRow], int], list[AnyRow]] = lambda rows, held: rows,
     ) -> tuple[list[Task], bool]:
         """Lease more URLs. The flag tells that the one URL given must be fetched alone.
 
         `alone_after` is given once a worker has died. The URLs that dead workers held go last,
-        so that the next death, if it has another cause, falls on others.
+        so that the next death, if it has another cause, falls on others. `choose` may put other
+        URLs of a host in place of its next ones, and is told how many of them are held.
         """
         held, room = Counter(delivery.held.values()), delivery.room
         used = Counter(visit.task.host for visit in delivery.visits)
@@ -189,6 +191,7 @@ class Frontier:
                 continue
             of_host = {**where, "name": each.name}
             rows = list(connection.execute(_NEXT, {**of_host, "count": count}))
+            rows = choose(rows, held[each.name])
             # Few at a time, since all that are held with a URL that kills must be tried alone.
             if alone_after and (more := min(count, least - held[each.name]) - len(rows)) > 0:
                 rows += connection.execute(_NEXT_LOST, {**of_host, "count": more})
@@ -271,6 +274,7 @@ class Frontier:
             "attempts": 0,
             "lost": 0,
             "due_at": 0.0,
+            "pattern": link.pattern,
         }
 
 
@@ -283,7 +287,7 @@ def queue_counts(connection: Connection, run_id: int) -> dict[str, int]:
 def _task(row: AnyRow, wait: float, shared: bool) -> Task:
     return Task(
         *(row.id, row.key, row.url, row.host, row.kind, -row.rank, row.depth, row.seed),
-        *(row.zone, row.via, row.context or {}, row.attempts, wait, shared),
+        *(row.zone, row.via, row.context or {}, row.attempts, wait, shared, row.pattern),
     )
 
 
@@ -306,4 +310,6 @@ def _promote(connection: Connection, row: AnyRow, lead: QueuedLink) -> bool:
     elif row.state == "waiting" and (lead.depth < row.depth or -link.priority < row.rank):
         better = {"depth": min(lead.depth, row.depth), "rank": min(-link.priority, row.rank)}
         update_by_id(connection, url, [{**better, "row_id": row.id}])
+    elif lead.depth < row.depth:
+        update_by_id(connection, url, [{"depth": lead.depth, "row_id": row.id}])
     return again

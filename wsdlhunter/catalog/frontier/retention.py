@@ -18,6 +18,8 @@ from wsdlhunter.catalog.schema import (
     hit,
     host,
     outage,
+    outlinks,
+    pattern,
     probe,
     run,
     seed,
@@ -53,4 +55,11 @@ def drop_frontiers(connection: Connection, run_ids: Iterable[int]) -> set[str]:
         digests.update(connection.scalars(stored))
         for table in (url, claim, host, seed, cut, found, gap, gap_note, hit, worker):
             connection.execute(delete(table).where(table.c.run_id == run_id))
+        drop_working_notes(connection, run_id)
     return digests
+
+
+def drop_working_notes(connection: Connection, run_id: int) -> None:
+    """Delete what only an unfinished run has a use for."""
+    for table in (pattern, outlinks):
+        connection.execute(delete(table).where(table.c.run_id == run_id))

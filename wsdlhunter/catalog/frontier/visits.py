@@ -6,7 +6,7 @@ from hashlib import sha256
 
 from sqlalchemy import Connection, bindparam, select
 
-from wsdlhunter.catalog.frontier import captures
+from wsdlhunter.catalog.frontier import captures, depths
 from wsdlhunter.catalog.frontier.queue import Frontier, QueuedLink
 from wsdlhunter.catalog.frontier.results import STANDARD
 from wsdlhunter.catalog.recording import blobs
@@ -31,8 +31,8 @@ def commit(
     job: Job,
     now: float,
     store_findings: Callable[[Sequence[Visit]], None],
-) -> bool:
-    """Only the holder of a lease commits. False if a visit was left out for that reason."""
+) -> list[Visit]:
+    """Gives the visits that were committed: only the holder of a lease may."""
     kinds = {
         row.id: row.kind
         for ids in batches(visit.task.id for visit in delivery.visits)
@@ -44,6 +44,8 @@ def commit(
     if job.conditional:
         captures.keep(connection, visits)
     update_by_id(connection, url, [_ending(visit, kinds[visit.task.id], now) for visit in visits])
+    if job.limits_depth:
+        depths.keep_links(connection, frontier.run_id, visits)
     store_findings(visits)
     hosts = frontier.add(connection, (lead for visit in visits for lead in _leads(visit)))
     hosts |= frontier.add(
@@ -53,7 +55,7 @@ def commit(
     hosts |= {visit.task.host for visit in visits if visit.retry_in is not None}
     frontier.wake(connection, hosts)
     frontier.return_hosts(connection, delivery.turns, now)
-    return len(visits) == len(delivery.visits)
+    return visits
 
 
 def knows_hubs(connection: Connection) -> bool:

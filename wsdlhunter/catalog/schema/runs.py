@@ -121,11 +121,41 @@ url = Table(
     Column("unsettled", Boolean),  # A root WSDL that has not been recorded yet...
     Column("awaits", BigInteger),  # ...and the key of an import that it is waiting for.
     Column("root_id", BigInteger),
+    Column("pattern", BigInteger),
+    Column("credit", Double),  # 1 if it links to a service, and less for each step before that.
     Index("wh_url_key", "run_id", "key", unique=True),
     Index("wh_url_queue", "run_id", "state", "host", "rank", "id"),
     partial_index("wh_url_unsettled", "run_id", "id", where="unsettled IS NOT NULL"),
     partial_index("wh_url_suspect", "run_id", "lost", where="lost > 1"),
     partial_index("wh_url_target", "run_id", "target", where="target IS NOT NULL"),
+    partial_index(
+        "wh_url_pattern",
+        *("run_id", "pattern", "rank", "id"),
+        where="pattern IS NOT NULL AND state = 'waiting'",
+    ),
+)
+
+# What an unfinished run has learnt of each pattern of link.
+pattern = Table(
+    "wh_pattern",
+    metadata,
+    key("run_id"),
+    key("host", Text),
+    key("key"),
+    required("features", Json),
+    required("tried", Integer),
+    required("credit", Double),
+    required("waiting", Boolean),
+)
+
+# The links of an unfinished run's pages, in case a shorter way to a page turns up.
+outlinks = Table(
+    "wh_outlinks",
+    metadata,
+    key("run_id"),
+    key("url_id"),
+    required("depth", Integer),  # The page's, as its links know it.
+    required("links", LargeBinary),
 )
 
 cut = Table(

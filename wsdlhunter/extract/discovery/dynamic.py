@@ -22,7 +22,6 @@ from wsdlhunter.urls import origin_of, resolve, site_of
 SCRIPT = "script"  # It is a script file. The value is the base of the page that loads it.
 FILLS = "fills"  # The script-built page that it was reached from.
 
-_SCRIPT_PRIORITY = 450  # Before what scripts name, so that their writes are known by then.
 _SCRIPT_FILE = re.compile(r"[^?]*\.m?js(?:\?|$)", re.I)
 _MAY_REQUEST = re.compile(r"fetch|[aA]jax|axios|\.(?:get|post|put|delete|open|load|json|xml|htm)")
 _ORIGIN = re.compile(r"https?://[^/?#\s]+")
@@ -176,7 +175,7 @@ class DynamicReader:
         if not _SCRIPT_FILE.match(url) and not self._is_harmless(leads, url):
             return
         context = kinds.context_from(task, {SCRIPT: leads.base} | ({FILLS: fills} if fills else {}))
-        priority = kinds.INDEX_PRIORITY if fills else _SCRIPT_PRIORITY
+        priority = kinds.INDEX_PRIORITY if fills else kinds.SCRIPT_PRIORITY
         # For a script-built page it is read again, though an ordinary page has led to it before.
         identity = f"{url} for {fills}" if fills else None
         yield Link(url, kinds.PROBE, priority, hops, context, identity)

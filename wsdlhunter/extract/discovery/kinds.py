@@ -10,6 +10,8 @@ PROBE = "probe"  # Where a sitemap or a list of services may be. Likewise.
 
 LEAD_PRIORITY = WSDL_PRIORITY - 50
 INDEX_PRIORITY = WSDL_PRIORITY - 100
+SCRIPT_PRIORITY = 450  # Before what scripts name, so that their writes are known by then.
+PAGE_PRIORITY = 300
 
 # Keys of a context. It is stored with the URL, so it survives a resume and reaches any worker.
 START = "start"  # A start URL, or where one redirects.

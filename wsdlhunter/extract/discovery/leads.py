@@ -9,8 +9,14 @@ from urllib.parse import quote
 from wsdlhunter.extract.discovery import kinds, unread
 from wsdlhunter.extract.discovery.aliases import aliases, shares_root
 from wsdlhunter.extract.discovery.fallbacks import asking_parent
-from wsdlhunter.extract.discovery.kinds import GUESS, INDEX_PRIORITY, LEAD_PRIORITY, PROBE
-from wsdlhunter.extract.discovery.page import Anchor, Page, label_of, marks_of
+from wsdlhunter.extract.discovery.kinds import (
+    GUESS,
+    INDEX_PRIORITY,
+    LEAD_PRIORITY,
+    PAGE_PRIORITY,
+    PROBE,
+)
+from wsdlhunter.extract.discovery.page import Anchor, Page, label_of, marks_of, place_on_page
 from wsdlhunter.extract.discovery.targets import Target, Targets
 from wsdlhunter.extract.html import Element
 from wsdlhunter.items import ENDPOINT, PAGE, WSDL, WSDL_PRIORITY, Cut, Gap, Link, Task
@@ -26,12 +32,10 @@ from wsdlhunter.scope.addresses import (
     wsdl_beside,
 )
 from wsdlhunter.scope.gaps import is_sibling
-from wsdlhunter.scope.safety import Endpoints, acts_on_service, is_below, is_harmful
+from wsdlhunter.scope.safety import Endpoints, acts_on_service, addresses_above, is_harmful
 from wsdlhunter.scope.traps import Variants, family_of, has_token, is_dated
 from wsdlhunter.urls import host_of, origin_of
 
-_PAGE_PRIORITY = 300
-_FRUITFUL_PAGE = 100
 # A list that never ends runs out of depth after all.
 _TURNS_PER_HOP = 500
 _DESCENDS = re.compile(r"(?:\./)?[^/.?#:][^/?#:]*/")
@@ -136,8 +140,7 @@ class Leads:
             yield from self._end_echoes(page)
             yield from self._end_variants(page)
         for link in self._links.values() if self.services else ():
-            if link.priority < INDEX_PRIORITY:
-                link.priority = min(INDEX_PRIORITY - 1, link.priority + _FRUITFUL_PAGE)
+            link.beside_service = True
         self._put_parents_first()
         yield from sorted(self._links.values(), key=lambda link: -link.priority)
 
@@ -145,10 +148,8 @@ class Leads:
         """Only the answer of `/calc` can tell that `/calc/add` must be left alone."""
         links = self._links
         for url in sorted(links, key=len, reverse=True):
-            address = url.partition("?")[0]
-            above = address.rstrip("/").rpartition("/")[0]
-            for each in (address, above, above + "/"):
-                if each in links and is_below(url, each):
+            for each in addresses_above(url):
+                if each in links:
                     links[each].priority = max(links[each].priority, links[url].priority + 1)
 
     def _uncut(self, target: Target, text: str) -> Target:
@@ -227,10 +228,11 @@ class Leads:
         elif _DOWNLOAD.search(url) and unread.may_list(text):
             more = {kinds.MAY_LIST: 1}
         # A lead's promise fades with each step from it, but not along its list.
-        above = max(0, min(task.priority - _PAGE_PRIORITY, scores.MOST))
+        above = max(0, min(task.priority - PAGE_PRIORITY, scores.MOST))
         promise = min(scores.MOST, target.score + scores.score(text)) + above // (1 + hops)
-        priority = min(INDEX_PRIORITY - 1, _PAGE_PRIORITY + promise - min(99, task.depth + hops))
-        return Link(url, PAGE, priority, hops, kinds.context_from(task, more))
+        priority = min(INDEX_PRIORITY - 1, PAGE_PRIORITY + promise - min(99, task.depth + hops))
+        context = kinds.context_from(task, more)
+        return Link(url, PAGE, priority, hops, context, place=place_on_page(element))
 
     def _on_own_host(self, url: str, text: str) -> Link | None:
         task = self.task
@@ -239,7 +241,7 @@ class Leads:
         if not (others := aliases(url, task.url)):
             return None
         context = kinds.context_from(task, {kinds.ELSE: others[1:]} if others[1:] else None)
-        return Link(others[0], PROBE, _PAGE_PRIORITY, 1, context)
+        return Link(others[0], PROBE, PAGE_PRIORITY, 1, context)
 
     def _turns_page(self, url: str, text: str, element: Element) -> bool:
         marks = f"{element.get('rel', '')} {element.get('class', '')}".lower().split()

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from unicodedata import normalize
 from urllib.parse import quote
 
@@ -18,6 +19,9 @@ _LINKED = {"a": "href", "area": "href", "frame": "src", "iframe": "src", "link":
 _LINKED |= {"embed": "src", "object": "data"}
 _ASSETS = re.compile(r"stylesheet|icon|pre(?:load|connect|fetch)|manifest|pingback|edituri", re.I)
 _REFRESH = re.compile(r"""\s*[\d.]*\s*[;,]?\s*(?:url\s*=\s*)?["']?([^"']*)""", re.I)
+_SECTIONS = ("nav", "header", "footer", "aside", "main", "article", "table", "p")
+_MOST_BOXES = 5
+_NO_DIGITS = str.maketrans("", "", "0123456789")
 _MARKUP = re.compile(r"<(?:[a-zA-Z][\w:]*[\s>/]|!)")
 _DATA = re.compile(r"\s*(?:[{\[]|<\?xml|<rss|<feed)")
 _MOVES = re.compile(
@@ -154,6 +158,19 @@ def label_of(element: Element | None) -> str:
         return text[:200]
     labels = (node.get(name) for node in element.iter() for name in ("alt", "title", "name"))
     return tidy(next(filter(None, labels), ""))[:200]
+
+
+def place_on_page(element: Element | None) -> str:
+    """The link's own class, and the nearest box around it that has a name. Digits name one item."""
+    if element is None:
+        return ""
+    place = element.get("class", "").partition(" ")[0]
+    for box in islice(element.iterancestors(), _MOST_BOXES):
+        name = box.get("class", "").partition(" ")[0] or box.get("id", "")
+        if name or box.tag in _SECTIONS:
+            place = f"{box.tag!s}.{name[:30]} {place}"
+            break
+    return place[:80].translate(_NO_DIGITS)
 
 
 _MOST_TEXT = 500_000
