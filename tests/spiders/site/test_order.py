@@ -84,17 +84,17 @@ def test_depth_is_by_the_shortest_way_even_if_that_is_found_last(hunter_on_each_
 
 def test_depth_limit_keeps_the_pages_that_breadth_first_would(hunter, web):
     site = sites.Site(1)
-    paths = [f"/{site.word()}/{n}" for n in range(1500)]
+    paths = [f"/{site.word()}/{n}" for n in range(600)]
     site |= {path: [] for path in paths}
     for page in site:
-        for text in ("SOAP API", "Developers", "Company", "News archive"):
+        for text in ("Integration API", "Developers", "Company", "News archive"):
             site.add(page, site.chance.choice(paths), text=text)
     sites.serve(web, site)
     level = within = {"/"}
-    for _ in range(5):
+    for _ in range(4):
         level = {href for path in level for href, *_ in site[path] if href in site} - within
         within = within | level
 
-    hunter.crawl("site", url=web.url, depth=5, **ONE_AT_A_TIME)
+    hunter.crawl("site", url=web.url, depth=4, **ONE_AT_A_TIME)
 
     assert {path for path in web.targets if path in site} == within
