@@ -45,7 +45,7 @@ def _start() -> subprocess.Popen[bytes]:
 @contextmanager
 def _interrupts_held() -> Iterator[None]:
     """A child inherits this, which covers the moment before it can ignore Ctrl-C itself."""
-    if not hasattr(signal, "pthread_sigmask"):
+    if sys.platform == "win32":
         yield
         return
     before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})

@@ -6,7 +6,7 @@ import signal
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from multiprocessing.connection import Connection, wait
-from typing import TypeVar, cast
+from typing import TypeVar
 
 from wsdlhunter.errors import UserError
 
@@ -37,7 +37,8 @@ def spread(work: Callable[[T], Iterable[R]], tasks: Sequence[T], processes: int)
             ours.send(waiting.pop())
             busy.append(ours)
         while busy:
-            for pipe in cast(list[Connection], wait(busy)):
+            ready = wait(busy)
+            for pipe in [each for each in busy if each in ready]:
                 result = pipe.recv()
                 if isinstance(result, UserError):
                     raise result

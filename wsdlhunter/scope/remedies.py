@@ -1,7 +1,6 @@
 """What to do about a run's gaps: a sentence, and a command that is ready to paste."""
 
 import re
-import shlex
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -12,6 +11,7 @@ from wsdlhunter.config import MAX_BYTES, PREFIX, Config
 from wsdlhunter.items import GapKind, HostGap
 from wsdlhunter.scope.gaps import NO_ANSWER, NOT_ALLOWED, domain_of
 from wsdlhunter.scope.guard import address_in
+from wsdlhunter.shell import command_line
 from wsdlhunter.text import counted, printable
 from wsdlhunter.urls import host_of, origin_of, without_password
 
@@ -64,7 +64,7 @@ class Command:
             # Sorted, since PostgreSQL does not keep the order in which they were given.
             pairs = sorted(values.items(), key=lambda pair: (pair[0] not in ("url", "seeds"), pair))
             words += [word for name, value in pairs for word in (flag, f"{name}={value}")]
-        return shlex.join(words)
+        return command_line(words)
 
 
 @dataclass(frozen=True, slots=True)
@@ -137,7 +137,7 @@ def remedy(gaps: Sequence[HostGap], run: Command) -> tuple[str, str]:
     query = (
         f"SELECT url, via, detail FROM gaps WHERE run_id = {run.run_id} AND kind = '{gaps[0].kind}'"
     )
-    db = f" --db {shlex.quote(run.settings[DB])}" if DB in run.settings else ""
+    db = " " + command_line(["--db", run.settings[DB]]) if DB in run.settings else ""
     return words, f'wsdlhunter sql "{query}"{db}'
 
 
