@@ -1,4 +1,4 @@
-"""Write both reports of a large catalog, which is imported from generated WSDLs.
+"""Both reports and the Inventory page of a large catalog, which is imported from generated WSDLs.
 
 python -m benchmarks.report [--services N] [--db PATH]
 
@@ -8,16 +8,36 @@ python -m benchmarks.report [--services N] [--db PATH]
 import argparse
 import os
 import random
+import statistics
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from fastapi.testclient import TestClient
+
 from benchmarks._measure import BIN, measure
-from benchmarks.search import camel, words
+from benchmarks.search import camel, milliseconds, words
 from tests.support.documents import wsdl
 from tests.support.logs import logged
+from wsdlhunter.config import Config
+from wsdlhunter.web.access import Access
+from wsdlhunter.web.app import create_app, warm
 
 ENVIRONMENTS = ("dev", "test", "prod")
 OPERATIONS, CALLERS = 8, 3
+# Each is asked for once, with another number, since the server keeps the counts for a filter.
+PAGES = ["/search?page={}", "/search?q=prod{}", "/search?state=complete&host=prod{}.example"]
+PAGES += [
+    "/inventory?page={}",
+    "/inventory?q=prod{}",
+    "/inventory?state=complete&host=prod{}.example",
+]
+PAGES += [
+    "/inventory?state=complete&page={}",
+    "/inventory?drifted=true&page={}",
+    "/inventory/families?page={}",
+]
+PAGES += ["/inventory/usages?page={}", "/inventory/gaps"]
 
 
 def make_catalog(folder: Path, total: int, env: dict[str, str]) -> None:
@@ -43,6 +63,20 @@ def make_catalog(folder: Path, total: int, env: dict[str, str]) -> None:
     measure([BIN / "scrapy", "crawl", "site", "-LERROR", f"-aseeds={folder}/access.log"], env)
 
 
+def time_pages(database: Path) -> None:
+    app = create_app(Config(db=str(database)), Access())
+    warm(app.state.server.catalogs)
+    client = TestClient(app, "http://127.0.0.1")
+
+    def get(path: str) -> None:
+        client.get(path).raise_for_status()
+
+    # In turns, so that a busy machine slows them all alike.
+    rounds = [[milliseconds(partial(get, each.format(n))) for each in PAGES] for n in range(1, 22)]
+    for path, times in zip(PAGES, zip(*rounds, strict=True), strict=True):
+        print(f"{path.format('N')}: median {statistics.median(times):.0f} ms")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--services", type=int, default=20_000)
@@ -53,6 +87,7 @@ def main() -> None:
         env = {"WSDLHUNTER_DB": str(database), "WSDLHUNTER_FILES": ""}
         if not database.exists():
             make_catalog(Path(folder), options.services, env)
+        time_pages(database)
         for file in (Path(folder, "inventory.xlsx"), Path(folder, "inventory.html")):
             before = sum(os.times()[2:4])
             usage = measure([BIN / "wsdlhunter", "report", file], env)

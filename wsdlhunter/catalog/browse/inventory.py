@@ -25,6 +25,7 @@ STATE_NAMES = WSDL_STATE_NAMES | {
 }
 NOT_KNOWN = "-"  # As a filter's value, it matches the rows that have none.
 COUNTED = ("state", "owner", "environment")
+_INDEXED = inventory.c["owner", "environment", "state"]  # In their index's order.
 
 SHOWN = inventory.c.merged_into.is_(None)
 # Without all its imports, a contract differs from any other.
@@ -81,11 +82,16 @@ _UNFILTERED = InventoryFilters()
 
 
 def inventory_page(
-    connection: Connection, filters: InventoryFilters, limit: int, offset: int
+    connection: Connection,
+    filters: InventoryFilters,
+    limit: int,
+    offset: int,
+    total: int | None = None,
 ) -> Paged[InventoryRow]:
-    """By name, then address."""
+    """By name, then address. A caller that knows the `total` saves a scan."""
     where = _conditions(connection, filters)
-    total = connection.scalar(select(func.count()).select_from(inventory).where(*where)) or 0
+    if total is None:
+        total = connection.scalar(select(func.count()).select_from(inventory).where(*where)) or 0
     rows = connection.execute(ordered(*where).limit(limit).offset(offset))
     return Paged(total, limit, offset, [InventoryRow(*row) for row in rows])
 
@@ -101,9 +107,8 @@ def inventory_counts(
     connection: Connection, filters: InventoryFilters = _UNFILTERED
 ) -> dict[str, Counts]:
     """Every value of state, owner and environment, the commonest first, and None last."""
-    columns = inventory.c[COUNTED]
-    query = select(*columns, func.count()).where(*_conditions(connection, filters))
-    rows = connection.execute(query.group_by(*columns)).all()
+    query = select(*inventory.c[COUNTED], func.count()).where(*_conditions(connection, filters))
+    rows = connection.execute(query.group_by(*_INDEXED)).all()
     return {name: tally([(row[n], row[-1]) for row in rows]) for n, name in enumerate(COUNTED)}
 
 
@@ -157,6 +162,8 @@ def _conditions(connection: Connection, filters: InventoryFilters) -> list[Colum
         column, wanted = inventory.c[name], getattr(filters, name)
         if wanted == NOT_KNOWN:
             where.append(column.is_(None))
+        elif wanted and name == "state":
+            where.append(column == _plain(wanted))
         elif wanted:
             # The databases fold case in different ways, and accents not at all.
             known = connection.scalars(select(column).where(SHOWN).distinct())
@@ -168,5 +175,6 @@ def _conditions(connection: Connection, filters: InventoryFilters) -> list[Colum
     if filters.up is not None:
         where.append(inventory.c.up == filters.up)
     if filters.drifted is not None:
-        where.append(inventory.c.family.in_(DRIFTED).is_(True) == filters.drifted)
+        has_drifted = inventory.c.family.in_(DRIFTED)
+        where.append(has_drifted if filters.drifted else has_drifted.is_not(True))
     return where

@@ -1,6 +1,6 @@
 """The inventory. It is derived from the other tables; see `catalog/inventory/`."""
 
-from sqlalchemy import BigInteger, Boolean, Column, Integer, Table, Text
+from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, Table, Text
 
 from wsdlhunter.catalog.columns import Id, Json, Moment, key, metadata, partial_index, required
 
@@ -32,7 +32,8 @@ inventory = Table(
     required("label", Text().with_variant(Text(collation="C"), "postgresql")),
     required("entry", Text),  # What it says before merging, as JSON.
     partial_index("wh_inventory_label", "label", "id", where=_SHOWN),
-    partial_index("wh_inventory_counts", "state", "owner", "environment", where=_SHOWN),
+    partial_index("wh_inventory_counts", "owner", "environment", "state", where=_SHOWN),
+    Index("wh_inventory_host", "host"),  # Were it partial, SQLite would choose it for every scan.
     partial_index("wh_inventory_family", "family", "state", "contract", where=_SHOWN),
     partial_index("wh_inventory_merged", "merged_into", where="merged_into IS NOT NULL"),
 )

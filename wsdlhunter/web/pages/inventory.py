@@ -55,10 +55,12 @@ def inventory_totals(catalogs: CatalogHandle) -> InventoryTotals:
 def services(
     request: Request, catalogs: Store, filters: NarrowedInventory, page: PageNumber = 1
 ) -> Response:
+    facets = catalogs.inventory_facets(filters)
+    total = sum(number for _, number in facets["state"])
     with catalogs.catalog().reading() as connection:
-        check_page(found := inventory_page(connection, filters, *window(page, _SERVICES)))
+        check_page(found := inventory_page(connection, filters, *window(page, _SERVICES), total))
         why = conditions(connection, (each.service_id for each in found.items))
-    values = {"facets": catalogs.inventory_facets(filters), "q": filters.words or ""}
+    values = {"facets": facets, "q": filters.words or ""}
     values |= {"chosen": chosen(asdict(replace(filters, words=None)))}
     return _render(request, catalogs, "inventory_services.html", found=found, why=why, **values)
 

@@ -88,10 +88,11 @@ def _create_inventory() -> None:
         ),
         sa.Column("entry", sa.Text(), nullable=False),
     )
+    op.create_index("wh_inventory_host", "wh_inventory", ["host"])
     shown = sa.text("merged_into IS NULL")
     for name, columns in (
         ("label", ["label", "id"]),
-        ("counts", ["state", "owner", "environment"]),
+        ("counts", ["owner", "environment", "state"]),
         ("family", ["family", "state", "contract"]),
     ):
         op.create_index(
