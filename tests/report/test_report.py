@@ -80,6 +80,10 @@ def test_a_service_comes_with_its_drift_callers_copies_and_facts(book, company):
         *(company.url("prod/crm?wsdl"), company.url("wiki/old-crm.wsdl")),
     ]
     assert of("dead/Telex.asmx", "State", "Up", "Callers") == ["No answer", "no", "10.1.1.9"]
+    assert of("erp/Retired.asmx", "Reason") == ["The server answered 404 Not Found."]
+    assert of("erp/Stock.asmx", "Reason") == [
+        f"Missing {company.url('erp/missing.xsd')}: the server answered 404 Not Found."
+    ]
     having_facts = "erp/Billing.asmx", "dead/hr/pay", "dead/Fax.asmx"
     assert [of(each, "Cost centre (seeds)")[0] for each in having_facts] == ["4711", "4712", "4713"]
     places = "prod/crm", "erp/Billing.asmx", "dev/crm", "net.tcp://erp/Pricing"
@@ -104,6 +108,7 @@ def test_operations_drift_usage_and_gaps(book):
     }
     gaps = table(book["Gaps"], "Run", "Host", "Remedy")
     assert {run for run, _, _ in gaps} == {1, 2, 3}
+    assert ("The server answered 401 Unauthorized.",) in table(book["Gaps"], "Reason")
     assert any(host == "127.0.0.6" and "credentials.toml" in remedy for _, host, remedy in gaps)
 
 

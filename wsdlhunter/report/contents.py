@@ -13,6 +13,7 @@ from wsdlhunter.catalog.browse.inventory import STATE_NAMES, Counts, inventory_c
 from wsdlhunter.catalog.browse.overview import overview
 from wsdlhunter.catalog.browse.paging import MAX_ID
 from wsdlhunter.report.drift import drift_rows
+from wsdlhunter.report.reasons import all_in_words, sentence
 from wsdlhunter.report.services import Services
 from wsdlhunter.spreadsheets import Sheet
 from wsdlhunter.text import counted, without_markup
@@ -144,7 +145,8 @@ def _in_one_line(documentation: str | None) -> str | None:
 
 def _gap_row(gap: GapRow) -> tuple[Any, ...]:
     kind = _GAP_NAMES.get(gap.kind, gap.kind)
-    return kind, gap.host, gap.count, gap.remedy, gap.url, gap.reason, gap.via, gap.run_id
+    reason = sentence(all_in_words(gap.reason))
+    return kind, gap.host, gap.count, gap.remedy, gap.url, reason, gap.via, gap.run_id
 
 
 def _log_row(log: Log) -> tuple[Any, ...]:

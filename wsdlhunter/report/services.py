@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from wsdlhunter.catalog.browse import evidence
+from wsdlhunter.catalog.browse.conditions import missing_imports
 from wsdlhunter.catalog.browse.evidence import Log
 from wsdlhunter.catalog.browse.families import Family, drifted_members
 from wsdlhunter.catalog.browse.inventory import (
@@ -15,9 +16,11 @@ from wsdlhunter.catalog.browse.inventory import (
     stored_wsdls,
 )
 from wsdlhunter.catalog.inventory.entries import address_id
+from wsdlhunter.report.reasons import imports_in_words, in_words, sentence
 from wsdlhunter.spreadsheets import Sheet
 from wsdlhunter.text import some_of
 from wsdlhunter.urls import site_of
+from wsdlhunter.wsdl.closure import Missing
 
 _MAX_FACTS = 20  # Columns from seeds sheets.
 _MAX_NAMED = 5
@@ -61,13 +64,16 @@ class Services:
         wsdls: dict[tuple[int, bool], list[str]] = defaultdict(list)
         for id_, url, is_copy in sorted(stored_wsdls(self._connection)):
             wsdls[id_, is_copy].append(url)
+        incomplete = (id_ for id_, row in self._by_id.items() if row.state == "incomplete")
+        missing = missing_imports(self._connection, incomplete)
 
         def values(row: InventoryRow) -> tuple[Any, ...]:
             id_ = self._id(row.service_id, row.address)
             lists = row.security, wsdls.get((id_, False)), wsdls.get((id_, True))
             return (
                 *(row.name, row.owner, row.environment, row.address, STATE_NAMES[row.state]),
-                *(row.reason, _YES_OR_NO[row.up], drift.get(row.service_id), row.operations),
+                _reason(row, missing.get(id_, ())),
+                *(_YES_OR_NO[row.up], drift.get(row.service_id), row.operations),
                 *(self.use_of(row), row.requests, row.last_used, callers.get(id_), row.stack),
                 *(some_of(each or (), _MAX_NAMED) or None for each in lists),
                 *(row.family, row.service_id, *map(facts.get(id_, {}).get, headings)),
@@ -109,6 +115,12 @@ class Services:
             id_: some_of([caller for caller, _ in counts.most_common()], _MAX_NAMED)
             for id_, counts in calls.items()
         }
+
+
+def _reason(row: InventoryRow, missing: Sequence[Missing]) -> str | None:
+    said = [sentence(in_words(row.reason))] if row.reason else []
+    said += [imports_in_words(missing)] if missing else []
+    return " ".join(said) or None
 
 
 def _verdicts(family: Family) -> Iterator[tuple[InventoryRow, str]]:

@@ -8,8 +8,8 @@ from itertools import groupby
 from markupsafe import Markup, escape
 
 from wsdlhunter.catalog.recording.changes import ChangeRow
+from wsdlhunter.report.reasons import all_in_words, explained, imports_in_words, in_words, sentence
 from wsdlhunter.text import counted, printable, without_markup
-from wsdlhunter.web.reasons import explained, in_words, sentence
 
 _WEB = re.compile(r"https?://[^\s/\\]", re.I)
 _SEGMENT_END = re.compile(r"(?<=[^/:]/)(?=[^/])")
@@ -109,4 +109,5 @@ def _time(value: datetime, text: str) -> Markup:
 
 FILTERS: list[Callable[..., object]] = [breakable, link, marked, occasions, protocol]
 FILTERS += [ago, counted, duration, moment, number, size]
-FILTERS += [explained, in_words, sentence, with_code, without_markup, words_and_command]
+FILTERS += [all_in_words, explained, imports_in_words, in_words, sentence]
+FILTERS += [with_code, without_markup, words_and_command]

@@ -1,4 +1,4 @@
-"""Why services are in their state, for the rows of one page."""
+"""Why services are in their state."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -8,6 +8,7 @@ from sqlalchemy import Connection, select
 
 from wsdlhunter.catalog.browse.inventory import DRIFTED
 from wsdlhunter.catalog.schema import inventory, outage, service, version
+from wsdlhunter.catalog.statements import batches
 from wsdlhunter.wsdl.closure import Missing
 
 
@@ -44,11 +45,16 @@ def conditions(connection: Connection, service_ids: Iterable[int | None]) -> dic
     )
     for service_id, down_at in connection.execute(lasting.order_by(outage.c.down_at.desc())):
         found[service_id].down_at = down_at
-    if incomplete := [row.id for row in rows if row.state == "incomplete"]:
-        current = select(service.c.id, version.c.parts).where(
-            service.c.id.in_(incomplete), version.c.id == service.c.version_id
-        )
-        for service_id, parts in connection.execute(current):
-            lost = (Missing(each["location"], each["reason"]) for each in parts if "reason" in each)
-            found[service_id].missing = list(lost)
+    incomplete = (row.id for row in rows if row.state == "incomplete")
+    for service_id, missing in missing_imports(connection, incomplete).items():
+        found[service_id].missing = missing
     return found
+
+
+def missing_imports(connection: Connection, service_ids: Iterable[int]) -> dict[int, list[Missing]]:
+    current = select(service.c.id, version.c.parts).where(version.c.id == service.c.version_id)
+    return {
+        id_: [Missing(each["location"], each["reason"]) for each in parts if "reason" in each]
+        for batch in batches(service_ids)
+        for id_, parts in connection.execute(current.where(service.c.id.in_(batch)))
+    }

@@ -1,7 +1,11 @@
-"""Reasons in words. The catalog stores short codes, which are made for counting."""
+"""Reasons in words, for the report and the browser. The catalog stores short codes."""
 
 import re
+from collections.abc import Sequence
 from http import HTTPStatus
+
+from wsdlhunter.text import counted
+from wsdlhunter.wsdl.closure import Missing
 
 _PHRASES = {status.value: status.phrase for status in HTTPStatus}
 _WORDS = {
@@ -43,6 +47,7 @@ _WORDS = {
     "not-archived": "the archive does not have it",
     "not-in-zip": "the zip file does not have it",
     "crash": "workers kept dying while they held it",
+    "refused-request": "the spider made a request that cannot be stored",
     "dropped": "a component of the crawl dropped it",
     "spider-error": "the spider met a fault",
     "download-error": "the download met a fault",
@@ -72,9 +77,20 @@ def in_words(reason: str) -> str:
     return _WORDS.get(reason, reason)
 
 
+def all_in_words(reasons: str) -> str:
+    """For a list with commas, as a gap has."""
+    return "; ".join(map(in_words, reasons.split(", ")))
+
+
+def imports_in_words(missing: Sequence[Missing]) -> str:
+    first, *others = missing
+    more = f" {counted(len(others), 'more import is', 'more imports are')} missing." * bool(others)
+    return f"Missing {first.location}: {in_words(first.reason)}.{more}"
+
+
 def explained(text: str) -> str:
     """Spell out the reasons that a stored message has in brackets or at its end."""
-    return _IN_TEXT.sub(lambda codes: "; ".join(map(in_words, codes[0].split(", "))), text)
+    return _IN_TEXT.sub(lambda codes: all_in_words(codes[0]), text)
 
 
 def sentence(clause: str) -> str:
