@@ -24,7 +24,8 @@ def stocked(tmp_path_factory, new_database):
         registry.publish("Mirror", xml(wsdl("Quotes", ["GetStockQuote"], "/types.xsd", soap)))
         registry.publish("Half", xml(wsdl("Half", schema_at="/lost.xsd", address=soap)))
         registry.publish("Dead", Reply("", 404))
-        registry.publish("Big", xml(wsdl("Big", [f"Op{n}" for n in range(45)], address=soap)))
+        many, prose = [f"Op{n}" for n in range(45)], "<p>Many.</p><p>Too <b>many</b>.</p>"
+        registry.publish("Big", xml(wsdl("Big", many, address=soap, documentation=prose)))
         hostile = wsdl(HOSTILE, address="javascript:alert(3)", documentation="Hostile " + HOSTILE)
         registry.publish("Hostile", xml(hostile), description=HOSTILE)
         for number in range(20):

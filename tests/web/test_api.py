@@ -1,6 +1,8 @@
-import re
+import csv
+from io import BytesIO, StringIO
 
 import pytest
+from openpyxl import load_workbook
 
 from tests.support.hunter import PROJECT
 
@@ -13,6 +15,16 @@ def get(client):
         return response.json()
 
     return get
+
+
+def _parameters(operation):
+    return [each["name"] for each in operation.get("parameters", ())]
+
+
+def _filled(route, stocked, service):
+    [digest] = stocked.column("SELECT min(sha256) FROM documents")
+    identity = 1 if "/runs/" in route else stocked.ids[service]
+    return route.format(id=identity, sha256=digest, name="owner").removeprefix("/api/v1")
 
 
 def test_paging_gives_each_service_once(get, stocked):
@@ -51,6 +63,18 @@ def test_runs_and_what_they_found(get):
     assert get("/runs/1/failures", reason="http-410")["total"] == 20
 
 
+def test_every_list_can_be_saved_with_all_its_rows(get, client, stocked):
+    routes = get("/openapi.json")["paths"]
+    lists = [path for path, methods in routes.items() if "format" in _parameters(methods["get"])]
+    assert len(lists) > 20
+    for route in lists:
+        path = _filled(route, stocked, "Orders")
+        total = get(path)["total"]
+        text = client.get(f"/api/v1{path}?format=csv").content.decode("utf-8-sig")
+        book = load_workbook(BytesIO(client.get(f"/api/v1{path}?format=xlsx").content))
+        assert len(list(csv.reader(StringIO(text)))) == book.active.max_row == total + 1, path
+
+
 def test_changes_since_a_time(get):
     assert get("/changes", since="2001-01-01", breaking=True)["total"] == 1
     assert get("/changes", since="2999-01-01T00:00:00+02:00")["total"] == 0
@@ -65,6 +89,7 @@ def test_changes_since_a_time(get):
         ("/documents/" + "0" * 64, {}, 404),
         ("/nothing", {}, 404),
         ("/services", {"limit": 201}, 400),
+        ("/inventory", {"format": "pdf"}, 400),
         ("/services", {"offset": 10**30}, 400),
         ("/changes", {"since": "soon"}, 400),
         ("/changes", {"since": "0001-01-01T00:00:00+05:00"}, 400),
@@ -76,12 +101,9 @@ def test_a_bad_request_gets_one_sentence_of_json(get, path, query, status):
 
 def test_every_route_is_described_documented_and_answers(get, client, stocked):
     manual = (PROJECT / "docs" / "web.md").read_text("utf-8")
-    [digest] = stocked.column("SELECT min(sha256) FROM documents")
     for route, methods in get("/openapi.json")["paths"].items():
         assert list(methods) == ["get"] and methods["get"]["description"]
         assert f"`{route.removeprefix('/api/v1')}`" in manual
-        identity = 1 if "/runs/" in route else stocked.ids["Hostile"]
-        path = re.sub("{id}", str(identity), route).replace("{sha256}", digest)
-        path = path.replace("{name}", "owner")
+        path = _filled(route, stocked, "Hostile")
         for offset in (0, 2**62 - 1):
-            assert client.get(path, params={"offset": offset}).status_code == 200, path
+            assert client.get(f"/api/v1{path}?offset={offset}").status_code == 200, path

@@ -5,7 +5,7 @@ import pytest
 
 from tests.support.documents import wsdl
 from tests.support.hunter import wait_until
-from tests.support.serving import page, texts, visitor
+from tests.support.serving import follow, page, submit, texts, visitor
 from tests.support.web import Web, xml
 from wsdlhunter.config import Config
 from wsdlhunter.web import crawls
@@ -17,22 +17,6 @@ from wsdlhunter.web.catalog_handle import CatalogHandle
 def client(hunter):
     with visitor(hunter, allow_crawl=True) as client:
         yield client
-
-
-def submit(client, action="/crawl", headers=None, **fields):
-    key = page(client, "/crawl").css("[name=form_key]::attr(value)").get()
-    data = {"form_key": key, "full_pace": "on", **fields}
-    return client.post(action, data=data, headers=headers, follow_redirects=False)
-
-
-def follow(client, started):
-    """Reload as a browser without JavaScript does, until the page stops asking for it."""
-
-    def ended():
-        current = page(client, started.headers["location"])
-        return None if current.css("noscript [http-equiv=refresh]") else [current]
-
-    return wait_until(ended)[0]
 
 
 def test_a_missing_catalog_invites_a_crawl_and_is_not_created(client, hunter):
@@ -58,11 +42,16 @@ def test_the_first_crawl_ends_at_its_numbered_pages_and_services(hunter_on_each_
     assert "/deep" not in web.targets
 
 
-def test_the_servers_fence_holds_and_the_failure_is_shown(hunter, web):
+def test_the_servers_fence_holds_and_the_form_keeps_what_was_typed(hunter, web):
     with Web() as outside, visitor(hunter, None, True, fence=web.url[7:]) as client:
-        failed = follow(client, submit(client, url=outside.url))
+        failed = follow(client, submit(client, url=outside.url, keyword="a & b", depth="3"))
         assert "WSDLHUNTER_FENCE" in texts(failed, "[role=alert]")[0]
         assert outside.seen == []
+
+        form = page(client, failed.xpath("//a[. = 'Back to the form']/@href").get())
+        typed = form.css("[name=url], [name=keyword], [name=depth]").xpath("@value").getall()
+        assert typed == [outside.url, "a & b", "3"]
+        assert form.css("[checked]::attr(name)").getall() == ["full_pace"]
 
 
 def test_a_running_crawl_is_followed_bounded_and_stopped(client, web, monkeypatch):
@@ -81,6 +70,50 @@ def test_a_running_crawl_is_followed_bounded_and_stopped(client, web, monkeypatc
     assert "Interrupted" in texts(follow(client, started), "header .badge")
 
 
+@pytest.mark.slow
+def test_an_address_without_a_scheme_is_tried_with_both(client, web):
+    web.routes["/"] = '<a href="/Quotes?wsdl">WSDL</a>'
+    web.routes["/Quotes?wsdl"] = xml(wsdl())
+
+    results = follow(client, submit(client, url=web.url.removeprefix("http://")))
+
+    assert texts(results, "td a") == ["Quotes"]
+    assert results.css("header .badge.good")
+
+
+@pytest.mark.parametrize(
+    ("fields", "words"),
+    [
+        ("", "The spider seekda-like reads a directory"),
+        ("&depth=2", "fits this address, but is not used with depth"),
+        ("&spider=site", "Only seekda-like uses it"),
+    ],
+)
+def test_the_form_says_which_spider_would_run(client, registry, fields, words):
+    assert words in texts(page(client, f"/crawl?url={registry.url}{fields}"), "#spider")[0]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("depth", "spider"), [("", "seekda-like"), ("4", "site")])
+def test_the_spider_that_was_announced_runs(client, registry, depth, spider):
+    registry.publish("Quotes")
+    announced = texts(page(client, f"/crawl?url={registry.url}&depth={depth}"), "#spider")
+
+    results = follow(client, submit(client, url=registry.url, depth=depth))
+
+    assert texts(results, "#spider") == announced and f"The spider {spider} " in announced[0]
+    assert client.get("/api/v1/runs/1").json()["spider"] == spider
+
+
+def test_a_crawl_that_has_joined_no_run_is_ended_at_once(client, web, monkeypatch):
+    monkeypatch.setattr(crawls.Crawl, "run_id", None)
+    started = submit(client, url=web.url)
+
+    submit(client, started.headers["location"] + "/stop")
+
+    assert texts(follow(client, started), "h1") == ["The crawl was stopped"]
+
+
 def test_a_database_password_stays_off_the_command_line(hunter, monkeypatch):
     monkeypatch.setenv("WSDLHUNTER_TOKEN", "open sesame")
     calls = []
@@ -93,6 +126,14 @@ def test_a_database_password_stays_off_the_command_line(hunter, monkeypatch):
     assert "s3cret" not in str(command)
     assert options["env"]["WSDLHUNTER_DB"] == database
     assert "WSDLHUNTER_TOKEN" not in options["env"]
+
+
+def test_a_crawl_gets_a_process_group_of_its_own_on_windows_too(hunter, monkeypatch):
+    calls = []
+    monkeypatch.setattr(crawls.subprocess, "Popen", lambda *_, **options: calls.append(options))
+    monkeypatch.setattr(crawls.subprocess, "CREATE_NEW_PROCESS_GROUP", 0x200, raising=False)
+    crawls.Crawls(CatalogHandle(Config(db=hunter.db))).start("seekda-like", {})
+    assert [(each["start_new_session"], each["creationflags"]) for each in calls] == [(True, 0x200)]
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,11 @@
 from io import BytesIO
-from urllib.parse import quote, urldefrag, urljoin
+from urllib.parse import quote
 from zipfile import ZipFile
 
 import pytest
+from parsel import Selector
 
-from tests.support.serving import page, texts
+from tests.support.serving import page, texts, walk
 
 
 @pytest.fixture
@@ -18,6 +19,26 @@ def test_overview_counts_and_charts(client):
     assert (figures["Services"], figures["WSDLs"], figures["Providers"]) == ("27", "6", "1")
     bars = texts(home, ".bars li")
     assert {"Norway 1", "Complete5", "Imports missing1", "WSDL unavailable21"} <= set(bars)
+
+
+def test_each_count_on_the_overview_leads_to_a_list_of_that_length(client):
+    links = page(client, "/").css(".figures .card, .bars li")
+    assert len(links) >= 9
+    for each in links:
+        [count] = texts(each, "dd, .num")
+        behind = page(client, each.css("a::attr(href)").get())
+        assert texts(behind, "#total")[0].split()[0] == count, each.get()
+
+
+def test_a_state_leads_to_its_services_with_the_reason_for_each(client, stocked):
+    def reasons(state):
+        link = page(client, "/").xpath(f"//a[. = '{state}']/@href").get()
+        return set(texts(page(client, link), ".hits .cause"))
+
+    assert reasons("Imports missing") == {
+        f"Missing {stocked.site}/lost.xsd: the server answered 404 Not Found."
+    }
+    assert "The server answered 410 Gone." in reasons("WSDL unavailable")
 
 
 def test_search_marks_the_match_and_groups_copies(client):
@@ -87,6 +108,21 @@ def test_versions_show_their_differences_and_each_has_its_bundle(service, client
         assert operation in archive.read("service.wsdl")
 
 
+def test_two_versions_of_one_day_are_saved_under_different_names(service, client):
+    links = service("Orders").css("#versions ol a::attr(href)").getall()
+    newer, older = (client.get(each).headers["content-disposition"] for each in links)
+    assert "-v2-" in newer and "-v1-" in older
+
+
+def test_documentation_is_shown_without_its_markup(service):
+    assert service("Big").css("header .prose::text").get().split() == ["Many.", "Too", "many."]
+
+
+def test_a_schema_names_the_services_that_import_it(service, client):
+    viewer = page(client, service("Quotes").css("#documents a::attr(href)")[1].get())
+    assert texts(viewer, "#importers li a") == ["Quotes", "Quotes"]
+
+
 def test_changes_can_be_narrowed_to_breaking_ones(client):
     assert texts(page(client, "/changes"), ".change .badge").count("Compatible") == 1
     assert texts(page(client, "/changes?breaking=true"), ".change .badge") == ["Breaking"]
@@ -115,28 +151,21 @@ def test_runs_show_failures_by_cause(client):
     assert texts(page(client, cause), ".list .badge.bad") == ["http-410"] * 20
 
 
+@pytest.mark.slow
 def test_crawled_text_stays_text_on_every_page_and_no_link_is_broken(client, stocked):
-    waiting, seen, shown = ["/", "/search?q=" + quote(stocked.hostile)], set(), 0
-    while waiting:
-        if (path := waiting.pop()) in seen:
-            continue
-        seen.add(path)
-        response = client.get(path)
-        assert response.status_code == 200, path
+    answers, shown = dict(walk(client, "/", "/search?q=" + quote(stocked.hostile))), 0
+    for path, response in answers.items():
         assert "default-src 'none'" in response.headers["content-security-policy"]
         if not response.headers["content-type"].startswith("text/html"):
             continue
-        html = page(client, path)
+        html = Selector(response.text)
         assert not html.css("[onerror], [style], script:not([src^='/static/'])"), path
         assert not {"\u202e", "\x9b"} & set(response.text), path
         assert all(each.startswith("/static/") for each in html.css("::attr(src)").getall())
         shown += "<script>alert(1)</script>" in texts(html, "main")[0]
         for href in html.css("::attr(href)").getall():
             assert href.startswith(("/", "?", "#", stocked.site)), (path, href)
-            # Filters combine without end, so only single ones are followed.
-            if not href.startswith("http") and not (href.startswith("/search") and "&" in href):
-                waiting.append(urldefrag(urljoin(path, href)).url)
-    assert shown >= 3 and len(seen) > 60
+    assert shown >= 3 and len(answers) > 60
 
 
 def test_a_stored_document_is_read_as_text_or_saved_but_never_run(service, client, stocked):
@@ -165,6 +194,10 @@ def test_a_stored_document_is_read_as_text_or_saved_but_never_run(service, clien
         ("/search?page=0", 400, "“page”"),
         ("/search?page=" + "9" * 30, 400, "“page”"),
         ("/search?up=maybe", 400, "“up”"),
+        ("/search/facets/colour", 404, "“name”"),
+        ("/inventory?page=9", 404, "ends at page 2"),
+        ("/inventory/usages?service=999", 404, "no service 999"),
+        ("/services/999/family", 404, "no service 999"),
         ("/providers?order=size", 400, "'name'"),
         ("/static/..%2Fapp.py", 404, "nothing at this address"),
         ("/crawl", 403, "--allow-crawl"),
@@ -179,6 +212,12 @@ def test_any_text_is_a_valid_query_or_filter(client, text):
     for path in (
         f"/search?q={text}&tag={text}&up=",
         f"/search?tab=pages&q={text}",
+        f"/search?field={text}&owner={text}&state={text}",
+        f"/search/facets/tag?find={text}",
+        f"/inventory?q={text}&owner={text}&host={text}&family={text}",
+        f"/inventory/usages?q={text}&address={text}",
+        f"/api/v1/drift?family={text}&format=csv",
+        f"/operations?q={text}",
         f"/providers?q={text}",
         f"/services/1?operation={text}",
         f"/runs/1?tab=failures&reason={text}",
