@@ -1,7 +1,6 @@
 """However a crawl stops, the same command finishes it and nothing is lost."""
 
 import os
-import resource
 import signal
 import sqlite3
 import sys
@@ -62,7 +61,7 @@ def test_a_run_that_is_asked_to_stop_commits_what_it_holds(hunter_on_each_databa
 def test_kill_then_interrupt_then_page_limit_lose_nothing(hunter_on_each_database, sample):
     hunter = hunter_on_each_database
     killed = hunter.start("seekda-like", url=sample.url)
-    stop_after(killed, sample, 60, signal.SIGKILL)
+    wait_until(lambda: sample.requests.total() >= 60)
     killed.kill()
     assert "has stalled" in hunter.run("status", "--check", status=1).stderr
 
@@ -96,6 +95,7 @@ def test_full_disk_and_unwritable_folder_stop_clearly_and_resume(hunter, sample)
     hunter.files.unlink()
 
     # A limit on the size of files makes writes fail as they do on a full disk.
+    resource = pytest.importorskip("resource")
     limited = (
         "import os, resource, sys;"
         f"resource.setrlimit({resource.RLIMIT_FSIZE}, (900_000, 900_000));"
@@ -121,7 +121,7 @@ def test_locked_database_stops_clearly_and_an_interrupt_while_waiting_for_it_is_
         waiting = hunter.start("seekda-like", "-LINFO", url=sample.url)
         wait_until(lambda: "Spider opened" in waiting.log)
         waiting.signal(signal.SIGINT)
-        wait_until(lambda: "Received SIGINT" in waiting.log)
+        wait_until(lambda: "Received SIG" in waiting.log)
     assert "the same command resumes it" in waiting.finish()
     assert sample.requests.total() == asked
 
@@ -131,7 +131,7 @@ def test_locked_database_stops_clearly_and_an_interrupt_while_waiting_for_it_is_
 
 def test_page_that_kills_its_worker_ends_in_error_and_its_neighbours_do_not(hunter, registry):
     jobs = []
-    registry.publish("Poison", lambda handler: jobs[-1].signal())
+    registry.publish("Poison", lambda handler: jobs[-1].kill())
     for name in ("First", "Second", "Third"):
         registry.publish(name)
 
@@ -159,7 +159,7 @@ def test_killing_only_the_parent_leaves_no_child_and_the_root_gives_its_cookie_a
     job = hunter.start("seekda-like", url=registry.url)
     assert asked.wait(90)
     [child] = hunter.column("SELECT pid FROM wh_worker")
-    os.kill(job.process.pid, signal.SIGKILL)
+    job.process.kill()
     released.set()
     wait_until(lambda: not is_running(child))
 

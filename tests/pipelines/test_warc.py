@@ -1,6 +1,5 @@
 import gzip
 import random
-import resource
 import subprocess
 from base64 import b64encode
 from datetime import UTC, datetime
@@ -109,6 +108,7 @@ def test_no_url_is_done_without_its_record_through_a_full_disk_and_a_kill(hunter
         return set(hunter.column(f"SELECT url FROM urls WHERE state = 'done' AND {latest}"))
 
     # To the process, a cap on the size of a file is a disk that fills up.
+    resource = pytest.importorskip("resource")
     job = hunter.start("seekda-like", url=registry.url)
     resource.prlimit(job.process.pid, resource.RLIMIT_FSIZE, (2_500_000, 2_500_000))
     assert f"Cannot write WARC files in {folder}" in job.finish(2)

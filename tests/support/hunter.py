@@ -5,13 +5,17 @@ import os
 import signal
 import subprocess
 import sys
+import sysconfig
 import time
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 from sqlalchemy import NullPool, create_engine, text
 
 PROJECT = Path(__file__).parents[2]
-BIN = Path(sys.executable).parent
+BIN = Path(sysconfig.get_path("scripts"))
+WINDOWS = sys.platform == "win32"
 LOOPBACK = "127.0.0.0/8,::1"
 
 
@@ -28,21 +32,33 @@ class Job:
 
     def __init__(self, command, cwd, env, log):
         self._log = log
+        flags = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
+        own_group = {"start_new_session": True, "creationflags": flags}
         with log.open("wb") as file:
             self.process = subprocess.Popen(
-                command, cwd=cwd, env=env, stdout=file, stderr=file, start_new_session=True
+                command, cwd=cwd, env=env, stdout=file, stderr=file, **own_group
             )
 
     @property
     def log(self):
-        return self._log.read_text(errors="replace")
+        return self._log.read_text("utf-8", errors="replace")
 
-    def signal(self, number=signal.SIGKILL):
-        if self.process.poll() is None:
+    def signal(self, number):
+        """Windows has one way to ask a group to stop."""
+        if self.process.poll() is None and WINDOWS:
+            self.process.send_signal(signal.CTRL_BREAK_EVENT)
+        elif self.process.poll() is None:
             os.killpg(self.process.pid, number)
 
     def kill(self):
-        self.signal()
+        if not WINDOWS:
+            self.signal(signal.SIGKILL)
+        elif self.process.poll() is None:
+            with suppress(psutil.NoSuchProcess):
+                parent = psutil.Process(self.process.pid)
+                for each in [parent, *parent.children(recursive=True)]:
+                    with suppress(psutil.NoSuchProcess):
+                        each.kill()
         self.process.wait()
 
     def finish(self, status=0):
