@@ -17,7 +17,8 @@ _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.I)
 _RANKS = {"iso2022_jp": -1, "cp1252": 1}
 # A few accents in a short text fit these as well as they fit Windows-1252, which is far likelier.
 _UNLIKELY = [
-    *(f"cp{number}" for number in (*range(424, 866), 869, 875, 1006, 1026, 1125)),
+    *(f"cp{number}" for number in (424, 437, 500, 720, 737, 775, 850, 852, *range(855, 866))),
+    *(f"cp{number}" for number in (869, 875, 1006, 1026, 1125)),
     *(f"Mac{name}" for name in ("Roman", "Greek", "Iceland", "Latin2", "Turkish")),
     "hp-roman8",
     "utf-16",  # Only ever a false label here: the real thing is told by its mark or byte order.

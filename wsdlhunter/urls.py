@@ -93,6 +93,7 @@ def host_of(url: str) -> str:
         return ""
 
 
+@lru_cache(maxsize=1024)
 def origin_of(url: str) -> str:
     parts = _PARTS.match(url)
     return f"{parts[1]}://{parts[2]}" if parts else ""

@@ -14,7 +14,7 @@ class Missing:
     reason: str
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, slots=True, eq=False, weakref_slot=True)
 class Closure:
     root: Document
     documents: tuple[Document, ...]

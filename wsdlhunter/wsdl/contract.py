@@ -196,7 +196,9 @@ def _operation(operation: Operation, ports: dict[QName | None, list[Endpoint]]) 
 
 def _policies(operation: Operation, bound: BoundOperation, ports: list[Endpoint]) -> list[str]:
     """Spell what is in effect at each port, wherever it was attached."""
-    texts = []
+    texts: list[str] = []
+    if all(not each or each.policy == NO_POLICY for each in (bound.input, bound.output, *ports)):
+        return texts
     for port in ports or (None,):
         for request, payload in ((True, bound.input), (False, bound.output)):
             if payload and (policy := policy_of(payload, port)) != NO_POLICY:

@@ -255,6 +255,12 @@ def _choose(row: AnyRow, offered: list[AnyRow]) -> AnyRow | None:
     return min(offered, key=lambda s: (bool(s.gone_at), s.name.casefold() != row.name.casefold()))
 
 
+_KINDS = select(service.c.id, service.c.kind)
+_OWN = _KINDS.filter_by(id=bindparam("id"))
+_SAME = _KINDS.filter_by(location=bindparam("location"), name=bindparam("name"))
+_BARE = _KINDS.filter_by(location=bindparam("location"), kind=ENDPOINT)
+
+
 def _placeholder(connection: Connection, row: AnyRow, origin: Origin, zone: str | None) -> int:
     """The row of a listing that has no WSDL. One that has lost its WSDL keeps its service."""
     values: Values = {
@@ -263,14 +269,11 @@ def _placeholder(connection: Connection, row: AnyRow, origin: Origin, zone: str 
     }
     if row.reader:
         values["location"] = row.location
-        bare = select(service.c.id).filter_by(location=row.location, kind=ENDPOINT)
-        if endpoint_id := connection.scalar(bare):
+        if endpoint_id := connection.scalar(_BARE, {"location": row.location}):
             return int(endpoint_id)
-    same = select(service.c.id, service.c.kind).filter_by(**values)
-    own = select(service.c.id, service.c.kind).where(service.c.id == row.service_id)
-    current = connection.execute(own).first() if row.service_id else None
+    current = connection.execute(_OWN, {"id": row.service_id}).first() if row.service_id else None
     if current is None or current.kind == "listing":
-        current = connection.execute(same).first() or current
+        current = connection.execute(_SAME, values).first() or current
     if current and current.kind != "listing":
         return int(current.id)
     values |= {"wsdl_url": row.wsdl_url, "host": host_of(row.wsdl_url or "") or None}

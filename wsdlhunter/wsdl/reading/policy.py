@@ -21,6 +21,7 @@ _OPERATORS = tags(POLICY_ALL, "Policy", "All", "ExactlyOne", "OneOrMore", "Polic
 _POLICIES = tuple(map(str, tags(POLICY_ALL, "Policy")))
 _URI_ATTRIBUTES = tuple(map(str, tags(POLICY_ALL, "PolicyURIs")))
 _REQUIRED = tags((WSDL11, *WSDL20_ALL, ""), "required")
+_OPERATION = f"{{{WSDL11}}}operation"
 _TRUE = ("true", "1")
 _MAX_DEPTH = 48
 _MAX_VALUE = 300
@@ -97,9 +98,9 @@ class Policies:
         for attribute in _URI_ATTRIBUTES:
             found += [self._referenced(uri, document) for uri in node.get(attribute, "").split()]
         for child in node.iterchildren("*"):
-            if child.tag in _OPERATORS:
+            if (tag := child.tag) in _OPERATORS:
                 found.append(self._expression(child, document))
-            elif extension := _extension(child):
+            elif tag != _OPERATION and (extension := _extension(child)):
                 found.append(extension)
         return all_of(found)
 

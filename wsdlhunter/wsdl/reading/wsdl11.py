@@ -167,9 +167,8 @@ class Wsdl11Reader:
             style, transport = child.get("style", "").strip(), child.get("transport", "")
         soap = protocol.startswith("soap")
         # Another part is of the same binding only if it binds the same port type in the same way.
-        parts = [
-            part for part in self._parts["binding", name] if _outline(part[0]) == _outline(node)
-        ]
+        namesakes = self._parts["binding", name]
+        parts = [p for p in namesakes if p[0] is node or _outline(p[0]) == _outline(node)]
         subjects = [(node, document), *self._parts.get(("portType", interface or written), ())]
         policy = all_of(self._policies.attached(*subject) for subject in subjects)
         binding = Binding(

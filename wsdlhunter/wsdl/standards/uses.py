@@ -7,6 +7,7 @@ whether its standards' schemas were downloaded, supplied from here, or read back
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from lxml import etree
 
@@ -21,12 +22,15 @@ _NAMING = {"type", "element", "base", "ref", "itemType", "memberTypes", "substit
 _NAMING.add(f"{{{WSDL11}}}arrayType")
 # Imported for the sake of attributes such as `wsdl:arrayType`, which need no declaration.
 _OFTEN_IDLE = (XSD, WSDL11)
+# The reader and the bundle ask in turn.
+_completed: WeakKeyDictionary[Closure, Closure] = WeakKeyDictionary()
 
 
 def schemas_in(root: Element) -> list[Element]:
     if str(root.tag).endswith("}schema"):
         return [root]
-    return root.findall("{*}types/{*}schema") + root.findall("{*}schema")
+    holders = (*root.iterchildren("{*}types"), root)
+    return [schema for holder in holders for schema in holder.iterchildren("{*}schema")]
 
 
 def uses(document: Document) -> list[tuple[Element, QName]]:
@@ -66,6 +70,8 @@ def _naming_attributes(document: Document) -> Iterator[Any]:
 
 def with_standards(closure: Closure) -> Closure:
     """Add a schema for each standard that is used or imported, and of which there is no copy."""
+    if known := _completed.get(closure):
+        return known
     documents = list(closure.documents)
     present = {node.get("targetNamespace") for each in documents for node in schemas_in(each.tree)}
     for document in documents:  # Grows, since standards use one another.
@@ -77,7 +83,7 @@ def with_standards(closure: Closure) -> Closure:
             if namespace in NAMESPACES and namespace not in present:
                 present.add(namespace)
                 documents.append(standard_schema(namespace))
-    return replace(closure, documents=tuple(documents))
+    return _completed.setdefault(closure, replace(closure, documents=tuple(documents)))
 
 
 def undeclared(closure: Closure) -> list[QName]:
