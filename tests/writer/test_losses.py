@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.documents import schema, wsdl
 from tests.support.visits import LOGIN, job_of, night
+from tests.support.web import xml
 from wsdlhunter.catalog.database import Catalog
 from wsdlhunter.catalog.status import troubled_runs
 from wsdlhunter.items import Outcome
@@ -143,3 +144,14 @@ def test_new_service_is_one_change_except_to_a_first_crawl(hunter_on_each_databa
 
     told = "SELECT s.name, c.severity FROM changes c JOIN services s ON s.id = c.service_id"
     assert sorted(hunter.rows(told)) == [("B", "compatible"), ("C", "compatible")]
+
+
+@pytest.mark.slow
+def test_page_that_now_refuses_access_with_status_200_needs_attention(hunter, web):
+    web.routes = {"/": '<a href="/hr/">HR</a>', "/hr/": '<a href="/a.wsdl">A</a>'}
+    web.routes["/a.wsdl"] = xml(wsdl("A"))
+    hunter.crawl("site", url=web.url)
+    web.routes["/hr/"] = "<h1>Access denied</h1>"
+    hunter.crawl("site", url=web.url)
+
+    assert "/hr/ used to be readable" in hunter.run("status", "--check", status=1).stderr

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, Select, select
 from wsdlhunter.catalog.frontier.queue import ANSWERED
 from wsdlhunter.catalog.frontier.results import STANDARD, redirects_to, result_of
 from wsdlhunter.catalog.recording import absences
-from wsdlhunter.catalog.schema import root, run, seed, service, sighting, url, version
+from wsdlhunter.catalog.schema import gap_note, root, run, seed, service, sighting, url, version
 from wsdlhunter.catalog.statements import AnyRow, batches
 from wsdlhunter.jobs import Job, Summary
 from wsdlhunter.scope.gaps import LOGIN
@@ -126,7 +126,9 @@ def _lost_import(connection: Connection, run_id: int, known: AnyRow) -> tuple[st
 def _locked(connection: Connection, run_id: int) -> set[int]:
     """The keys of the URLs that ask for a sign-in, or redirect to one that does."""
     query = select(url.c.key).where(url.c.run_id == run_id, url.c.reason.in_(LOGIN))
-    keys = set(connection.scalars(query))
+    # A page that only says "Access denied" ends as any other, and leaves a note.
+    refusing = select(gap_note.c.url).filter_by(run_id=run_id, kind="login")
+    keys = {*connection.scalars(query), *map(url_key, connection.scalars(refusing))}
     for batch in batches(sorted(keys)):
         keys.update(*redirects_to(connection, run_id, batch).values())
     return keys
