@@ -1,5 +1,6 @@
 PYTHON ?= python3
-BIN := .venv/bin
+VENV ?= .venv
+BIN := $(VENV)/bin
 # Where Python may not write bytecode, every process would compile the package again.
 COMPILE := $(BIN)/python -m compileall -q wsdlhunter
 export URL
@@ -7,26 +8,26 @@ export URL
 .PHONY: run test test-slow lint bench lock
 
 # The address travels in the environment, so the shell never reads it as code.
-run: .venv/installed
+run: $(VENV)/installed
 	@$(COMPILE)
 	@$(BIN)/wsdlhunter crawl $${URL:+"$$URL"}
 
-test: .venv/installed-dev
+test: $(VENV)/installed-dev
 	@$(COMPILE)
 	$(BIN)/pytest -n 3 -m 'not slow'
 
-test-slow: .venv/installed-dev
+test-slow: $(VENV)/installed-dev
 	@$(COMPILE)
 	$(BIN)/pytest -n 3 -m slow
 
-lint: .venv/installed-dev
+lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32
 	$(BIN)/lint-imports
 
-bench: .venv/installed-dev
+bench: $(VENV)/installed-dev
 	@$(COMPILE)
 	$(BIN)/python -m benchmarks
 
@@ -36,14 +37,14 @@ lock:
 	uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate pyproject.toml \
 		--all-extras -c requirements.txt -o requirements-dev.txt
 
-.venv/installed: requirements.txt pyproject.toml
+$(VENV)/installed: requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "wsdlhunter needs Python 3.11 or later: name one with PYTHON=...")'
-	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install -q -r requirements.txt
 	$(BIN)/pip install -q --no-deps -e .
 	@touch $@
 
-.venv/installed-dev: .venv/installed requirements-dev.txt
+$(VENV)/installed-dev: $(VENV)/installed requirements-dev.txt
 	$(BIN)/pip install -q -r requirements-dev.txt
 	@touch $@
 

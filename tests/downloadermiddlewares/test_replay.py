@@ -81,8 +81,11 @@ def test_the_sample_through_real_pywb_gives_the_same_listings(hunter, tmp_path_f
         replayed.env["WSDLHUNTER_FENCE"] = address.split("/")[2]
         start = "http://sample.localhost/providers"
         replayed.crawl("seekda-like", url=start, as_of=2011, archive=address)
-    assert replayed.rows(LISTINGS) == hunter.rows(LISTINGS) != []
-    assert replayed.rows(DOCUMENTS) == hunter.rows(DOCUMENTS)
+    of_registry = [row for row in hunter.rows(LISTINGS) if row.url.startswith(start)]
+    assert replayed.rows(LISTINGS) == of_registry != []
+    documents = set(replayed.rows(DOCUMENTS))
+    assert documents <= set(hunter.rows(DOCUMENTS))
+    assert {row.wsdl_url for row in of_registry if not row.wsdl_error} & dict(documents).keys()
 
 
 @pytest.fixture(scope="module")

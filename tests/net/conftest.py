@@ -40,7 +40,8 @@ class Network:
     def user(self, fence=LOOPBACK, verify=False, **settings):
         client = Client(Config(fence=fence, **settings), verify=verify)
         client.directory.look_up = self.look_up
-        runner = self._stack.enter_context(asyncio.Runner())
+        # The default loop of Windows does not connect through `socket.connect`.
+        runner = self._stack.enter_context(asyncio.Runner(loop_factory=asyncio.SelectorEventLoop))
         self._stack.callback(lambda: runner.run(client.close()))
         return User(client, runner)
 
@@ -75,7 +76,14 @@ def network(monkeypatch):
         network.admit(address)
         return real_connect(sock, address)
 
-    real_connect = socket.socket.connect
+    def socketpair():
+        """Windows makes a loop's own pair of sockets by connecting them."""
+        with monkeypatch.context() as inside:
+            inside.setattr(socket.socket, "connect", real_connect)
+            return real_pair()
+
+    real_connect, real_pair = socket.socket.connect, socket.socketpair
+    monkeypatch.setattr(socket, "socketpair", socketpair)
     for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
         monkeypatch.delenv(name)
     monkeypatch.setattr(socket.socket, "connect", connect)

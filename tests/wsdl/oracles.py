@@ -1,7 +1,8 @@
 """Independent judges of what is written: zeep for bundles, libxml2 for envelopes."""
 
 from pathlib import Path
-from urllib.parse import unquote, urlsplit
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
 import zeep
 from lxml import etree
@@ -20,8 +21,8 @@ class OnlyIn(zeep.Transport):
         self.folder = folder
 
     def load(self, url):
-        parts = urlsplit(url)
-        path = Path(unquote(parts.path)).resolve()
+        parts = urlsplit(Path(url).as_uri() if Path(url).drive else url)
+        path = Path(url2pathname(parts.path)).resolve()
         if parts.scheme not in ("", "file") or not path.is_relative_to(self.folder):
             raise OSError(f"{url} is outside {self.folder}")
         return path.read_bytes()

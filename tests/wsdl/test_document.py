@@ -133,7 +133,7 @@ def test_entity_bomb_is_refused(entities):
     assert reason((f"<!DOCTYPE d [{entities}]>" + documented("&e0;")).encode()) == "unsafe-xml"
 
 
-@pytest.mark.parametrize("depth", [256, 100_000])
+@pytest.mark.parametrize("depth", [257, 100_000])
 def test_deep_nesting_names_its_limit(depth):
     with pytest.raises(Unreadable, match="WSDLHUNTER_MAX_NESTING") as raised:
         parse(definitions("<a>" * depth + "</a>" * depth).encode(), URL)

@@ -1,6 +1,5 @@
 """Why a download failed, in the words that the catalog records."""
 
-import errno
 import re
 import socket
 import ssl
@@ -54,7 +53,7 @@ def explain(error: Exception, host: str) -> FetchError:
             if why == "SSLV3_ALERT_HANDSHAKE_FAILURE":  # TLS 1.2 has no clearer way to say it.
                 why = "it wants a client certificate, or a cipher that this OpenSSL lacks"
             return failure("tls", f"no TLS connection to {host}: {why or 'handshake failed'}")
-        case OSError(errno=errno.ECONNREFUSED):
+        case ConnectionRefusedError():  # Its number differs on Windows.
             return failure("refused", f"{host} refused the connection", True)
         case aiohttp.ClientPayloadError():
             return failure("cut-off", "the body ended early", True)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from functools import cache
 from html.entities import html5
+from xml.parsers import expat
 
 from lxml import etree
 
@@ -33,7 +34,8 @@ _BRACED = re.compile(
     rb"""(?:"[^"<}]*+}[^"<]*+"|'[^'<}]*+}[^'<]*+')"""
 )
 _UNDECLARED = re.compile(r"Namespace prefix (\S+) ")
-_MAX_PREFIX_ROUNDS = 8  # libxml2 reports only its first hundred errors.
+_MOST_ERRORS = 100  # That libxml2 reports of one parse.
+_MAX_PREFIX_ROUNDS = 8
 # After these the parser loses nothing. Namespaces with spaces in them are common.
 _HARMLESS = frozenset({"WAR_NS_URI", "WAR_NS_URI_RELATIVE", "DTD_XMLID_VALUE", "DTD_ID_REDEFINED"})
 
@@ -111,6 +113,12 @@ def _attempt(xml: bytes, nesting: int) -> tuple[Element | None, list[etree._LogE
     errors = [e for e in parser.error_log.filter_from_errors() if e.type_name not in _HARMLESS]
     if errors and "Excessive depth" in errors[0].message:
         raise _too_deep(nesting)
+    if not errors and len(parser.error_log) >= _MOST_ERRORS:
+        # The libxml2 of lxml's Windows builds then keeps even a fatal error to itself.
+        try:
+            expat.ParserCreate("utf-8").Parse(xml, True)
+        except expat.ExpatError:
+            root = None
     return None if errors else root, errors
 
 
