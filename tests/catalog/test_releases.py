@@ -78,6 +78,11 @@ def test_catalog_opens_whole_and_its_runs_resume(release, tmp_path, new_database
         assert hunter.records("search", "weather")
         assert columns_of(hunter) != columns
         assert contents(hunter, columns) == before
+        whole = set(hunter.column("SELECT id FROM services WHERE complete"))
+        for view in ("fields", "service_documents"):
+            assert set(hunter.column(f"SELECT service_id FROM {view}")) >= whole != set()
+        listed = hunter.column("SELECT name FROM inventory")
+        assert set(listed) == set(hunter.column("SELECT name FROM services"))
 
         web.seen.clear()
         for spider, url in starts.items():

@@ -42,6 +42,7 @@ def test_the_first_crawl_ends_at_its_numbered_pages_and_services(hunter_on_each_
     assert "/deep" not in web.targets
 
 
+@pytest.mark.slow
 def test_the_servers_fence_holds_and_the_form_keeps_what_was_typed(hunter, web):
     with Web() as outside, visitor(hunter, None, True, fence=web.url[7:]) as client:
         failed = follow(client, submit(client, url=outside.url, keyword="a & b", depth="3"))
@@ -54,6 +55,7 @@ def test_the_servers_fence_holds_and_the_form_keeps_what_was_typed(hunter, web):
         assert form.css("[checked]::attr(name)").getall() == ["full_pace"]
 
 
+@pytest.mark.slow
 def test_a_running_crawl_is_followed_bounded_and_stopped(client, web, monkeypatch):
     monkeypatch.setattr(crawls, "MAX_RUNNING", 1)
     release = threading.Event()
