@@ -80,7 +80,11 @@ def _on_sqlite(path: Path, statement: str, patience: float) -> Iterator[Any]:
     try:
         with closing(
             sqlite3.connect(
-                address, patience, sqlite3.PARSE_DECLTYPES, uri=True, isolation_level=None
+                address,
+                timeout=patience,
+                detect_types=sqlite3.PARSE_DECLTYPES,
+                uri=True,
+                isolation_level=None,
             )
         ) as connection:
             connection.text_factory = lambda data: data.decode(errors="replace")
