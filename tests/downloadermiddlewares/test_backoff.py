@@ -107,7 +107,9 @@ def of(crawl, name, sql):
 
 
 def services(crawl, name):
-    return len(of(crawl, name, "SELECT id FROM services WHERE wsdl_url LIKE :like"))
+    """Those whose WSDL was read. The home page lists the others too."""
+    sql = "SELECT id FROM services WHERE kind = 'service' AND wsdl_url LIKE :like"
+    return len(of(crawl, name, sql))
 
 
 @pytest.mark.parametrize("name", [*OUTAGES, "refused"])
