@@ -129,7 +129,10 @@ def test_server_that_stays_down_is_given_up_and_is_a_gap(crawl):
         crawl, "for good", "SELECT kind, count, detail FROM gaps WHERE url LIKE :like"
     )
 
-    assert (kind, count) == ("unreachable", SERVICES - services(crawl, "for good"))
+    # Whether the sitemap was asked for before the outage is a matter of timing.
+    sitemaps = "SELECT url FROM urls WHERE url LIKE :like || '.xml' AND reason = 'http-503'"
+    unread = SERVICES - services(crawl, "for good") + len(of(crawl, "for good", sitemaps))
+    assert (kind, count) == ("unreachable", unread)
     assert "WSDLHUNTER_HOST_PATIENCE" in detail
     assert server.seen[-1].at - server.began >= PATIENCE - 1
     assert server.refused < 35
