@@ -7,7 +7,6 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -24,7 +23,7 @@ T = TypeVar("T")
 logger = logging.getLogger(__name__)
 
 _CONFLICTS = ("40001", "40P01", "23505")  # Serialisation failure, deadlock, duplicate key.
-_dumps = partial(json.dumps, ensure_ascii=False, separators=(",", ":"))
+_dumps = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
 class CatalogError(UserError):
@@ -172,7 +171,11 @@ def _sqlite(path: Path, config: Config) -> Engine:
         raise CatalogError("A catalog cannot be kept in memory. Set WSDLHUNTER_DB to a file.")
     engine = create_engine(
         URL.create("sqlite", database=str(path)),
-        connect_args={"timeout": config.db_patience, "isolation_level": None},
+        connect_args={
+            "timeout": config.db_patience,
+            "isolation_level": None,
+            "cached_statements": 512,
+        },
         json_serializer=_dumps,
     )
 

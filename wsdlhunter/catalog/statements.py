@@ -1,14 +1,14 @@
-"""Batched writes in the form that both databases share."""
+"""Batched reads and writes in the form that both databases share."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache, lru_cache
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from itertools import islice
 from operator import itemgetter
 from typing import Any, Literal, TypeVar
 
 from sqlalchemy import (
+    BindParameter,
     Connection,
-    Dialect,
     Insert,
     Row,
     Table,
@@ -20,9 +20,12 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects import postgresql, sqlite
 
+from wsdlhunter.catalog import prepared
+
 T = TypeVar("T")
 Values = dict[str, Any]
 AnyRow = Row[*tuple[Any, ...]]
+AMONG: BindParameter[Any] = bindparam("among", expanding=True)
 
 
 def dialect_insert(dialect: str, table: Table) -> sqlite.Insert | postgresql.Insert:
@@ -66,35 +69,41 @@ def execute_many(
     """Run a statement that is kept for reuse. Every row must have the same keys."""
     if not rows:
         return
-    if connection.dialect.name != "sqlite":
+    if connection.dialect.name == "sqlite":
+        prepared.write(connection, statement, rows)
+    else:
         connection.execute(statement, rows)
-        return
-    connection.exec_driver_sql(*_for_sqlite(connection, statement, rows))
+
+
+def fetch(connection: Connection, query: prepared.Statement, **values: Any) -> Sequence[AnyRow]:
+    """All the rows of a query that is kept for reuse. Read them by name or by position."""
+    if connection.dialect.name == "sqlite":
+        return prepared.select(connection, query, values)
+    return connection.execute(query, values).all()
+
+
+def fetch_first(connection: Connection, query: prepared.Statement, **values: Any) -> AnyRow | None:
+    return next(iter(fetch(connection, query, **values)), None)
+
+
+def fetch_value(connection: Connection, query: prepared.Statement, **values: Any) -> Any:
+    """The first column of the first row, or None."""
+    rows = fetch(connection, query, **values)
+    return rows[0][0] if rows else None
+
+
+def fetch_among(
+    connection: Connection, query: prepared.Statement, among: Iterable[Any], **values: Any
+) -> list[AnyRow]:
+    """For a query whose IN list is `AMONG`, however long that is."""
+    return [
+        row for part in batches(among) for row in fetch(connection, query, among=part, **values)
+    ]
 
 
 def insert_one(connection: Connection, table: Table, values: Values) -> int:
     """Insert a row, and return its new id."""
-    statement = _insert(table)
-    if connection.dialect.name != "sqlite":
-        return int(connection.execute(statement, values).scalar_one())
-    return int(
-        connection.exec_driver_sql(*_for_sqlite(connection, statement, [values])).scalar_one()
-    )
-
-
-def _for_sqlite(
-    connection: Connection, statement: Insert | Update, rows: Sequence[Values]
-) -> tuple[str, list[tuple[Any, ...]]]:
-    """SQLAlchemy's work for each row costs several times what SQLite does with it."""
-    sql, constants, names, converters = _compiled(statement, tuple(rows[0]), connection.dialect)
-    getter = itemgetter(*names, names[0])  # With one name alone it would not give a tuple.
-    prepared = []
-    for row in rows:
-        values = list(getter(row | constants if constants else row))[:-1]
-        for place, convert in converters:
-            values[place] = convert(values[place])
-        prepared.append(tuple(values))
-    return sql, prepared
+    return int(fetch_value(connection, _insert(table), **values))
 
 
 def batches(items: Iterable[T], size: int = 500) -> Iterator[list[T]]:
@@ -102,18 +111,6 @@ def batches(items: Iterable[T], size: int = 500) -> Iterator[list[T]]:
     iterator = iter(items)
     while batch := list(islice(iterator, size)):
         yield batch
-
-
-@lru_cache(maxsize=256)
-def _compiled(
-    statement: Insert | Update, keys: tuple[str, ...], dialect: Dialect
-) -> tuple[str, Values, list[str], list[tuple[int, Callable[[Any], Any]]]]:
-    compiled = statement.compile(dialect=dialect, column_keys=list(keys))
-    binds = {name: compiled.binds[name] for name in compiled.positiontup or ()}
-    constants = {name: bind.value for name, bind in binds.items() if not bind.required}
-    names = list(compiled.positiontup or ())
-    converters = (binds[name].type.dialect_impl(dialect).bind_processor(dialect) for name in names)
-    return compiled.string, constants, names, [(i, f) for i, f in enumerate(converters) if f]
 
 
 @cache

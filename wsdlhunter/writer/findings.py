@@ -5,11 +5,15 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, bindparam, select
 
 from wsdlhunter.catalog.frontier import gaps
 from wsdlhunter.catalog.recording import claims, listings, pages, probes
 from wsdlhunter.catalog.schema import seed
+from wsdlhunter.catalog.statements import (
+    AMONG,
+    fetch_among,
+)
 from wsdlhunter.config import Config
 from wsdlhunter.items import Claim, Found, Gap, KeptPage, Listing, Probe, Provider, Visit, ZipFile
 from wsdlhunter.writer import zip_members
@@ -22,6 +26,9 @@ _STORES: dict[type, Callable[[Connection, int, list[Found[Any]]], None]] = {
     Probe: probes.store,
     Gap: gaps.store_notes,
 }
+_SOURCES = select(seed.c.number, seed.c.source).where(
+    seed.c.run_id == bindparam("run"), seed.c.number.in_(AMONG)
+)
 
 
 def record(connection: Connection, run_id: int, visits: Sequence[Visit], config: Config) -> None:
@@ -43,6 +50,5 @@ def record(connection: Connection, run_id: int, visits: Sequence[Visit], config:
 
 
 def sources_of(connection: Connection, run_id: int, seeds: set[int]) -> dict[int, str]:
-    query = select(seed.c.number, seed.c.source).where(seed.c.run_id == run_id)
-    rows = connection.execute(query.where(seed.c.number.in_(seeds)))
+    rows = fetch_among(connection, _SOURCES, seeds, run=run_id)
     return defaultdict(str, {row.number: row.source for row in rows})  # A monitor has no seeds.

@@ -17,7 +17,7 @@ from wsdlhunter.catalog.recording import listings, moves, roots, versions
 from wsdlhunter.catalog.recording.bundles import Bundles
 from wsdlhunter.catalog.recording.readings import STORED_LIMITS, Reading
 from wsdlhunter.catalog.schema import url
-from wsdlhunter.catalog.statements import AnyRow, Values, update_by_id
+from wsdlhunter.catalog.statements import AMONG, AnyRow, Values, fetch, fetch_among, update_by_id
 from wsdlhunter.jobs import Job
 from wsdlhunter.text import storable
 from wsdlhunter.writer.assembly import Assembler, Assembly
@@ -37,9 +37,7 @@ _READY = (
     select(url)
     .where(url.c.run_id == bindparam("run"), url.c.unsettled.is_not(None))
     .where(
-        or_(
-            url.c.worker == bindparam("me"), url.c.worker.not_in(bindparam("alive", expanding=True))
-        ),
+        or_(url.c.worker == bindparam("me"), url.c.worker.not_in(AMONG)),
         ~select(_awaited.c.id)
         .where(_awaited.c.run_id == url.c.run_id, _awaited.c.key == url.c.awaits)
         .where(_awaited.c.state.concat("").in_(("waiting", "processing")))
@@ -50,7 +48,7 @@ _READY = (
 )
 _STILL_UNRESOLVED = (
     select(url.c.id)
-    .where(url.c.id.in_(bindparam("ids", expanding=True)), url.c.unsettled.is_not(None))
+    .where(url.c.id.in_(AMONG), url.c.unsettled.is_not(None))
     .with_for_update(skip_locked=True)
 )
 
@@ -64,7 +62,7 @@ class ImportResolver:
     def ready(self, connection: Connection, alive: Collection[int]) -> list[AnyRow]:
         """Roots that this worker fetched, or a dead one did, and that wait for nothing."""
         mine = {"run": self._frontier.run_id, "me": self._frontier.worker_id}
-        return list(connection.execute(_READY, {**mine, "alive": list(alive)}))
+        return list(fetch(connection, _READY, **mine, among=list(alive)))
 
     def resolve(self, rows: Sequence[AnyRow]) -> list[int]:
         """Return the services that were seen."""
@@ -127,7 +125,10 @@ class ImportResolver:
 
     def _record(self, connection: Connection, assemblies: Sequence[Assembly]) -> list[int]:
         frontier = self._frontier
-        ids = set(connection.scalars(_STILL_UNRESOLVED, {"ids": [a.row.id for a in assemblies]}))
+        ids = {
+            row.id
+            for row in fetch_among(connection, _STILL_UNRESOLVED, (a.row.id for a in assemblies))
+        }
         assemblies = [each for each in assemblies if each.row.id in ids]
         seen = self._record_roots(connection, [(a.row, a.reading) for a in assemblies if a.reading])
         waiting = [each for each in assemblies if each.reading is None]

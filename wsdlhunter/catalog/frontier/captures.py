@@ -3,23 +3,21 @@
 import zlib
 from collections.abc import Sequence
 
-from sqlalchemy import Connection, bindparam, select, update
+from sqlalchemy import Connection, select, update
 
 from wsdlhunter.catalog.schema import capture
-from wsdlhunter.catalog.statements import batches, upsert
+from wsdlhunter.catalog.statements import AMONG, batches, execute_many, fetch_among, upsert
 from wsdlhunter.items import Capture, Task, Visit
 from wsdlhunter.urls import host_of
 
-_AMONG = capture.c.key.in_(bindparam("keys", expanding=True))
-_KNOWN = select(capture).where(_AMONG)
-_CONFIRM = update(capture).where(_AMONG)
+_KNOWN = select(capture).where(capture.c.key.in_(AMONG))
+_CONFIRM = update(capture).where(capture.c.key.in_(AMONG))
 
 
 def attach(connection: Connection, tasks: Sequence[Task]) -> None:
     by_key = {task.key: task for task in tasks}
-    for keys in batches(by_key):
-        for row in connection.execute(_KNOWN, {"keys": keys}):
-            by_key[row.key].known = Capture(row.kind, row.headers, row.page, row.sha256)
+    for row in fetch_among(connection, _KNOWN, by_key):
+        by_key[row.key].known = Capture(row.kind, row.headers, row.page, row.sha256)
 
 
 def keep(connection: Connection, visits: Sequence[Visit]) -> None:
@@ -44,4 +42,4 @@ def keep(connection: Connection, visits: Sequence[Visit]) -> None:
         )
     upsert(connection, capture, rows, "key")
     for keys in batches(confirmed):
-        connection.execute(_CONFIRM, {"keys": keys, "seen_at": visits[0].fetched_at})
+        execute_many(connection, _CONFIRM, [{"among": keys, "seen_at": visits[0].fetched_at}])

@@ -11,7 +11,7 @@ from sqlalchemy import Connection, bindparam, delete, func, select, update
 from wsdlhunter.catalog.columns import now
 from wsdlhunter.catalog.frontier.queue import Frontier
 from wsdlhunter.catalog.schema import host, run, url, worker
-from wsdlhunter.catalog.statements import batches, upsert
+from wsdlhunter.catalog.statements import batches, fetch, upsert
 
 LEASE_SECONDS = 15.0
 KILLER = {
@@ -64,7 +64,7 @@ def beat(connection: Connection, frontier: Frontier, clock: float) -> None:
 
 def enrolled(connection: Connection, run_id: int) -> dict[int, bool]:
     """Each worker, and whether it must stop. Cheap enough to ask in every round."""
-    return {row.id: bool(row.must_stop) for row in connection.execute(_ENROLLED, {"run": run_id})}
+    return {row.id: bool(row.must_stop) for row in fetch(connection, _ENROLLED, run=run_id)}
 
 
 def ask_to_stop(connection: Connection, run_id: int) -> bool:

@@ -9,10 +9,13 @@ from sqlalchemy import BigInteger, Connection, Insert, bindparam, literal_column
 from wsdlhunter.catalog.frontier.queue import TASK
 from wsdlhunter.catalog.schema import pattern, url
 from wsdlhunter.catalog.statements import (
+    AMONG,
     AnyRow,
     batches,
     dialect_insert,
     execute_many,
+    fetch,
+    fetch_among,
     update_by_id,
 )
 from wsdlhunter.scope.patterns import Pattern, Tally, credit_above
@@ -38,7 +41,7 @@ _NEXT = (
     .order_by(url.c.rank, url.c.id)
     .limit(bindparam("count"))
 )
-_AMONG = (url.c.run_id == _RUN) & url.c.key.in_(bindparam("keys", expanding=True))
+_AMONG = (url.c.run_id == _RUN) & url.c.key.in_(AMONG)
 _UNANSWERED = TASK.add_columns(url.c.state).where(
     _AMONG,
     url.c.state.concat("").in_(("waiting", "processing")),
@@ -62,22 +65,17 @@ def key_of(host: str, features: Pattern) -> int:
 def tallies(connection: Connection, run_id: int, host: str) -> dict[int, tuple[Pattern, Tally]]:
     return {
         key: (Pattern(*features), Tally(*tally))
-        for key, features, *tally in connection.execute(_OF_HOST, {"run": run_id, "name": host})
+        for key, features, *tally in fetch(connection, _OF_HOST, run=run_id, name=host)
     }
 
 
 def waiting(connection: Connection, run_id: int, key: int, count: int, now: float) -> list[AnyRow]:
-    where = {"run": run_id, "pattern": key, "count": count, "now": now}
-    return list(connection.execute(_NEXT, where))
+    return list(fetch(connection, _NEXT, run=run_id, pattern=key, count=count, now=now))
 
 
 def unanswered(connection: Connection, run_id: int, keys: Iterable[int]) -> dict[int, AnyRow]:
     """Those of the URLs that still await their first answer."""
-    return {
-        row.key: row
-        for batch in batches(keys)
-        for row in connection.execute(_UNANSWERED, {"run": run_id, "keys": batch})
-    }
+    return {row.key: row for row in fetch_among(connection, _UNANSWERED, keys, run=run_id)}
 
 
 def give_credit(connection: Connection, run_id: int, keys: Iterable[int]) -> dict[Address, float]:
@@ -90,7 +88,7 @@ def give_credit(connection: Connection, run_id: int, keys: Iterable[int]) -> dic
     while due:
         above: dict[int, float] = {}
         for batch in batches(due):
-            found = connection.execute(_WAY, {"run": run_id, "keys": batch})
+            found = fetch(connection, _WAY, run=run_id, among=batch)
             rows = [row for row in found if due[row.key] > (row.credit or 0)]
             update_by_id(connection, url, [{"row_id": r.id, "credit": due[r.key]} for r in rows])
             for row in rows:

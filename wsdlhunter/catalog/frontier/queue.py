@@ -20,10 +20,13 @@ from sqlalchemy import (
 
 from wsdlhunter.catalog.schema import host, url
 from wsdlhunter.catalog.statements import (
+    AMONG,
     AnyRow,
     Values,
     batches,
     execute_many,
+    fetch,
+    fetch_among,
     update_by_id,
     upsert,
 )
@@ -58,7 +61,7 @@ TASK = select(
 _WAITING = (url.c.run_id == _RUN) & (url.c.state == "waiting")
 _KNOWN = select(
     *url.c["id", "key", "host", "kind", "state", "zone", "reason", "depth", "rank"]
-).where(url.c.run_id == _RUN, url.c.key.in_(bindparam("keys", expanding=True)))
+).where(url.c.run_id == _RUN, url.c.key.in_(AMONG))
 _OF_HOST = TASK.where(_WAITING, url.c.host == bindparam("name"), url.c.due_at <= _NOW).limit(
     bindparam("count")
 )
@@ -105,7 +108,7 @@ _RETURN_HOST = _THE_HOST.values(
     holder=func.nullif(host.c.holder, bindparam("me")),
     due_at=case((host.c.due_at > bindparam("until"), host.c.due_at), else_=bindparam("until")),
 )
-_LEASE = update(url).where(url.c.id.in_(bindparam("ids", expanding=True)))
+_LEASE = update(url).where(url.c.id.in_(AMONG))
 
 
 @dataclass(frozen=True, slots=True)
@@ -178,7 +181,7 @@ class Frontier:
         held, room = Counter(delivery.held.values()), delivery.room
         used = Counter(visit.task.host for visit in delivery.visits)
         where = {"run": self.run_id, "now": now, "alone_after": alone_after}
-        hosts = connection.execute(_DUE_HOSTS, {**where, "count": room + len(held)}).all()
+        hosts = fetch(connection, _DUE_HOSTS, **where, count=room + len(held))
         picks, short = [], []
         for each in hosts:
             # A host gets more the faster it goes, so that slow ones cannot take up all the room.
@@ -190,11 +193,11 @@ class Frontier:
             if count <= 0 or yields:
                 continue
             of_host = {**where, "name": each.name}
-            rows = list(connection.execute(_NEXT, {**of_host, "count": count}))
+            rows = list(fetch(connection, _NEXT, **of_host, count=count))
             rows = choose(rows, held[each.name])
             # Few at a time, since all that are held with a URL that kills must be tried alone.
             if alone_after and (more := min(count, least - held[each.name]) - len(rows)) > 0:
-                rows += connection.execute(_NEXT_LOST, {**of_host, "count": more})
+                rows += fetch(connection, _NEXT_LOST, **of_host, count=more)
             if len(rows) < count:
                 short.append({"run": self.run_id, "host_name": each.name})
             # A priority below zero waits for the host's other URLs, and for all that they lead to.
@@ -241,20 +244,15 @@ class Frontier:
             for row in rows
         ]
         for ids in batches(task.id for task in tasks):
-            connection.execute(
-                _LEASE, {"ids": ids, "state": "processing", "worker": self.worker_id}
-            )
+            lease = {"among": ids, "state": "processing", "worker": self.worker_id}
+            execute_many(connection, _LEASE, [lease])
         mine = {"run": self.run_id, "holder": self.worker_id, "last_holder": self.worker_id}
-        if taken := [{**mine, "host_name": e.name} for e, _ in picks if not self._shared(e)]:
-            connection.execute(_THE_HOST, taken)
+        taken = [{**mine, "host_name": e.name} for e, _ in picks if not self._shared(e)]
+        execute_many(connection, _THE_HOST, taken)
         return tasks
 
     def _known(self, connection: Connection, keys: Iterable[int]) -> dict[int, AnyRow]:
-        return {
-            row.key: row
-            for batch in batches(keys)
-            for row in connection.execute(_KNOWN, {"run": self.run_id, "keys": batch})
-        }
+        return {row.key: row for row in fetch_among(connection, _KNOWN, keys, run=self.run_id)}
 
     def _row(self, key: int, lead: QueuedLink) -> Values:
         link = lead.link

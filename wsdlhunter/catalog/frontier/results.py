@@ -6,7 +6,7 @@ from sqlalchemy import Connection, bindparam, select
 
 from wsdlhunter.catalog.frontier.queue import FINISHED
 from wsdlhunter.catalog.schema import url
-from wsdlhunter.catalog.statements import AnyRow
+from wsdlhunter.catalog.statements import AMONG, AnyRow, fetch_among, fetch_first
 from wsdlhunter.items import IMPORT
 
 # In an import's context: it is a standard's schema, which is supplied if it cannot be had.
@@ -14,7 +14,7 @@ STANDARD = "standard"
 
 _BY_KEY = select(url).where(url.c.run_id == bindparam("run"), url.c.key == bindparam("key"))
 _REDIRECTS_TO = select(url.c.key, url.c.url, url.c.target).where(
-    url.c.run_id == bindparam("run"), url.c.target.in_(bindparam("keys", expanding=True))
+    url.c.run_id == bindparam("run"), url.c.target.in_(AMONG)
 )
 
 
@@ -41,7 +41,7 @@ def result_of(
 ) -> Result | None:
     """None if the run has no such URL. With `permanent`, a temporary redirect is not followed."""
     passed = set()
-    while row := connection.execute(_BY_KEY, {"run": run_id, "key": key}).first():
+    while row := fetch_first(connection, _BY_KEY, run=run_id, key=key):
         if row.target is None or row.state != "done" or (permanent and row.temporary):
             return Result(row)
         if key in passed:
@@ -56,7 +56,7 @@ def redirects_to(connection: Connection, run_id: int, keys: list[int]) -> dict[i
     found: dict[int, dict[int, str]] = {key: {} for key in keys}
     ends = {key: key for key in keys}  # A URL redirects to one place, so it leads to one end.
     while keys:
-        rows = connection.execute(_REDIRECTS_TO, {"run": run_id, "keys": keys}).all()
+        rows = fetch_among(connection, _REDIRECTS_TO, keys, run=run_id)
         keys = [row.key for row in rows if row.key not in ends]
         for row in rows:
             if row.key not in ends:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from hashlib import sha256
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, select
 
 from wsdlhunter.catalog.frontier import captures, depths
 from wsdlhunter.catalog.frontier.queue import Frontier, QueuedLink
@@ -12,13 +12,13 @@ from wsdlhunter.catalog.frontier.results import STANDARD
 from wsdlhunter.catalog.recording import blobs
 from wsdlhunter.catalog.schema import cut, page, url
 from wsdlhunter.catalog.search import authority
-from wsdlhunter.catalog.statements import Values, batches, dialect_insert, update_by_id
+from wsdlhunter.catalog.statements import AMONG, Values, dialect_insert, fetch_among, update_by_id
 from wsdlhunter.items import IMPORT, WSDL_PRIORITY, Visit
 from wsdlhunter.jobs import Delivery, Job
 
 _LEASES = (
     select(url.c.id, url.c.kind, url.c.state, url.c.worker)
-    .where(url.c.id.in_(bindparam("ids", expanding=True)))
+    .where(url.c.id.in_(AMONG))
     .order_by(url.c.id)
     .with_for_update()
 )
@@ -35,8 +35,7 @@ def commit(
     """Gives the visits that were committed: only the holder of a lease may."""
     kinds = {
         row.id: row.kind
-        for ids in batches(visit.task.id for visit in delivery.visits)
-        for row in connection.execute(_LEASES, {"ids": ids})
+        for row in fetch_among(connection, _LEASES, (each.task.id for each in delivery.visits))
         if row.state == "processing" and row.worker == frontier.worker_id
     }
     visits = [visit for visit in delivery.visits if visit.task.id in kinds]

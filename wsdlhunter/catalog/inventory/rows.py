@@ -7,15 +7,13 @@ from operator import attrgetter
 
 from sqlalchemy import Connection, bindparam, delete, insert, select, union
 
-from wsdlhunter.catalog.columns import Id
 from wsdlhunter.catalog.inventory import entries, merging
 from wsdlhunter.catalog.inventory.merging import Entry
 from wsdlhunter.catalog.schema import inventory, inventory_key, usage
-from wsdlhunter.catalog.statements import Values, batches, execute_many, upsert
+from wsdlhunter.catalog.statements import AMONG, Values, batches, execute_many, fetch_among, upsert
 
-_IDS = bindparam("ids", type_=Id, expanding=True)
-_STORED = select(inventory).where(inventory.c.id.in_(_IDS))
-_WITH_KEYS = select(inventory_key.c.entry_id).where(inventory_key.c.key.in_(_IDS))
+_STORED = select(inventory).where(inventory.c.id.in_(AMONG))
+_WITH_KEYS = select(inventory_key.c.entry_id).where(inventory_key.c.key.in_(AMONG))
 _ADD_KEYS = insert(inventory_key)
 _DROP_KEYS = delete(inventory_key).where(
     inventory_key.c.key == bindparam("old"), inventory_key.c.entry_id == bindparam("entry")
@@ -60,8 +58,7 @@ def update_addresses(connection: Connection) -> set[int]:
 
 
 def _load(connection: Connection, ids: list[int]) -> dict[int, Values]:
-    found = (connection.execute(_STORED, {"ids": batch}) for batch in batches(ids))
-    return {row.id: row._asdict() for rows in found for row in rows}
+    return {row.id: row._asdict() for row in fetch_among(connection, _STORED, ids)}
 
 
 def _entry(row: Mapping[str, str]) -> Entry:
@@ -76,8 +73,7 @@ def _bearing_on(
     asked: set[int] = set()
     while keys := {key for each in wave for key in each.sought()} - asked:
         asked |= keys
-        results = (connection.scalars(_WITH_KEYS, {"ids": batch}) for batch in batches(keys))
-        ids = {id_ for result in results for id_ in result} - known
+        ids = {row.entry_id for row in fetch_among(connection, _WITH_KEYS, keys)} - known
         known |= ids
         stored.update(_load(connection, list(ids - stored.keys())))
         wave = [_entry(stored[id_]) for id_ in ids]

@@ -6,32 +6,31 @@ from collections.abc import Iterable, Mapping
 from sqlalchemy import Connection, bindparam, delete, func, select
 
 from wsdlhunter.catalog.schema import blob, metadata, version
-from wsdlhunter.catalog.statements import batches, upsert
+from wsdlhunter.catalog.statements import AMONG, batches, fetch_among, fetch_value, upsert
 
 _SMALL = 32 * 1024
 _LOAD = select(blob.c.data).where(blob.c.sha256 == bindparam("sha256"))
-_STORED = select(blob.c.sha256).where(blob.c.sha256.in_(bindparam("digests", expanding=True)))
+_STORED = select(blob.c.sha256).where(blob.c.sha256.in_(AMONG))
+_LOAD_SMALL = select(blob).where(blob.c.sha256.in_(AMONG), func.length(blob.c.data) < _SMALL)
 
 
 def store(connection: Connection, bodies: Mapping[str, bytes]) -> None:
-    for digests in batches(bodies):
-        stored = set(connection.scalars(_STORED, {"digests": digests}))
-        rows = [
-            {"sha256": digest, "data": zlib.compress(bodies[digest], 3)}
-            for digest in digests
-            if digest not in stored
-        ]
-        upsert(connection, blob, rows, "sha256", only=())
+    stored = {row.sha256 for row in fetch_among(connection, _STORED, bodies)}
+    rows = [
+        {"sha256": digest, "data": zlib.compress(body, 3)}
+        for digest, body in bodies.items()
+        if digest not in stored
+    ]
+    upsert(connection, blob, rows, "sha256", only=())
 
 
 def load_small(connection: Connection, digests: Iterable[str]) -> dict[str, bytes]:
     """Fetch many at once, still compressed; `load` is for those that are too large to pile up."""
-    query = select(blob).where(blob.c.sha256.in_(digests), func.length(blob.c.data) < _SMALL)
-    return dict(connection.execute(query).all())
+    return {row.sha256: row.data for row in fetch_among(connection, _LOAD_SMALL, digests)}
 
 
 def load(connection: Connection, sha256: str, at_hand: bytes | None = None) -> bytes | None:
-    data = at_hand or connection.scalar(_LOAD, {"sha256": sha256})
+    data = at_hand or fetch_value(connection, _LOAD, sha256=sha256)
     return None if data is None else zlib.decompress(data)
 
 

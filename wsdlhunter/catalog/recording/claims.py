@@ -8,16 +8,19 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import asdict, fields
 
-from sqlalchemy import BigInteger, Connection, bindparam, delete, insert, select
+from sqlalchemy import Connection, bindparam, delete, insert, select
 
 from wsdlhunter.catalog import reindex
 from wsdlhunter.catalog.recording import listings
 from wsdlhunter.catalog.schema import claim, listing
 from wsdlhunter.catalog.statements import (
+    AMONG,
     AnyRow,
     Values,
     batches,
     execute_many,
+    fetch,
+    fetch_among,
     update_by_id,
     upsert,
 )
@@ -43,12 +46,11 @@ _DETAILS: tuple[str, ...] = (
 )
 _DETAILS += ("availability", "monitored_since")
 _ADD = insert(claim)
-_KEYS = bindparam("keys", type_=BigInteger, expanding=True)
 _OF_RUN = select(claim).where(claim.c.run_id == bindparam("run"))
-_AT, _ABOUT = _OF_RUN.where(claim.c.location.in_(_KEYS)), _OF_RUN.where(claim.c.about.in_(_KEYS))
-_LISTINGS_AT = select(listing).where(listing.c.location.in_(_KEYS)).order_by(listing.c.id)
+_AT, _ABOUT = _OF_RUN.where(claim.c.location.in_(AMONG)), _OF_RUN.where(claim.c.about.in_(AMONG))
+_LISTINGS_AT = select(listing).where(listing.c.location.in_(AMONG)).order_by(listing.c.id)
 _LISTINGS_OF = select(listing).where(
-    listing.c.registry == bindparam("registry"), listing.c.key.in_(_KEYS)
+    listing.c.registry == bindparam("registry"), listing.c.key.in_(AMONG)
 )
 
 
@@ -78,12 +80,12 @@ def conclude(connection: Connection, run_id: int, locations: list[int]) -> None:
 def _merge(connection: Connection, run_id: int, locations: list[int], is_final: bool) -> None:
     told: dict[str, dict[int, list[AnyRow]]] = defaultdict(lambda: defaultdict(list))
     claims: dict[int, Claim] = {}
-    for row in connection.execute(_AT, {"run": run_id, "keys": locations}):
+    for row in fetch(connection, _AT, run=run_id, among=locations):
         told[row.registry][row.location].append(row)
         claims[row.id] = Claim(**row.content)
     directory = _directory_around(connection, run_id, claims.values())
     stored: dict[tuple[str, int], list[AnyRow]] = defaultdict(list)
-    for row in connection.execute(_LISTINGS_AT, {"keys": locations}):
+    for row in fetch(connection, _LISTINGS_AT, among=locations):
         stored[row.registry, row.location].append(row)
     for registry, by_location in told.items():
         merged = {
@@ -105,10 +107,9 @@ def _directory_around(
     for _ in range(MOST_STEPS):
         about |= {key: [] for key in wanted}
         above = set()
-        for keys in batches(wanted):
-            for row in connection.execute(_ABOUT, {"run": run_id, "keys": keys}):
-                about[row.about].append(Claim(**row.content))
-                above.add(row.content["page"])
+        for row in fetch_among(connection, _ABOUT, wanted, run=run_id):
+            about[row.about].append(Claim(**row.content))
+            above.add(row.content["page"])
         wanted = set(map(url_key, above)) - about.keys()
     return Directory(about)
 
@@ -128,12 +129,9 @@ class _Writer:
         self._providers: list[Provider] = []
 
     def look_up(self, merged: Iterable[Merged]) -> None:
-        urls = (url for each in merged for url in each.urls)
-        for keys in batches(map(url_key, urls)):
-            rows = self._connection.execute(
-                _LISTINGS_OF, {"registry": self._registry, "keys": keys}
-            )
-            self._by_key |= {row.key: row for row in rows}
+        keys = (url_key(url) for each in merged for url in each.urls)
+        rows = fetch_among(self._connection, _LISTINGS_OF, keys, registry=self._registry)
+        self._by_key |= {row.key: row for row in rows}
 
     def replace(self, old: list[AnyRow], merged: list[Merged], claims: list[AnyRow]) -> None:
         """A listing is known by its own page, else by its address and provider."""

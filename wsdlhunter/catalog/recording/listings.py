@@ -13,7 +13,19 @@ from wsdlhunter.catalog.frontier.results import Result, result_of
 from wsdlhunter.catalog.recording import roots
 from wsdlhunter.catalog.recording.readings import MAX_NAME
 from wsdlhunter.catalog.schema import endpoint, listing, probe, provider, service, url
-from wsdlhunter.catalog.statements import AnyRow, Values, batches, insert_one, update_by_id, upsert
+from wsdlhunter.catalog.statements import (
+    AMONG,
+    AnyRow,
+    Values,
+    batches,
+    fetch,
+    fetch_among,
+    fetch_first,
+    fetch_value,
+    insert_one,
+    update_by_id,
+    upsert,
+)
 from wsdlhunter.items import (
     ENDPOINT,
     IMPORT,
@@ -50,11 +62,11 @@ _ANY_READY = _READY.limit(1)
 _TAKE_READY = _READY.limit(400).with_for_update(of=listing, skip_locked=True)
 _AWAITING = select(listing.c.awaits, listing.c.service_id).where(
     *_PENDING,
-    listing.c.awaits.in_(bindparam("keys", expanding=True)),
+    listing.c.awaits.in_(AMONG),
     listing.c.service_id.is_not(None),
 )
 _SERVICES = select(*service.c["id", "root_id", "name", "kind", "gone_at"]).order_by(service.c.id)
-_OF_ROOTS = _SERVICES.where(service.c.root_id.in_(bindparam("roots", expanding=True)))
+_OF_ROOTS = _SERVICES.where(service.c.root_id.in_(AMONG))
 
 
 class _End(NamedTuple):
@@ -99,14 +111,13 @@ def services_awaiting(
 ) -> dict[int, list[int]]:
     """By the key of a WSDL, the services that its listings have had so far."""
     found: dict[int, list[int]] = {}
-    for batch in batches(keys):
-        for key, service_id in connection.execute(_AWAITING, {"run": run_id, "keys": batch}):
-            found.setdefault(key, []).append(service_id)
+    for key, service_id in fetch_among(connection, _AWAITING, keys, run=run_id):
+        found.setdefault(key, []).append(service_id)
     return found
 
 
 def any_ready(connection: Connection, run_id: int) -> bool:
-    return connection.execute(_ANY_READY, {"run": run_id}).first() is not None
+    return bool(fetch(connection, _ANY_READY, run=run_id))
 
 
 def any_pending(connection: Connection, run_id: int) -> bool:
@@ -116,7 +127,7 @@ def any_pending(connection: Connection, run_id: int) -> bool:
 
 def link(connection: Connection, frontier: Frontier, origin: Origin) -> list[int]:
     """Give a service to each listing whose WSDL now has an outcome, and return those services."""
-    rows = connection.execute(_TAKE_READY, {"run": frontier.run_id}).all()
+    rows = fetch(connection, _TAKE_READY, run=frontier.run_id)
     ends, followed, leads = [], [], []
     for row in rows:
         root_id, error, zone, address = row.root_id, None, None, row.wsdl_url
@@ -243,7 +254,7 @@ def _unfetched(row: AnyRow) -> str:
 
 def _services_of(connection: Connection, root_ids: set[int]) -> dict[int, list[AnyRow]]:
     found: dict[int, list[AnyRow]] = {}
-    for row in connection.execute(_OF_ROOTS, {"roots": list(root_ids)}):
+    for row in fetch_among(connection, _OF_ROOTS, root_ids):
         found.setdefault(row.root_id, []).append(row)
     return found
 
@@ -269,11 +280,11 @@ def _placeholder(connection: Connection, row: AnyRow, origin: Origin, zone: str 
     }
     if row.reader:
         values["location"] = row.location
-        if endpoint_id := connection.scalar(_BARE, {"location": row.location}):
+        if endpoint_id := fetch_value(connection, _BARE, location=row.location):
             return int(endpoint_id)
-    current = connection.execute(_OWN, {"id": row.service_id}).first() if row.service_id else None
+    current = fetch_first(connection, _OWN, id=row.service_id) if row.service_id else None
     if current is None or current.kind == "listing":
-        current = connection.execute(_SAME, values).first() or current
+        current = fetch_first(connection, _SAME, **values) or current
     if current and current.kind != "listing":
         return int(current.id)
     values |= {"wsdl_url": row.wsdl_url, "host": host_of(row.wsdl_url or "") or None}

@@ -9,7 +9,15 @@ from wsdlhunter.catalog.recording import services
 from wsdlhunter.catalog.recording.bundles import Bundles
 from wsdlhunter.catalog.recording.readings import Reading
 from wsdlhunter.catalog.schema import alias, document, root, service, sighting
-from wsdlhunter.catalog.statements import AnyRow, Values, insert_one, update_by_id, upsert
+from wsdlhunter.catalog.statements import (
+    AnyRow,
+    Values,
+    fetch_first,
+    fetch_value,
+    insert_one,
+    update_by_id,
+    upsert,
+)
 from wsdlhunter.items import Origin, Zone
 from wsdlhunter.urls import host_of, location_key, url_key, variant_rank
 
@@ -71,18 +79,18 @@ def revise(
 
 
 def is_at(connection: Connection, url: str) -> bool:
-    return connection.scalar(_ID_AT, {"location": location_key(url)}) is not None
+    return fetch_value(connection, _ID_AT, location=location_key(url)) is not None
 
 
 def root_at(connection: Connection, url: str) -> int | None:
     """The root that is, or was last, published at `url`."""
     location = location_key(url)
-    root_id: int | None = connection.scalar(_ID_AT, {"location": location})
-    return root_id or connection.scalar(_ALIAS_AT, {"location": location})
+    root_id: int | None = fetch_value(connection, _ID_AT, location=location)
+    return root_id or fetch_value(connection, _ALIAS_AT, location=location)
 
 
 def is_stored(connection: Connection, reading: Reading) -> bool:
-    stored = connection.scalar(_FINGERPRINT, {"location": reading.location})
+    stored = fetch_value(connection, _FINGERPRINT, location=reading.location)
     return bool(stored == reading.fingerprint)
 
 
@@ -95,11 +103,11 @@ def fingerprints(connection: Connection, urls: Sequence[str]) -> set[int]:
 def _find(
     connection: Connection, reading: Reading, aliases: Sequence[str], run_id: int | None
 ) -> AnyRow | None:
-    if found := connection.execute(_AT, {"location": reading.location}).first():
+    if found := fetch_first(connection, _AT, location=reading.location):
         return found
     candidates = [root_at(connection, each) for each in aliases]
     # An address that used to redirect to a root, and now has the same service itself.
-    if former := connection.scalar(_ALIAS_AT, {"location": reading.location}):
+    if former := fetch_value(connection, _ALIAS_AT, location=reading.location):
         names = connection.scalars(select(service.c.name).where(service.c.root_id == former))
         if {parsed.name for parsed in reading.services}.intersection(names):
             candidates.append(former)
@@ -107,7 +115,7 @@ def _find(
         moved = connection.execute(select(root).where(root.c.id == root_id).with_for_update()).one()
         if (run_id is None or moved.run_id != run_id) and moved.captured_at <= reading.captured_at:
             move(connection, moved, reading.location)
-            return connection.execute(_AT, {"location": reading.location}).one()
+            return fetch_first(connection, _AT, location=reading.location)
     return None
 
 

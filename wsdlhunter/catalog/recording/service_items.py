@@ -3,28 +3,27 @@
 from collections.abc import Iterable
 from typing import Any
 
-from sqlalchemy import BigInteger, Connection, bindparam, select
+from sqlalchemy import Connection, select
 
 from wsdlhunter.catalog.schema import endpoint, listing, operation, service
-from wsdlhunter.catalog.statements import AnyRow, batches
+from wsdlhunter.catalog.statements import AMONG, AnyRow, batches, fetch
 from wsdlhunter.items import ServiceItem
 
-_IDS = bindparam("ids", type_=BigInteger, expanding=True)
 _SERVICES = select(
     *service.c["id", "kind", "name", "wsdl_url", "wsdl_version", "target_namespace"],
     *service.c["documentation", "complete", "stack"],
-).where(service.c.id.in_(_IDS))
+).where(service.c.id.in_(AMONG))
 _LISTINGS = (
     select(
         *listing.c["service_id", "registry", "url", "provider", "country", "description", "tags"],
         *listing.c["category", "availability", "monitored_since", "wsdl_error"],
     )
-    .where(listing.c.service_id.in_(_IDS))
+    .where(listing.c.service_id.in_(AMONG))
     .order_by(listing.c.last_seen)
 )
 _NAMES = {
     column.table: select(column.table.c.service_id, column)
-    .where(column.table.c.service_id.in_(_IDS))
+    .where(column.table.c.service_id.in_(AMONG))
     .order_by(*column.table.primary_key)
     for column in (operation.c.name, endpoint.c.address)
 }
@@ -33,14 +32,13 @@ _NAMES = {
 def service_items(connection: Connection, service_ids: Iterable[int]) -> list[ServiceItem]:
     items = []
     for ids in batches(service_ids):
-        where = {"ids": ids}
-        listed = {row.service_id: row for row in connection.execute(_LISTINGS, where)}
+        listed = {row.service_id: row for row in fetch(connection, _LISTINGS, among=ids)}
         operations, addresses = (
-            _grouped(connection.execute(each, where)) for each in _NAMES.values()
+            _grouped(fetch(connection, each, among=ids)) for each in _NAMES.values()
         )
         items += [
             _item(row, listed.get(row.id), operations.get(row.id, []), addresses.get(row.id, []))
-            for row in connection.execute(_SERVICES, where)
+            for row in fetch(connection, _SERVICES, among=ids)
         ]
     return items
 

@@ -9,7 +9,15 @@ from wsdlhunter.catalog import reindex
 from wsdlhunter.catalog.recording import absences, changes, contents, versions
 from wsdlhunter.catalog.recording.readings import STORED_LIMITS, ParsedService, Reading, restore
 from wsdlhunter.catalog.schema import endpoint, operation, service, version
-from wsdlhunter.catalog.statements import AnyRow, Values, execute_many, insert_one, update_by_id
+from wsdlhunter.catalog.statements import (
+    AMONG,
+    AnyRow,
+    Values,
+    execute_many,
+    fetch,
+    insert_one,
+    update_by_id,
+)
 from wsdlhunter.errors import Unreadable
 from wsdlhunter.urls import host_of, text_key
 from wsdlhunter.wsdl.loading import ClosureBuilder
@@ -23,7 +31,10 @@ _CANDIDATES = select(
 ).order_by(service.c.id)
 _IS_AT = service.c.location == bindparam("location")
 _AT = _CANDIDATES.where(_IS_AT)
-_AT_OR_LISTED = _CANDIDATES.where(_IS_AT | service.c.id.in_(bindparam("listed", expanding=True)))
+_AT_OR_LISTED = _CANDIDATES.where(_IS_AT | service.c.id.in_(AMONG))
+_CURRENT = select(*service.c["id", "version_id", "problems"]).where(
+    service.c.root_id == bindparam("root"), service.c.gone_at.is_(None)
+)
 _CLEAR = [
     delete(table).where(table.c.service_id == bindparam("service"))
     for table in (operation, endpoint)
@@ -41,7 +52,7 @@ def record(
     """Record the root's newest reading. `listed` are services of listings that lead to it."""
     location = reading.location
     candidates = _AT_OR_LISTED if listed else _AT
-    rows = connection.execute(candidates, {"location": location, "listed": listed}).all()
+    rows = fetch(connection, candidates, location=location, among=listed)
     named = {row.name: row for row in rows if row.location == location}
     spare = [row for row in rows if _is_spare(row, root_id, reading)]
     ids = []
@@ -76,7 +87,7 @@ def record_past(
     connection: Connection, root: AnyRow, reading: Reading, run_id: int | None
 ) -> list[int]:
     """Add a reading that is older than the root's newest to the history alone."""
-    rows = connection.execute(_AT, {"location": root.location})
+    rows = fetch(connection, _AT, location=root.location)
     named, ids = {row.name: row for row in rows if row.root_id == root.id}, []
     for parsed in reading.services:
         if old := named.get(parsed.name):
@@ -104,10 +115,7 @@ def confirm(
     connection: Connection, root_id: int, reading: Reading, note: str | None = None
 ) -> list[int]:
     """The root answered, and gave nothing that should replace what is stored."""
-    query = select(service.c.id, service.c.version_id, service.c.problems)
-    rows = connection.execute(
-        query.where(service.c.root_id == root_id, service.c.gone_at.is_(None))
-    ).all()
+    rows = fetch(connection, _CURRENT, root=root_id)
     changes: list[Values] = [{"row_id": row.id, "last_seen": reading.captured_at} for row in rows]
     if note is None:
         versions.confirm(connection, [row.version_id for row in rows], reading.captured_at)

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, bindparam, delete, insert, select, update
 from wsdlhunter.catalog.recording import changes
 from wsdlhunter.catalog.recording.readings import ParsedService, Reading, restore
 from wsdlhunter.catalog.schema import change, service, version
-from wsdlhunter.catalog.statements import AnyRow, Values, insert_one, update_by_id
+from wsdlhunter.catalog.statements import AnyRow, Values, fetch, insert_one, update_by_id
 from wsdlhunter.text import storable
 from wsdlhunter.urls import variant_rank
 from wsdlhunter.wsdl.diff.services import compare
@@ -28,14 +28,14 @@ _CURRENT = (
 def prepare(connection: Connection, reading: Reading, builder: ClosureBuilder) -> None:
     """Compare a reading with its services' current versions, so that `record` need not."""
     offered = {parsed.name: parsed for parsed in reading.services}
-    for stored in connection.execute(_CURRENT, {"location": reading.location}).all():
+    for stored in fetch(connection, _CURRENT, location=reading.location):
         parsed = offered.get(stored.name)
         if parsed and not is_same(connection, stored, reading, parsed, builder):
             _changes_since(connection, stored, reading, parsed)
 
 
 def history(connection: Connection, service_id: int) -> list[AnyRow]:
-    return list(connection.execute(_HISTORY, {"service": service_id}))
+    return list(fetch(connection, _HISTORY, service=service_id))
 
 
 def add(connection: Connection, service_id: int, reading: Reading, parsed: ParsedService) -> int:

@@ -3,9 +3,8 @@
 from collections.abc import Mapping, Sequence
 from itertools import chain
 
-from sqlalchemy import Connection, bindparam, select, text, update
+from sqlalchemy import Connection, select, text, update
 
-from wsdlhunter.catalog.columns import Id
 from wsdlhunter.catalog.inventory import rows as inventory
 from wsdlhunter.catalog.inventory.entries import of_service
 from wsdlhunter.catalog.schema import page, service
@@ -13,14 +12,13 @@ from wsdlhunter.catalog.search import divisions, entries, subjects
 from wsdlhunter.catalog.search.entries import entry
 from wsdlhunter.catalog.search.fulltext import PAGES, SERVICES, FullText
 from wsdlhunter.catalog.search.tokens import terms
-from wsdlhunter.catalog.statements import batches, upsert
+from wsdlhunter.catalog.statements import AMONG, batches, fetch, fetch_value, upsert
 from wsdlhunter.urls import text_key
 
 _LOCK = text(f"SELECT pg_advisory_xact_lock({0x77736478})")
 _NO_SERVICE = 0  # Its entry is stamped for the inventory's rows that have no service.
-_IDS = bindparam("ids", type_=Id, expanding=True)
-_DIGESTS = select(entry.c.id, entry.c.digest).where(entry.c.id.in_(_IDS))
-_PAGES = select(*page.c["id", "title", "text"]).where(page.c.id.in_(_IDS))
+_DIGESTS = select(entry.c.id, entry.c.digest).where(entry.c.id.in_(AMONG))
+_PAGES = select(*page.c["id", "title", "text"]).where(page.c.id.in_(AMONG))
 
 
 def refresh(
@@ -37,7 +35,7 @@ def refresh(
         others = [_index_services(connection, ids) for ids in batches(sorted(service_ids))]
         service_ids = set[int]().union(*others)
     for ids in batches(sorted(page_ids), 100):
-        rows = connection.execute(_PAGES, {"ids": ids}).all()
+        rows = fetch(connection, _PAGES, among=ids)
         PAGES.remove(connection, ids)
         _add(connection, PAGES, {r.id: (terms(r.title or ""), terms(r.text or "")) for r in rows})
 
@@ -62,8 +60,8 @@ def _index_services(connection: Connection, ids: list[int]) -> set[int]:
     found = subjects.load(connection, ids)
     changed = {id_: of_service(found[id_]) if id_ in found else None for id_ in ids}
     listed = inventory.update(connection, changed)
-    old = dict(connection.execute(_DIGESTS, {"ids": ids}).all())
-    stamp = connection.execute(entries.LAST_STAMP).scalar_one() + 1
+    old = {row.id: row.digest for row in fetch(connection, _DIGESTS, among=ids)}
+    stamp = fetch_value(connection, entries.LAST_STAMP) + 1
     rows, stale, fresh = [], [], {}
     for service_id in ids:
         values = entries.DELETED

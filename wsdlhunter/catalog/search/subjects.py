@@ -7,9 +7,8 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
-from sqlalchemy import Connection, Select, Table, bindparam, func, select
+from sqlalchemy import Connection, Select, Table, func, select
 
-from wsdlhunter.catalog.columns import Id
 from wsdlhunter.catalog.schema import (
     endpoint,
     listing,
@@ -22,7 +21,7 @@ from wsdlhunter.catalog.schema import (
     usage,
 )
 from wsdlhunter.catalog.search.tokens import listed
-from wsdlhunter.catalog.statements import AnyRow, Values
+from wsdlhunter.catalog.statements import AMONG, AnyRow, Values, fetch_among
 from wsdlhunter.urls import host_of
 
 _OF_INVENTORY = ("state", "owner", "environment")
@@ -38,8 +37,6 @@ FACETS = (
     *_OF_INVENTORY,
 )
 OUTER_FIELDS = 8  # Field names come outermost first, and the first say most about a service.
-
-_IDS = bindparam("ids", type_=Id, expanding=True)
 
 
 class Fields(NamedTuple):
@@ -123,7 +120,7 @@ class Subject:
 
 
 def _of_services(table: Table, order: str, *columns: str) -> Select[*tuple[Any, ...]]:
-    query = select(*table.c["service_id", *columns]).where(table.c.service_id.in_(_IDS))
+    query = select(*table.c["service_id", *columns]).where(table.c.service_id.in_(AMONG))
     return query.order_by(table.c.service_id, table.c[order])
 
 
@@ -137,7 +134,7 @@ def _latest_probes() -> Select[*tuple[Any, ...]]:
         .limit(1)
         .scalar_subquery()
     )
-    last = select(service.c.id, last_run.label("run_id")).where(service.c.id.in_(_IDS)).cte()
+    last = select(service.c.id, last_run.label("run_id")).where(service.c.id.in_(AMONG)).cte()
     last = last.prefix_with("MATERIALIZED")  # Or it is worked out again for each probe.
     return (
         select(probe.c.service_id, probe.c.up)
@@ -159,14 +156,14 @@ def _facts() -> Select[*tuple[Any, ...]]:
         .add_columns(down.label("outage"))
         .outerjoin(seed_service, seed_service.c.service_id == service.c.id)
         .outerjoin(seed_row, seed_row.c.key == seed_service.c.key)
-        .where(service.c.id.in_(_IDS))
+        .where(service.c.id.in_(AMONG))
     )
 
 
 _SERVICES = select(
     *service.c["id", "name", "kind", "wsdl_url", "host", "stack", "documentation", "fields"],
     *service.c["copy_key", "gone_at"],
-).where(service.c.id.in_(_IDS))
+).where(service.c.id.in_(AMONG))
 _DETAILS = {
     "operations": _of_services(operation, "position", "name", "documentation"),
     "listings": _of_services(
@@ -182,9 +179,9 @@ WORDS = ("operations", "listings")  # The details that hold text.
 def load(
     connection: Connection, ids: Sequence[int], details: Iterable[str] = tuple(_DETAILS)
 ) -> dict[int, Subject]:
-    found = {row.id: Subject(row) for row in connection.execute(_SERVICES, {"ids": ids}).all()}
+    found = {row.id: Subject(row) for row in fetch_among(connection, _SERVICES, ids)}
     for name in details:
-        for row in connection.execute(_DETAILS[name], {"ids": list(found)}).all():
+        for row in fetch_among(connection, _DETAILS[name], found):
             getattr(found[row[0]], name).append(row)
     return found
 
