@@ -1,14 +1,13 @@
 """Assemble a crawled root from stored bytes, or tell which imports it still needs."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from sqlalchemy import Connection
 
 from wsdlhunter.catalog.frontier.queue import QueuedLink
 from wsdlhunter.catalog.frontier.results import STANDARD, result_of
-from wsdlhunter.catalog.recording import blobs
-from wsdlhunter.catalog.recording.readings import Reading, stored
+from wsdlhunter.catalog.recording.bundles import Bundles
+from wsdlhunter.catalog.recording.readings import Reading, Unchanged, fingerprint_of, stored
 from wsdlhunter.catalog.statements import AnyRow
 from wsdlhunter.items import IMPORT, IMPORT_PRIORITY, Link
 from wsdlhunter.urls import IN_ZIP, host_of, resolve, url_key, variant_rank
@@ -20,29 +19,30 @@ from wsdlhunter.wsdl.loading import PENDING, ClosureBuilder, Original
 @dataclass(slots=True)
 class Assembly:
     row: AnyRow
-    reading: Reading | None = None
+    reading: Reading | Unchanged | None = None
+    size: int = 0  # Of the documents that were parsed for it.
     awaits: int | None = None
     leads: list[QueuedLink] = field(default_factory=list)
     unreadable: dict[int, Unreadable] = field(default_factory=dict)  # By the id of the URL.
 
 
 class Assembler:
-    def __init__(self, run_id: int, limits: Limits) -> None:
-        self._run_id, self._builder = run_id, ClosureBuilder(limits)
-        self._at_hand: dict[str, bytes] = {}
+    def __init__(self, run_id: int, limits: Limits, bundles: Bundles) -> None:
+        self._run_id, self._builder, self._bundles = run_id, ClosureBuilder(limits), bundles
 
-    def expect(self, connection: Connection, rows: Sequence[AnyRow]) -> None:
-        self._at_hand = blobs.load_small(connection, [row.sha256 for row in rows])
-
-    def assemble(self, connection: Connection, row: AnyRow) -> Assembly:
+    def assemble(self, connection: Connection, row: AnyRow, known: AnyRow | None) -> Assembly:
+        """`known` is the catalog's root at the row's address, as `roots.known` gives it."""
         assembly = Assembly(row, awaits=self._better_variant(connection, row))
         if assembly.awaits is not None:
+            return assembly
+        if known and self._is_unchanged(connection, row, known):
+            assembly.reading = Unchanged(known.location, known.fingerprint, row.fetched_at)
             return assembly
         ids: dict[str, int] = {}
 
         def original(found: AnyRow) -> Original:
             ids[found.url] = found.id
-            return stored(connection, found, self._at_hand.get(found.sha256))
+            return stored(connection, found)
 
         def find(address: str) -> Original | str:
             found = self._fetched(connection, assembly, address)
@@ -53,6 +53,7 @@ class Assembler:
         except Unreadable as error:
             assembly.unreadable[row.id] = error
             return assembly
+        assembly.size = sum(each.size for each in closure.documents)
         assembly.unreadable = {ids[url]: error for url, error in closure.unreadable.items()}
         standards = {resolve("", each.location) for each in closure.waived}
         for lead in assembly.leads:
@@ -61,6 +62,24 @@ class Assembler:
         if assembly.awaits is None:
             assembly.reading = Reading(closure, row.fetched_at, row.headers)
         return assembly
+
+    def _is_unchanged(self, connection: Connection, row: AnyRow, known: AnyRow) -> bool:
+        """The same bytes name the same imports, so no document need be parsed to tell."""
+        if not (known.complete and known.parts) or row.fetched_at < known.captured_at:
+            return False
+        own, *imports = known.parts
+        if (own["url"], own["sha256"]) != (row.url, row.sha256):
+            return False
+        for part in imports:
+            key = url_key(resolve("", part["location"]) or "")
+            found = (result := result_of(connection, self._run_id, key)) and result.row
+            if not found or found.state != "done":
+                return False
+            if (found.url, found.sha256) != (part["url"], part.get("sha256")):
+                return False
+        digests = {part["url"]: part["sha256"] for part in known.parts}
+        is_same = fingerprint_of(row.url, digests.values()) == known.fingerprint
+        return is_same and self._bundles.has(known.bundle)
 
     def _better_variant(self, connection: Connection, row: AnyRow) -> int | None:
         """`?singleWsdl` and `?wsdl2` wait for `?wsdl`, if the run has it."""

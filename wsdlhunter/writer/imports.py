@@ -1,8 +1,7 @@
 """Turn a run's finished downloads into services, once nothing that they need is pending."""
 
 import logging
-import time
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from itertools import chain
 
@@ -15,11 +14,12 @@ from wsdlhunter.catalog.frontier.queue import Frontier
 from wsdlhunter.catalog.frontier.results import redirects_to
 from wsdlhunter.catalog.recording import listings, moves, roots, versions
 from wsdlhunter.catalog.recording.bundles import Bundles
-from wsdlhunter.catalog.recording.readings import STORED_LIMITS, Reading
+from wsdlhunter.catalog.recording.readings import STORED_LIMITS, Reading, Unchanged, preparations
 from wsdlhunter.catalog.schema import url
 from wsdlhunter.catalog.statements import AMONG, AnyRow, Values, fetch, fetch_among, update_by_id
 from wsdlhunter.jobs import Job
 from wsdlhunter.text import storable
+from wsdlhunter.urls import location_key
 from wsdlhunter.writer.assembly import Assembler, Assembly
 from wsdlhunter.writer.findings import sources_of
 from wsdlhunter.wsdl.document import Unreadable
@@ -29,12 +29,12 @@ from wsdlhunter.wsdl.loading import ClosureBuilder
 logger = logging.getLogger(__name__)
 
 BATCH = 200
-# Parsed closures are held until their commit, and other workers wait for that commit.
-_SLICE_SECONDS = 0.25
+# Parsed closures are held until their commit, and the downloads' next commit waits for that.
+_SLICE_ROOTS, _SLICE_BYTES = 50, 512 * 1024
 
 _awaited = url.alias("awaited")
 _READY = (
-    select(url)
+    select(*url.c["id", "worker", "lost"])
     .where(url.c.run_id == bindparam("run"), url.c.unsettled.is_not(None))
     .where(
         or_(url.c.worker == bindparam("me"), url.c.worker.not_in(AMONG)),
@@ -46,6 +46,9 @@ _READY = (
     .order_by(url.c.id)
     .limit(BATCH)
 )
+_UNRESOLVED = (
+    select(url).where(url.c.id.in_(AMONG), url.c.unsettled.is_not(None)).order_by(url.c.id)
+)
 _STILL_UNRESOLVED = (
     select(url.c.id)
     .where(url.c.id.in_(AMONG), url.c.unsettled.is_not(None))
@@ -56,7 +59,7 @@ _STILL_UNRESOLVED = (
 class ImportResolver:
     def __init__(self, catalog: Catalog, frontier: Frontier, job: Job, bundles: Bundles) -> None:
         self._catalog, self._frontier, self._job, self._bundles = catalog, frontier, job, bundles
-        self._assembler = Assembler(frontier.run_id, limits_of(job.config))
+        self._assembler = Assembler(frontier.run_id, limits_of(job.config), bundles)
         self._restorer = ClosureBuilder(STORED_LIMITS)
 
     def ready(self, connection: Connection, alive: Collection[int]) -> list[AnyRow]:
@@ -64,17 +67,18 @@ class ImportResolver:
         mine = {"run": self._frontier.run_id, "me": self._frontier.worker_id}
         return list(fetch(connection, _READY, **mine, among=list(alive)))
 
-    def resolve(self, rows: Sequence[AnyRow]) -> list[int]:
-        """Return the services that were seen."""
+    def resolve(self, rows: Sequence[AnyRow], is_wanted: Callable[[], bool]) -> list[int]:
+        """Return the services that were seen. It stops after a slice if the worker `is_wanted`."""
         seen: list[int] = []
-        pending = [row for row in rows if row.worker == self._frontier.worker_id]
-        while pending:
-            assemblies = self._catalog.read(partial(self._assemble, rows=pending))
-            seen += self._catalog.write(partial(self._record, assemblies=assemblies))
-            del pending[: len(assemblies)]
         for row in rows:
             if row.worker != self._frontier.worker_id:
                 seen += self._adopt(row)
+        pending = [row.id for row in rows if row.worker == self._frontier.worker_id]
+        while pending:
+            assemblies = self._catalog.read(partial(self._assemble, ids=pending[:_SLICE_ROOTS]))
+            seen += self._catalog.write(partial(self._record, assemblies=assemblies))
+            last = assemblies[-1].row.id if assemblies else max(pending[:_SLICE_ROOTS])
+            pending = [] if is_wanted() else [each for each in pending if each > last]
         if self._catalog.read(partial(listings.any_ready, run_id=self._frontier.run_id)):
             seen += self._catalog.write(
                 partial(listings.link, frontier=self._frontier, origin=self._job.origin)
@@ -91,36 +95,31 @@ class ImportResolver:
         taken = self._catalog.write(lambda connection: connection.execute(take).rowcount)
         if not taken or "state" in values:
             return []
-        assemblies = self._catalog.read(partial(self._assemble, rows=[row]))
+        assemblies = self._catalog.read(partial(self._assemble, ids=[row.id]))
         return self._catalog.write(partial(self._record, assemblies=assemblies))
 
-    def _assemble(self, connection: Connection, rows: Sequence[AnyRow]) -> list[Assembly]:
-        """Do the slow work outside the write lock, for as many rows as fit a slice of time."""
-        assemblies, deadline = [], time.monotonic() + _SLICE_SECONDS
-        self._assembler.expect(connection, rows)
-        stored = roots.fingerprints(connection, [row.url for row in rows])
-        run_id = self._frontier.run_id
+    def _assemble(self, connection: Connection, ids: Sequence[int]) -> list[Assembly]:
+        """Do the slow work outside the write lock, for as many of the roots as fit a slice."""
+        run_id, rows = self._frontier.run_id, fetch(connection, _UNRESOLVED, among=ids)
+        known = roots.known(connection, (row.url for row in rows))
         aliases = redirects_to(connection, run_id, [row.key for row in rows])
+        assemblies, changed, size = [], [], 0
         for row in rows:
-            assembly = self._assembler.assemble(connection, row)
-            if reading := assembly.reading:
+            old = known.get(location_key(row.url))
+            assemblies.append(assembly := self._assembler.assemble(connection, row, old))
+            if isinstance(reading := assembly.reading, Reading):
                 reading.published_at = moves.stands_in_for(
                     connection, run_id, row, aliases[row.key]
                 )
-            if assembly.reading and assembly.reading.fingerprint not in stored:
-                try:
-                    assembly.reading.prepare(self._bundles.folder is not None)
-                    if stored or aliases[row.key]:  # Else no root here is known.
-                        versions.prepare(connection, assembly.reading, self._restorer)
-                except SQLAlchemyError:  # No fault of the document; the catalog tries again.
-                    raise
-                except Exception as error:  # One odd document must not end a crawl.
-                    logger.exception("A fault in wsdlhunter stopped it from reading %s", row.url)
-                    assembly.reading = None
-                    assembly.unreadable[row.id] = Unreadable("internal-error", repr(error))
-            assemblies.append(assembly)
-            if time.monotonic() > deadline:
+                if not (old and old.fingerprint == reading.fingerprint):
+                    changed.append(assembly)
+            if (size := size + assembly.size) > _SLICE_BYTES:
                 break
+        # A step is done for all before the next, which keeps its code in the processor's cache.
+        for step in preparations(self._bundles.folder is not None):
+            _prepare(changed, step)
+        if known or any(aliases.values()):  # Else no root here has a version to compare with.
+            _prepare(changed, lambda each: versions.prepare(connection, each, self._restorer))
         return assemblies
 
     def _record(self, connection: Connection, assemblies: Sequence[Assembly]) -> list[int]:
@@ -144,7 +143,7 @@ class ImportResolver:
         return seen
 
     def _record_roots(
-        self, connection: Connection, found: list[tuple[AnyRow, Reading]]
+        self, connection: Connection, found: list[tuple[AnyRow, Reading | Unchanged]]
     ) -> list[int]:
         job, run_id = self._job, self._frontier.run_id
         sources = sources_of(connection, run_id, {row.seed for row, _ in found})
@@ -154,21 +153,37 @@ class ImportResolver:
         )
         seen, recorded_rows = [], []
         for row, reading in found:
-            recorded = roots.record(
-                connection,
-                reading,
-                roots.Sighting(job.key, sources[row.seed], job.origin, row.zone, row.via, run_id),
-                self._bundles,
-                list(aliases[row.key].values()),
-                [id_ for key in (row.key, *aliases[row.key]) for id_ in listed.get(key, ())],
+            sighting = roots.Sighting(
+                job.key, sources[row.seed], job.origin, row.zone, row.via, run_id
             )
-            seen += recorded.service_ids
-            recorded_rows.append(
-                {"row_id": row.id, "root_id": recorded.root_id, "unsettled": None, "awaits": None}
-                | {"reason": "wsdl" if reading.closure.complete else "incomplete", "lost": 0}
-            )
+            others = list(aliases[row.key].values())
+            if isinstance(reading, Unchanged):
+                recorded, is_whole = roots.confirm(connection, reading, sighting, others), True
+            else:
+                ids = [id_ for key in (row.key, *aliases[row.key]) for id_ in listed.get(key, ())]
+                recorded = roots.record(connection, reading, sighting, self._bundles, others, ids)
+                is_whole = reading.closure.complete
+            if recorded:  # Else it stays ready, and is assembled again.
+                seen += recorded.service_ids
+                recorded_rows.append(
+                    {"row_id": row.id, "root_id": recorded.root_id, "unsettled": None}
+                    | {"awaits": None, "reason": "wsdl" if is_whole else "incomplete", "lost": 0}
+                )
         update_by_id(connection, url, recorded_rows)
         return seen
+
+
+def _prepare(assemblies: Sequence[Assembly], step: Callable[[Reading], object]) -> None:
+    for assembly in assemblies:
+        try:
+            if isinstance(assembly.reading, Reading):
+                step(assembly.reading)
+        except SQLAlchemyError:  # No fault of the document; the catalog tries again.
+            raise
+        except Exception as error:  # One odd document must not end a crawl.
+            row, assembly.reading = assembly.row, None
+            logger.exception("A fault in wsdlhunter stopped it from reading %s", row.url)
+            assembly.unreadable[row.id] = Unreadable("internal-error", repr(error))
 
 
 def _failure(url_id: int, error: Unreadable) -> Values:

@@ -83,7 +83,7 @@ class _Server:
     def _resolve_imports(self) -> Exception | None:
         assert self._worker is not None
         try:
-            self._worker.resolve_imports()
+            self._worker.resolve_imports(lambda: not self._channel.calls.empty())
         except Exception as error:
             return _portable(error)
         return None

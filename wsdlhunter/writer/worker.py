@@ -2,6 +2,7 @@
 
 import secrets
 import time
+from collections.abc import Callable
 from functools import partial
 
 from cachetools import TTLCache
@@ -97,9 +98,10 @@ class Worker:
         receipt.workers, receipt.services = len(self._alive), self._feed.take(receipt.drained)
         return receipt
 
-    def resolve_imports(self) -> None:
+    def resolve_imports(self, is_wanted: Callable[[], bool] = lambda: False) -> None:
+        """What is left when `is_wanted` says so is found again by the next exchange."""
         ready, self._ready = self._ready, []
-        self._feed.add(self._resolver.resolve(ready))
+        self._feed.add(self._resolver.resolve(ready, is_wanted))
 
     def flush(self, delivery: Delivery) -> list[ServiceItem]:
         """Commit the last visits of a worker that is stopping."""

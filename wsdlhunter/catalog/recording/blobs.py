@@ -1,17 +1,15 @@
 """Original bytes, stored once, compressed, by SHA-256."""
 
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
-from sqlalchemy import Connection, bindparam, delete, func, select
+from sqlalchemy import Connection, bindparam, delete, select
 
 from wsdlhunter.catalog.schema import blob, metadata, version
 from wsdlhunter.catalog.statements import AMONG, batches, fetch_among, fetch_value, upsert
 
-_SMALL = 32 * 1024
 _LOAD = select(blob.c.data).where(blob.c.sha256 == bindparam("sha256"))
 _STORED = select(blob.c.sha256).where(blob.c.sha256.in_(AMONG))
-_LOAD_SMALL = select(blob).where(blob.c.sha256.in_(AMONG), func.length(blob.c.data) < _SMALL)
 
 
 def store(connection: Connection, bodies: Mapping[str, bytes]) -> None:
@@ -24,13 +22,8 @@ def store(connection: Connection, bodies: Mapping[str, bytes]) -> None:
     upsert(connection, blob, rows, "sha256", only=())
 
 
-def load_small(connection: Connection, digests: Iterable[str]) -> dict[str, bytes]:
-    """Fetch many at once, still compressed; `load` is for those that are too large to pile up."""
-    return {row.sha256: row.data for row in fetch_among(connection, _LOAD_SMALL, digests)}
-
-
-def load(connection: Connection, sha256: str, at_hand: bytes | None = None) -> bytes | None:
-    data = at_hand or fetch_value(connection, _LOAD, sha256=sha256)
+def load(connection: Connection, sha256: str) -> bytes | None:
+    data = fetch_value(connection, _LOAD, sha256=sha256)
     return None if data is None else zlib.decompress(data)
 
 

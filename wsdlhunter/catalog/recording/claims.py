@@ -6,7 +6,7 @@ pages. So the order of the pages does not count, nor which worker read them.
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from dataclasses import asdict, fields
+from dataclasses import fields
 
 from sqlalchemy import Connection, bindparam, delete, insert, select
 
@@ -175,7 +175,8 @@ class _Writer:
         in_passing = claims[0].content["in_passing"]
         if old and (self._is_exact(old) or (in_passing and old.reader != listings.IN_PASSING)):
             return  # A profile, or a crawl of the directory as such, knows it better.
-        values, url = asdict(merged.listing()), self._url_for(merged, old)
+        item, url = merged.listing(), self._url_for(merged, old)
+        values = {name: getattr(item, name) for name in listings.FIELDS}
         if old and (not self._is_final or old.url in merged.unread_pages):
             # Its own page is yet to come, or did not answer tonight.
             values |= {name: getattr(old, name) for name in _DETAILS if name not in merged.values}
@@ -198,6 +199,7 @@ class _Writer:
         if old is None:
             self._added[values["key"]] = values | awaits | {"registry": self._registry}
         elif any(getattr(old, name) != value for name, value in values.items()):
+            listings.note_change(self._connection, old, values)
             self._changed[old.id] = values | awaits | {"row_id": old.id}
 
     def _is_exact(self, row: AnyRow) -> bool:

@@ -13,6 +13,7 @@ from wsdlhunter.catalog.frontier.results import Result, result_of
 from wsdlhunter.catalog.recording import roots
 from wsdlhunter.catalog.recording.readings import MAX_NAME
 from wsdlhunter.catalog.schema import endpoint, listing, probe, provider, service, url
+from wsdlhunter.catalog.search.subjects import LISTED
 from wsdlhunter.catalog.statements import (
     AMONG,
     AnyRow,
@@ -45,13 +46,20 @@ from wsdlhunter.urls import host_of, location_key, text_key, url_key
 GENERAL, IN_PASSING = "general", "site"
 
 _MOST_TRIES = 3
-_FIELDS = [spec.name for spec in fields(Listing)]
+FIELDS = [spec.name for spec in fields(Listing)]
 _PENDING = (listing.c.run_id == bindparam("run"), listing.c.awaits.is_not(None))
 _EXACT = listing.c.reader.is_(None)
+_other = listing.alias("other")
+_HAS_SIBLING = select(_other.c.id).where(
+    _other.c.service_id == listing.c.service_id, _other.c.id != listing.c.id
+)
+_STORED = select(*listing.c["registry", "key", "service_id", *LISTED]).where(
+    listing.c.registry == bindparam("registry"), listing.c.key.in_(AMONG)
+)
 _WAITING = (
     select(*listing.c["id", "registry", "name", "url", "wsdl_url", "service_id", "awaits"])
     .add_columns(*listing.c["last_seen", "fallback_urls", "location", "reader", "unnamed"])
-    .add_columns(url.c.root_id)
+    .add_columns(listing.c.wsdl_error, url.c.root_id, _HAS_SIBLING.exists().label("has_sibling"))
     .outerjoin(url, (url.c.run_id == listing.c.run_id) & (url.c.key == listing.c.awaits))
     .where(*_PENDING, url.c.unsettled.is_(None))
 )
@@ -83,7 +91,7 @@ def store(connection: Connection, run_id: int, found: list[Found[Listing]]) -> N
     rows = {}
     for each in found:
         item = each.item
-        rows[each.source, url_key(item.url)] = {name: getattr(item, name) for name in _FIELDS} | {
+        rows[each.source, url_key(item.url)] = {name: getattr(item, name) for name in FIELDS} | {
             "registry": each.source,
             "key": url_key(item.url),
             "run_id": run_id,
@@ -93,6 +101,10 @@ def store(connection: Connection, run_id: int, found: list[Found[Listing]]) -> N
             "location": location_key(item.wsdl_url) if item.wsdl_url else None,
             **dict.fromkeys(("reader", "bare", "unnamed")),
         }
+    for registry in {registry for registry, _ in rows}:
+        keys = (key for source, key in rows if source == registry)
+        for old in fetch_among(connection, _STORED, keys, registry=registry):
+            note_change(connection, old, rows[registry, old.key])
     upsert(connection, listing, list(rows.values()), "registry", "key")
     named = [
         (each.source, Provider(each.item.provider, each.item.country))
@@ -100,6 +112,12 @@ def store(connection: Connection, run_id: int, found: list[Found[Listing]]) -> N
         if each.item.provider
     ]
     keep_providers(connection, named, overwrite=False)
+
+
+def note_change(connection: Connection, old: AnyRow, values: Values) -> None:
+    """Call before a listing is overwritten. Most say each night what they said before."""
+    if old.service_id and any(getattr(old, name) != values[name] for name in LISTED):
+        reindex.services(connection, [old.service_id])
 
 
 def store_providers(connection: Connection, run_id: int, found: list[Found[Provider]]) -> None:
@@ -211,7 +229,7 @@ def _last_word(
 def _attach(connection: Connection, ends: list[_End], origin: Origin) -> list[int]:
     """Return the services to report. `site` reports only those that it has found to exist."""
     offered = _services_of(connection, {end.root_id for end in ends if end.root_id})
-    linked, found, left = [], [], set()
+    linked, found, left, changed = [], [], set(), set()
     for row, address, root_id, error, zone in ends:
         choice = _choose(row, offered.get(root_id or 0, []))
         service_id = choice.id if choice else _placeholder(connection, row, origin, zone)
@@ -222,9 +240,13 @@ def _attach(connection: Connection, ends: list[_End], origin: Origin) -> list[in
         )
         found += [] if error and row.reader == IN_PASSING else [service_id]
         left |= {row.service_id} - {service_id, None}
+        is_same = choice and (service_id, name, error) == (row.service_id, row.name, row.wsdl_error)
+        # Of a service's listings, the one that was seen last speaks for it.
+        if not is_same or row.has_sibling:
+            changed.add(service_id)
     update_by_id(connection, listing, linked)
     drop_unlisted(connection, left)
-    reindex.services(connection, [*(each["service_id"] for each in linked), *left])
+    reindex.services(connection, changed | left)
     return found
 
 

@@ -1,9 +1,10 @@
 """A root WSDL's closure at one moment, as it is recorded and as it is read back."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
+from operator import attrgetter
 from typing import Any
 
 from sqlalchemy import Connection
@@ -67,8 +68,7 @@ class Reading:
     def fingerprint(self) -> int:
         """Equal when this release has read the same bytes before."""
         digests = [document.sha256 for document in self.closure.documents]
-        reasons = [missing.reason for missing in self.closure.missing]
-        return text_key(" ".join([__version__, str(READER), self.url, *digests, *reasons]))
+        return fingerprint_of(self.url, [*digests, *(each.reason for each in self.closure.missing)])
 
     @cached_property
     def description(self) -> Description:
@@ -95,19 +95,36 @@ class Reading:
 
     def prepare(self, with_bundle: bool) -> None:
         """Work out all that recording needs, so that no lock is held meanwhile."""
-        _ = self.services, self.parts, with_bundle and self.files
+        for step in preparations(with_bundle):
+            step(self)
 
     def named(self, name: str) -> ParsedService:
         """The service of that name, else the first."""
         return next((parsed for parsed in self.services if parsed.name == name), self.services[0])
 
 
-def stored(connection: Connection, row: AnyRow, packed: bytes | None = None) -> Original:
+@dataclass(frozen=True, slots=True)
+class Unchanged:
+    """Stands in for the reading of a whole closure whose bytes this release has recorded."""
+
+    location: int
+    fingerprint: int
+    captured_at: datetime
+
+
+def fingerprint_of(url: str, digests: Iterable[str]) -> int:
+    return text_key(" ".join([__version__, str(READER), url, *digests]))
+
+
+def preparations(with_bundle: bool) -> list[Callable[[Reading], object]]:
+    """The steps of `Reading.prepare`, in order."""
+    return list(map(attrgetter, ["description", "services", "parts", *["files"] * with_bundle]))
+
+
+def stored(connection: Connection, row: AnyRow) -> Original:
     """The bytes of a row that has a `url`, a `sha256` and the `headers` of a response."""
     charset = charset_of(row.headers.get("content-type", ""))
-    return Original(
-        row.url, row.sha256, lambda: blobs.load(connection, row.sha256, packed) or b"", charset
-    )
+    return Original(row.url, row.sha256, lambda: blobs.load(connection, row.sha256) or b"", charset)
 
 
 def restore(connection: Connection, version: Any, builder: ClosureBuilder | None = None) -> Reading:

@@ -1,17 +1,19 @@
 """Record a root WSDL. Crawls, local files and archives all come through here."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import Connection, bindparam, select, update
 
 from wsdlhunter.catalog.recording import services
 from wsdlhunter.catalog.recording.bundles import Bundles
-from wsdlhunter.catalog.recording.readings import Reading
-from wsdlhunter.catalog.schema import alias, document, root, service, sighting
+from wsdlhunter.catalog.recording.readings import Reading, Unchanged
+from wsdlhunter.catalog.schema import alias, document, root, service, sighting, version
 from wsdlhunter.catalog.statements import (
+    AMONG,
     AnyRow,
     Values,
+    fetch_among,
     fetch_first,
     fetch_value,
     insert_one,
@@ -28,6 +30,16 @@ _ALIAS_AT = select(alias.c.root_id).where(alias.c.location == bindparam("locatio
 _CURRENT = select(service.c.id).where(
     service.c.root_id == bindparam("root"), service.c.gone_at.is_(None)
 )
+_PARTS = (
+    select(version.c.parts)
+    .join(service, service.c.version_id == version.c.id)
+    .where(service.c.root_id == root.c.id, service.c.gone_at.is_(None))
+    .limit(1)
+)
+_KNOWN = select(
+    *root.c["location", "fingerprint", "complete", "captured_at", "bundle"],
+    _PARTS.scalar_subquery().label("parts"),
+).where(root.c.location.in_(AMONG))
 
 
 @dataclass(frozen=True)
@@ -57,12 +69,21 @@ def record(
     """`aliases` are URLs that redirect to it. Its bytes must be among the blobs already."""
     old = _find(connection, reading, aliases, seen.run_id)
     recorded = revise(connection, old, reading, seen.run_id, bundles, listed)
-    root_id = {"root_id": recorded.root_id}
-    if seen.origin != "monitor":  # It only rechecks what others have found.
-        upsert(connection, sighting, [{**vars(seen), **root_id}], "root_id", "job")
-    others = {location_key(each) for each in aliases} - {reading.location}
-    upsert(connection, alias, [{"location": each, **root_id} for each in others], "location")
+    _note_sighting(connection, recorded.root_id, reading.location, seen, aliases)
     return recorded
+
+
+def confirm(
+    connection: Connection, same: Unchanged, seen: Sighting, aliases: Sequence[str]
+) -> Recorded | None:
+    """None if another writer has changed the root since it was found to be the same."""
+    old = fetch_first(connection, _AT, location=same.location)
+    if not old or old.fingerprint != same.fingerprint or same.captured_at < old.captured_at:
+        return None
+    values = {"run_id": seen.run_id, "missed_run": None, "captured_at": same.captured_at}
+    update_by_id(connection, root, [{**values, "row_id": old.id}])
+    _note_sighting(connection, old.id, same.location, seen, aliases)
+    return Recorded(old.id, services.confirm(connection, old.id, same.captured_at))
 
 
 def revise(
@@ -94,10 +115,19 @@ def is_stored(connection: Connection, reading: Reading) -> bool:
     return bool(stored == reading.fingerprint)
 
 
-def fingerprints(connection: Connection, urls: Sequence[str]) -> set[int]:
-    """Of the roots at `urls`: `is_stored` for many at once."""
-    query = select(root.c.fingerprint).where(root.c.location.in_([location_key(u) for u in urls]))
-    return set(connection.scalars(query))
+def known(connection: Connection, urls: Iterable[str]) -> dict[int, AnyRow]:
+    """By location, the roots at `urls`, each with the `parts` of its closure."""
+    return {row.location: row for row in fetch_among(connection, _KNOWN, map(location_key, urls))}
+
+
+def _note_sighting(
+    connection: Connection, root_id: int, location: int, seen: Sighting, aliases: Sequence[str]
+) -> None:
+    if seen.origin != "monitor":  # It only rechecks what others have found.
+        upsert(connection, sighting, [{**vars(seen), "root_id": root_id}], "root_id", "job")
+    others = {location_key(each) for each in aliases} - {location}
+    rows = [{"location": each, "root_id": root_id} for each in others]
+    upsert(connection, alias, rows, "location")
 
 
 def _find(
@@ -139,14 +169,14 @@ def _keep(
     if past:
         return Recorded(old.id, services.record_past(connection, old, reading, run_id))
     if old.fingerprint == reading.fingerprint:
-        ids = services.confirm(connection, old.id, reading)
+        ids = services.confirm(connection, old.id, reading.captured_at)
         values["captured_at"] = reading.captured_at
         if not bundles.has(old.bundle):
             values |= bundles.write(connection, reading, old)
     elif old.complete and not complete:
         lack = next(iter(reading.closure.missing))
         note = f"the last whole copy is kept: {lack.location} could not be had ({lack.reason})"
-        ids = services.confirm(connection, old.id, reading, note)
+        ids = services.confirm(connection, old.id, reading.captured_at, note)
         values["fingerprint"] = None
     else:
         return None

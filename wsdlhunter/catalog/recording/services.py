@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from datetime import datetime
 
 from sqlalchemy import Connection, bindparam, delete, insert, select
 
@@ -112,13 +113,13 @@ def record_past(
 
 
 def confirm(
-    connection: Connection, root_id: int, reading: Reading, note: str | None = None
+    connection: Connection, root_id: int, moment: datetime, note: str | None = None
 ) -> list[int]:
     """The root answered, and gave nothing that should replace what is stored."""
     rows = fetch(connection, _CURRENT, root=root_id)
-    changes: list[Values] = [{"row_id": row.id, "last_seen": reading.captured_at} for row in rows]
+    changes: list[Values] = [{"row_id": row.id, "last_seen": moment} for row in rows]
     if note is None:
-        versions.confirm(connection, [row.version_id for row in rows], reading.captured_at)
+        versions.confirm(connection, [row.version_id for row in rows], moment)
     else:
         prefix = note.partition(":")[0]
         for row, change in zip(rows, changes, strict=True):

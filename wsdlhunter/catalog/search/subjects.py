@@ -36,6 +36,17 @@ FACETS = (
     "up",
     *_OF_INVENTORY,
 )
+# The columns of a listing that its page fills, and that the index or the inventory holds.
+LISTED = (
+    "name",
+    "provider",
+    "country",
+    "description",
+    "tags",
+    "category",
+    "environment",
+    "unnamed",
+)
 OUTER_FIELDS = 8  # Field names come outermost first, and the first say most about a service.
 
 
@@ -166,9 +177,7 @@ _SERVICES = select(
 ).where(service.c.id.in_(AMONG))
 _DETAILS = {
     "operations": _of_services(operation, "position", "name", "documentation"),
-    "listings": _of_services(
-        listing, "id", "name", "provider", "country", "description", "tags", "category"
-    ).add_columns(*listing.c["environment", "wsdl_error", "unnamed", "last_seen"]),
+    "listings": _of_services(listing, "id", *LISTED, "wsdl_error", "last_seen"),
     "endpoints": _of_services(endpoint, "position", "protocol", "address", "flag"),
     "probes": _latest_probes(),
     "facts": _facts(),
