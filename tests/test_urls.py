@@ -98,3 +98,18 @@ def test_a_host_is_spelled_one_way_wherever_it_is_read(typed, host, monkeypatch)
     monkeypatch.setenv("http_proxy", "http://proxy.example")
     monkeypatch.setenv("no_proxy", f"a.example, {typed}")
     assert (proxy_for(url), proxy_for("http://strasse.example/")) == (None, "http://proxy.example")
+
+
+LINK_PIECES = ["/", "//", ".", "..", "a", "B", "%2e", "?", "=", ":", ";", "~", "&", " ", "é", "80"]
+ORIGINS = ["", "http://h.test", "https://h.test:443", "http://h.test:8080", "http://h..test:"]
+
+
+@given(
+    st.sampled_from(["http://b.test/x/y?q", "HTTP://B.test:80/", "http://u:p@b.test/", "file:///"]),
+    st.sampled_from(ORIGINS),
+    st.lists(st.sampled_from(LINK_PIECES), max_size=6).map("".join),
+)
+@settings(QUICK, max_examples=2000)
+def test_a_plain_link_resolves_as_it_would_with_a_fragment(base, origin, rest):
+    """Only a link without one can take the short way."""
+    assert resolve(base, f"{origin}/{rest}") == resolve(base, f"{origin}/{rest.rstrip()}#top")

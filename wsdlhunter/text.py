@@ -47,13 +47,14 @@ def encoding_of(data: bytes, charset: str | None = None) -> str:
 
 def _decoded(data: bytes, charset: str | None) -> "UnicodeDammit":
     # Slow to import, and many commands read no bytes.
-    from bs4.dammit import UnicodeDammit
-    from w3lib.encoding import html_body_declared_encoding, resolve_encoding
+    import bs4.dammit
+    import w3lib.encoding
 
     # w3lib widens a label as browsers do: GB2312 to GB18030, Latin-1 to Windows-1252.
-    labels = ("utf-8", html_body_declared_encoding(data), resolve_encoding(charset or ""))
+    declared = w3lib.encoding.html_body_declared_encoding(data)
+    labels = ("utf-8", declared, w3lib.encoding.resolve_encoding(charset or ""))
     order = sorted(filter(None, labels), key=lambda label: _RANKS.get(label, 0))
-    return UnicodeDammit(data, user_encodings=order, exclude_encodings=_UNLIKELY)
+    return bs4.dammit.UnicodeDammit(data, user_encodings=order, exclude_encodings=_UNLIKELY)
 
 
 def charset_of(content_type: str) -> str | None:
@@ -63,7 +64,7 @@ def charset_of(content_type: str) -> str | None:
 
 def storable(text: str) -> str:
     """Drop what PostgreSQL and UTF-8 cannot hold."""
-    return _UNSTORABLE.sub("", text)
+    return text if text.isprintable() else _UNSTORABLE.sub("", text)
 
 
 def printable(text: str) -> str:

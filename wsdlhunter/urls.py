@@ -15,6 +15,10 @@ IN_ZIP = "!/"  # Parts the URL of a zip file from the path of a member.
 _PARTS = re.compile(r"([^:/?#]+)://([^/?#]*)([^?#]*)(?:\?([^#]*))?")
 _HOST = re.compile(r"(\[[0-9a-f:.]+\]|[a-z0-9_-]+(?:\.[a-z0-9_-]+)*\.?)(?::([0-9]{0,5}))?")
 _PLAIN_HOST = re.compile(r"https?://([a-z0-9.-]*[a-z0-9])(?::[0-9]*)?/")
+_PLAIN_LINK = re.compile(
+    r"(https?://[a-z0-9.:-]++)?(/(?:[\w~%+=,-][\w~%+=,.-]*+/?+)*+(?:\?[\w~%+=,.&/:-]++)?)",
+    re.ASCII,
+)
 _WIDE_LABEL = re.compile(r"(?<![^\s.,:/])[^\s.,:/\x80-\U0010ffff]*+[^\x00-\x7f][^\s.,:/]*")
 _UNSAFE = re.compile(r"[^A-Za-z0-9\-._~:/?@!$&'()*+,;=%\[\]|]")
 _BREAKS = re.compile(r"[\t\r\n]")
@@ -37,6 +41,11 @@ _VARIANTS = {"wsdl": 0, "wsdl=": 0, "singlewsdl": 1, "singlewsdl=": 1, "wsdl2": 
 
 def resolve(base: str, href: str) -> str | None:
     """Return `href` as an absolute http(s) URL without fragment or password, as a browser would."""
+    # Most links need no mending, and joining takes longer than all else that is done with them.
+    if plain := _PLAIN_LINK.fullmatch(href):
+        origin = plain[1] or origin_of(base)
+        if _is_plain_origin(origin):
+            return origin + plain[2]
     href = _BREAKS.sub("", href.strip()).partition("#")[0]
     path, mark, query = href.partition("?")
     try:
@@ -147,6 +156,12 @@ def text_key(text: str) -> int:
     """A 64-bit key, since URLs and names can be too long for a database index."""
     digest = blake2b(text.encode(errors="surrogatepass"), digest_size=8).digest()
     return int.from_bytes(digest, signed=True)
+
+
+@lru_cache(maxsize=1024)
+def _is_plain_origin(origin: str) -> bool:
+    scheme, _, authority = origin.partition("://")
+    return scheme in _DEFAULT_PORTS and _authority(authority, scheme) == authority
 
 
 def _authority(text: str, scheme: str) -> str | None:

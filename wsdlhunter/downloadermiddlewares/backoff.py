@@ -84,7 +84,7 @@ class BackoffMiddleware:
             return self._failed(request, server, failure, response) or response
         self._answered(server, begun_at)
         if response.status < 400 and request.method in self._spider.harmless_methods:
-            server.health.knows_good(replace(task, known=None))
+            server.health.knows_good(replace(task, known=None) if task.known else task)
         return response
 
     def process_exception(self, request: Request, exception: Exception) -> Request | None:

@@ -3,7 +3,7 @@
 import logging
 from typing import Any, Self
 
-from scrapy import Spider
+from scrapy import Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.extensions.corestats import CoreStats
 from scrapy.logformatter import LogFormatter
@@ -35,6 +35,14 @@ class QuietFormatter(LogFormatter):
 
 
 class ServiceStats(CoreStats):
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        stats = super().from_crawler(crawler)
+        # Only a user's pipeline drops services, and the signal costs a task for every visit.
+        if not crawler.settings.getdict("ITEM_PIPELINES"):
+            crawler.signals.disconnect(stats.item_dropped, signals.item_dropped)
+        return stats
+
     def item_dropped(self, item: Any, spider: Spider, exception: BaseException) -> None:
         if not isinstance(exception, Committed):
             super().item_dropped(item, spider, exception)

@@ -107,7 +107,12 @@ class Run:
         if self.failure:  # Nothing more is committed, and the other downloads must end.
             self.budget.release([visit.task.id])
             self._visits.clear()
-        elif len(self._visits) >= _BATCH or self._starving() or self.budget.is_spent:
+        # With half of the tasks done, more should be on their way before the rest are.
+        elif (
+            len(self._visits) >= min(_BATCH, len(self._held))
+            or self._starving()
+            or self.budget.is_spent
+        ):
             self._urgent.set()
 
     def fail(self, error: Exception) -> None:

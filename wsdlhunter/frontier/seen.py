@@ -1,17 +1,20 @@
 """What this process has sent to the frontier, so that a menu's links are not sent again."""
 
-from cachetools import LRUCache
-
 from wsdlhunter.items import Link, Task, Zone
+
+_GENERATION = 25_000
 
 
 class SeenLinks:
+    """Keeps what was used lately in two dicts, since an LRU cache is slow for every link."""
+
     def __init__(self) -> None:
-        self._sent: LRUCache[int, tuple[int, int]] = LRUCache(50_000)  # Depth and key.
+        self._recent: dict[int, tuple[int, int]] = {}  # Depth and key.
+        self._older: dict[int, tuple[int, int]] = {}
 
     def has_link(self, url: str, task: Task, hops: int) -> bool:
         """Was it sent at this depth or nearer the start? If so the task remembers passing it."""
-        sent = self._sent.get(hash((url, task.zone)))
+        sent = self._recent.get(name := hash((url, task.zone))) or self._recall(name)
         if sent is None or sent[0] > task.depth + hops:
             return False
         if sent[0] > hops:
@@ -19,13 +22,23 @@ class SeenLinks:
         return True
 
     def add_link(self, link: Link, task: Task) -> None:
-        self._sent[hash((link.url, task.zone))] = task.depth + link.hops, link.key
+        self._keep(hash((link.url, task.zone)), (task.depth + link.hops, link.key))
 
     def has(self, name: str, zone: Zone | None) -> bool:
-        return self._sent.get(hash((name, zone))) is not None
+        return (key := hash((name, zone))) in self._recent or self._recall(key) is not None
 
     def add(self, name: str, zone: Zone | None) -> None:
-        self._sent[hash((name, zone))] = 0, 0
+        self._keep(hash((name, zone)), (0, 0))
 
     def clear(self) -> None:
-        self._sent.clear()
+        self._recent, self._older = {}, {}
+
+    def _recall(self, name: int) -> tuple[int, int] | None:
+        if sent := self._older.get(name):
+            self._keep(name, sent)
+        return sent
+
+    def _keep(self, name: int, sent: tuple[int, int]) -> None:
+        if len(self._recent) >= _GENERATION:
+            self._recent, self._older = {}, self._recent
+        self._recent[name] = sent

@@ -1,13 +1,15 @@
 """Write, first step: make what a visit found fit to be stored."""
 
-from typing import Any
+from typing import Any, get_args
 
 from itemadapter import ItemAdapter
 
 from wsdlhunter.extract.registry import row_url
-from wsdlhunter.items import Listing, Visit
+from wsdlhunter.items import Finding, Listing, Visit
 from wsdlhunter.text import storable
 from wsdlhunter.urls import url_key, without_passwords
+
+_FIELDS = {kind: ItemAdapter.get_field_names_from_class(kind) or [] for kind in get_args(Finding)}
 
 
 class CleanPipeline:
@@ -16,10 +18,9 @@ class CleanPipeline:
     def process_item(self, item: Any) -> Any:
         if isinstance(item, Visit):
             for finding in item.findings:
-                adapter = ItemAdapter(finding)
-                for name, value in adapter.items():
-                    if value:
-                        adapter[name] = _clean(value)
+                for name in _FIELDS[type(finding)]:
+                    if value := getattr(finding, name):
+                        setattr(finding, name, _clean(value))
             for link in item.links:
                 link.context = _clean(link.context)
             item.outcome.detail = _clean(item.outcome.detail)

@@ -67,6 +67,7 @@ class Guard:
 
     def __init__(self, fence: str = "") -> None:
         self._fence = [_fenced(entry.strip()) for entry in fence.split(",") if entry.strip()]
+        self.check_address = lru_cache(maxsize=1024)(self._check_address)  # Asked for every URL.
 
     def check_name(self, host: str, port: int) -> Outcome | None:
         """May `host` be looked up? Literal addresses and localhost need no look-up."""
@@ -74,7 +75,7 @@ class Guard:
             return None
         return self._check_fence(host, None, port)
 
-    def check_address(self, host: str, address: Address, port: int, zone: Zone) -> Outcome | None:
+    def _check_address(self, host: str, address: Address, port: int, zone: Zone) -> Outcome | None:
         """May a URL whose start URL is in `zone` connect to `address`?"""
         if address.is_link_local:
             return _refuse("guard", f"{address} is link-local, and is never contacted")

@@ -43,7 +43,8 @@ def add_addresses(found: PageListings, leads: Leads) -> None:
     """A label can show an address to be a service's where the address itself does not."""
     find = leads.state.targets.finder(leads.base)
     for service in found.services:
-        if service.address and (target := find(service.address)):
+        target = find(service.address) if service.address else None
+        if target and not leads.has_service(target):
             role = Role.WSDL if service.is_wsdl else Role.ENDPOINT
             leads.add(target if target.is_service else target.known_as(role))
 

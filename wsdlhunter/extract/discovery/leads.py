@@ -123,6 +123,9 @@ class Leads:
             self._links[link.url] = known = link
         return known
 
+    def has_service(self, target: Target) -> bool:
+        return target.url in self._links and self._links[target.url].kind == WSDL
+
     def add_guess(self, wsdl: Target) -> None:
         """A WSDL that may not exist, and so does not make the page one that lists services."""
         self._note_sibling(wsdl)

@@ -1,7 +1,7 @@
 """What a page shows to be there, and no GET of its links will read."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from urllib.parse import unquote
 
@@ -33,11 +33,12 @@ def document(url: str) -> Gap:
     return Gap("limit", url, "document", "it may name services, and such a file is not read")
 
 
-def gaps_of(page: Page, unfollowed: Iterable[Anchor], has_services: bool) -> Iterator[Gap]:
-    headed = cache(partial(_under_soap_headings, page))
-    for href, element in unfollowed:
-        if gap := _of_link(page, (href.strip(), element), has_services, headed):
-            yield gap
+def gaps_of(page: Page, unfollowed: Sequence[Anchor], has_services: bool) -> Iterator[Gap]:
+    if unfollowed:
+        headed = cache(partial(_under_soap_headings, page))
+        for href, element in unfollowed:
+            if gap := _of_link(page, (href.strip(), element), has_services, headed):
+                yield gap
     if has_services:
         if "more</button>" in page.lower and _LOADS_MORE.search(page.lower):
             yield Gap("limit", page.url, "form", "only a button shows the rest of its list")

@@ -19,12 +19,13 @@ _ATTRIBUTE = re.compile(rb"""(?<![^\s"'])([^\s="']++)\s*+=\s*+(?:"([^"]*+)"|'([^
 _WSDL_SECTION = re.compile(
     rb"MetadataSection\b[^<>]*+>\s*+(?:<!--[^<>]*+>\s*+)*+<(?:[\w.-]++:)?definitions\s"
 )
+_PAGE = re.compile(rb"\s*+(?:<!doctype html[^<>\[]*+>\s*+)?<html[\s>]", re.I)  # The usual start.
 _ENTITY = re.compile(rb"""<!ENTITY\s++([\w.-]++)\s++["']([^"']*+)""")
 
 
 def sniff(body: bytes) -> Kind | None:
     """Say whether the body is a WSDL or a schema. A page that quotes one is neither."""
-    root = root_element(body)
+    root = None if _PAGE.match(body) else root_element(body)
     return "wsdl" if root and is_metadata(root[1], body) else _KINDS.get(root)
 
 
