@@ -35,6 +35,8 @@ WSDL_PRIORITY = 900
 # A URL with a priority below zero is leased only when its host has no other left.
 LAST_PRIORITY = -100
 
+SUBJECTS = ("provider", "country", "category")  # What a page hands down to those that it lists.
+
 DEPTH = "depth"  # The name of the limit on a link's distance from its start URL.
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
-from urllib.parse import urlencode
 
 from wsdlhunter.extract.html import base_url
 from wsdlhunter.extract.profiles.facts import Facts
@@ -19,10 +18,16 @@ from wsdlhunter.extract.profiles.links import (
 from wsdlhunter.extract.profiles.paging import PAGED, turn_page
 from wsdlhunter.extract.profiles.rules import LinkRule, PageRule, Profile, target_of
 from wsdlhunter.extract.profiles.schema import HANDED_DOWN
-from wsdlhunter.extract.values import CATEGORY_SEPARATOR, parse_date, parse_percent, wsdl_at
+from wsdlhunter.extract.values import (
+    CATEGORY_SEPARATOR,
+    parse_date,
+    parse_percent,
+    row_url,
+    wsdl_at,
+)
 from wsdlhunter.items import PAGE, Listing, Provider
 
-__all__ = ["RegistryLink", "RegistryPage", "read_page", "row_url", "type_of"]
+__all__ = ["RegistryLink", "RegistryPage", "read_page", "type_of"]
 
 # Some pagers offer a next page for ever. One empty page may be an accident; this many end a list.
 _EMPTY_PAGES = 3
@@ -88,12 +93,6 @@ def type_of(profile: Profile, url: str, expected: str | None) -> str | None:
         return found
     start = profile.start
     return start if start and expected is None and not profile.pages[start].url else None
-
-
-def row_url(page: str, name: str, address: str, **more: str) -> str:
-    """The URL of a listing that has no page of its own."""
-    own = urlencode({"listing": name, "at": address, **more}, safe=":/", errors="replace")
-    return f"{page}{'&' if '?' in page else '?'}{own}"
 
 
 def _ways_in(profile: Profile, page: Page) -> list[RegistryLink]:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from datetime import date
+from urllib.parse import urlencode
 
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 CATEGORY_SEPARATOR = " / "
@@ -115,3 +116,9 @@ def _worded(tokens: list[str]) -> tuple[int, int, int]:
     day, year = reversed(numbers) if len(numbers[0]) == 4 else numbers
     # The last name wins, because "mar" is also a Tuesday in Spanish and French.
     return int(year), months[-1], int(day)
+
+
+def row_url(page: str, name: str, address: str, **more: str) -> str:
+    """The URL of a listing that has no page of its own."""
+    own = urlencode({"listing": name, "at": address, **more}, safe=":/", errors="replace")
+    return f"{page}{'&' if '?' in page else '?'}{own}"

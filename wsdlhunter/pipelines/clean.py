@@ -4,7 +4,7 @@ from typing import Any, get_args
 
 from itemadapter import ItemAdapter
 
-from wsdlhunter.extract.registry import row_url
+from wsdlhunter.extract.values import row_url
 from wsdlhunter.items import Finding, Listing, Visit
 from wsdlhunter.text import storable
 from wsdlhunter.urls import url_key, without_passwords

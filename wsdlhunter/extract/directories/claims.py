@@ -7,10 +7,9 @@ from typing import Any
 from wsdlhunter.extract.discovery.leads import Leads
 from wsdlhunter.extract.discovery.page import Page
 from wsdlhunter.extract.listings import ListedService, PageListings, read_listings
-from wsdlhunter.items import Claim, Output
+from wsdlhunter.items import SUBJECTS, Claim, Output
 from wsdlhunter.scope.addresses import Role
 
-SUBJECTS = ("provider", "country", "category")  # What a page hands down to those that it lists.
 _VALUES = ("name", "description", "environment", "tags", "availability", "facts", *SUBJECTS)
 
 

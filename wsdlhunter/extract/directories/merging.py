@@ -8,10 +8,8 @@ from math import inf
 from typing import Any
 from urllib.parse import unquote
 
-from wsdlhunter.extract.directories.claims import SUBJECTS
-from wsdlhunter.extract.registry import row_url
-from wsdlhunter.extract.values import CATEGORY_SEPARATOR
-from wsdlhunter.items import Claim, Listing
+from wsdlhunter.extract.values import CATEGORY_SEPARATOR, row_url
+from wsdlhunter.items import SUBJECTS, Claim, Listing
 from wsdlhunter.scope.addresses import with_query
 from wsdlhunter.urls import location_key, url_key
 

@@ -9,7 +9,6 @@ from urllib.parse import unquote
 
 from wsdlhunter.extract.directories import repeats
 from wsdlhunter.extract.directories.claims import (
-    SUBJECTS,
     ListingKeeper,
     add_addresses,
     document_of,
@@ -23,7 +22,7 @@ from wsdlhunter.extract.discovery.leads import Leads, turn
 from wsdlhunter.extract.discovery.page import Page, label_of
 from wsdlhunter.extract.html import Element
 from wsdlhunter.extract.listings import PageListings, labels, read_listings
-from wsdlhunter.items import LAST_PRIORITY, PAGE, Claim, Link, Output, Task
+from wsdlhunter.items import LAST_PRIORITY, PAGE, SUBJECTS, Claim, Link, Output, Task
 from wsdlhunter.scope import scores
 from wsdlhunter.scope.traps import family_of
 from wsdlhunter.urls import canonical
