@@ -19,6 +19,9 @@ ASSUMED = {
     "scrapy.core.scraper.Scraper": [
         "self.slot",
         "async def start_itemproc_async(",
+        "await self.handle_spider_output_async(output, request, result)",
+        "it, self.concurrent_items, self._process_spidermw_output_async, response",
+        "aiter_errback(result, self.handle_spider_error, request, response)",
         '"ITEM_PROCESSOR"',
         "self.slot.closing.callback(",
     ],

@@ -17,7 +17,8 @@ from scrapy.downloadermiddlewares.stats import DownloaderStats
 from scrapy.http import Headers
 from scrapy.pipelines import ItemPipelineManager
 from scrapy.statscollectors import MemoryStatsCollector
-from scrapy.utils.defer import deferred_from_coro
+from scrapy.utils.asyncgen import as_async_generator
+from scrapy.utils.defer import aiter_errback, deferred_from_coro
 from scrapy.utils.spider import iter_spider_classes
 
 _SLOT_SIGNALS = (
@@ -52,6 +53,19 @@ async def send_items(crawler: Crawler, items: Iterable[Any]) -> None:
     slot = scraper.slot
     if slot and slot.closing and not slot.closing.called and slot.is_idle():
         slot.closing.callback(crawler.spider)  # type: ignore[arg-type]
+
+
+def skip_item_queue(crawler: Crawler) -> None:
+    """Scrapy starts a queue and two tasks for each response, to pipe its items side by side."""
+    scraper = crawler.engine.scraper
+
+    async def in_turn(result: Any, request: Request, response: Any) -> None:
+        outputs = as_async_generator(result)
+        async for each in aiter_errback(outputs, scraper.handle_spider_error, request, response):
+            await scraper._process_spidermw_output_async(each, response)
+
+    if scraper.concurrent_items == 1:
+        scraper.handle_spider_output_async = in_turn  # type: ignore[method-assign]
 
 
 def header_values(headers: Headers, name: bytes) -> list[bytes] | None:

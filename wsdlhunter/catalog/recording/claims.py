@@ -92,7 +92,8 @@ def _merge(connection: Connection, run_id: int, locations: list[int], is_final: 
             at: directory.merge(claims[r.id] for r in rows) for at, rows in by_location.items()
         }
         writer = _Writer(connection, run_id, registry, is_final)
-        writer.look_up([each for group in merged.values() for each in group])
+        everyone = (each for group in merged.values() for each in group)
+        writer.look_up(url for each in everyone for url in each.own_pages or each.urls())
         for location, rows in by_location.items():
             writer.replace(stored[registry, location], merged[location], rows)
         writer.finish(directory.provider_pages)
@@ -120,7 +121,7 @@ class _Writer:
     def __init__(self, connection: Connection, run_id: int, registry: str, is_final: bool) -> None:
         self._connection, self._run_id = connection, run_id
         self._registry, self._is_final = registry, is_final
-        self._by_key: dict[int, AnyRow] = {}
+        self._by_key: dict[int, AnyRow | None] = {}
         self._added: dict[int, Values] = {}
         self._changed: dict[int, Values] = {}
         self._kept: set[int] = set()
@@ -128,10 +129,10 @@ class _Writer:
         self._spare: list[AnyRow] = []
         self._providers: list[Provider] = []
 
-    def look_up(self, merged: Iterable[Merged]) -> None:
-        keys = (url_key(url) for each in merged for url in each.urls)
+    def look_up(self, urls: Iterable[str]) -> None:
+        keys = set(map(url_key, urls)) - self._by_key.keys()
         rows = fetch_among(self._connection, _LISTINGS_OF, keys, registry=self._registry)
-        self._by_key |= {row.key: row for row in rows}
+        self._by_key |= dict.fromkeys(keys) | {row.key: row for row in rows}
 
     def replace(self, old: list[AnyRow], merged: list[Merged], claims: list[AnyRow]) -> None:
         """A listing is known by its own page, else by its address and provider."""
@@ -209,8 +210,10 @@ class _Writer:
         """Its own page. A row keeps the URL that it first had, wherever it has moved since."""
         if old and (not merged.own_pages or old.key in map(url_key, merged.own_pages)):
             return str(old.url)
-        for url in merged.urls:
-            if (key := url_key(url)) not in self._by_key and key not in self._new_keys:
+        for url in merged.urls():
+            if (key := url_key(url)) not in self._by_key:
+                self.look_up([url])
+            if not self._by_key[key] and key not in self._new_keys:
                 self._new_keys.add(key)
                 return url
-        return str(old.url) if old else merged.urls[-1]
+        return str(old.url) if old else url

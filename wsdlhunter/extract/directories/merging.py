@@ -1,9 +1,8 @@
 """From the claims of many pages to listings. The order of the claims makes no difference."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from functools import cached_property
 from math import inf
 from typing import Any
 from urllib.parse import unquote
@@ -30,19 +29,19 @@ class Merged:
     own_pages: list[str] = field(default_factory=list)  # Those about it alone, the plainest first.
     unread_pages: list[str] = field(default_factory=list)  # Where its rows link to in vain.
 
-    @cached_property
-    def urls(self) -> list[str]:
+    def urls(self) -> Iterator[str]:
         """What it may be known by, the best first."""
+        yield from self.own_pages
         name, provider = self.values.get("name", ""), self.values.get("provider", "")
-        rows = (row_url(self.page, name, self.address, **more) for more in ({}, {"by": provider}))
-        return [*self.own_pages, *rows]
+        yield row_url(self.page, name, self.address)
+        yield row_url(self.page, name, self.address, by=provider)
 
     def listing(self) -> Listing:
         last_segment = unquote(self.address.partition("?")[0].rstrip("/").rpartition("/")[2])
         values: Values = {"name": last_segment or self.address} | self.values
         if since := values.get("monitored_since"):
             values["monitored_since"] = date.fromisoformat(since)
-        return Listing(url=self.urls[0], wsdl_url=self.address, **values)
+        return Listing(url=next(self.urls()), wsdl_url=self.address, **values)
 
 
 def description_url(address: str, is_wsdl: bool) -> str:
