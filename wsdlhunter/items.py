@@ -130,6 +130,7 @@ class Capture:
     headers: dict[str, str]
     body: bytes | None = None
     sha256: str | None = None  # Stands in for the body of a document that is already stored.
+    reading: str | None = None  # What a profile made of the page.
 
 
 @dataclass(slots=True)

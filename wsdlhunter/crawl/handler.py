@@ -2,16 +2,16 @@
 
 import time
 from collections.abc import Callable
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, partial
 
 from scrapy import Request, signals
 from scrapy.core.downloader.handlers.base import BaseDownloadHandler
 from scrapy.crawler import Crawler
 from scrapy.exceptions import StopDownload
 from scrapy.http import Headers, Response
-from scrapy.responsetypes import responsetypes
 from twisted.python.failure import Failure
 
+from wsdlhunter.crawl.responses import response_class
 from wsdlhunter.crawl.spider import spider_of
 from wsdlhunter.frontier.engine import has_proxy_from_environment, has_receivers
 from wsdlhunter.frontier.pace import Timing
@@ -21,7 +21,6 @@ from wsdlhunter.net.proxies import is_exempt
 from wsdlhunter.urls import origin_of
 
 _LONG_PAUSE = 1.0
-_class_for = lru_cache(maxsize=256)(responsetypes.from_content_type)
 
 
 class GuardedHandler(BaseDownloadHandler):
@@ -49,9 +48,7 @@ class GuardedHandler(BaseDownloadHandler):
                 # An archive on this machine lends the URLs in it no right to reach this machine.
                 meta["task"].zone = "public" if self._is_replayed else http_request.zone
         meta["tls"], meta["refusal"] = answer.tls, answer.refusal
-        kind = _class_for(answer.header(b"content-type"))
-        if kind is Response:
-            kind = responsetypes.from_args(url=request.url, body=answer.body)
+        kind = response_class(answer.header(b"content-type"), request.url, answer.body)
         flags = ["download_stopped"] if answer.stopped else None
         return kind(
             request.url, answer.status, answer.headers, answer.body, flags, protocol=answer.protocol

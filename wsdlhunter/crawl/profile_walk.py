@@ -1,7 +1,7 @@
 """A registry's pages as a profile reads them: what to ask for, and what each answer gives."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from scrapy import Request
 from scrapy.http import Response
@@ -9,6 +9,7 @@ from scrapy.http import Response
 from wsdlhunter.crawl.responses import header, no_document
 from wsdlhunter.crawl.spider import HunterSpider
 from wsdlhunter.extensions.summary import could_not_look
+from wsdlhunter.extract.profiles import readings
 from wsdlhunter.extract.profiles.apis import entry_urls, read_imports
 from wsdlhunter.extract.profiles.paging import PAGED
 from wsdlhunter.extract.profiles.rules import Imports, PageRule, Profile
@@ -19,6 +20,7 @@ from wsdlhunter.items import (
     PAGE,
     WSDL,
     WSDL_PRIORITY,
+    Capture,
     Link,
     Outcome,
     Output,
@@ -34,6 +36,13 @@ _BAD_QUERY = ("api-error", "http-400", "http-403", "http-409", "http-414", "http
 # Keys of a context that are the walk's own, not the profile's.
 _KEPT_AT, _OTHER_ENTRIES = "kept_at", "other_entries"
 _OWN_NOTES = ("redirects", _OTHER_ENTRIES)
+
+
+@dataclass(frozen=True, slots=True)
+class _Reading:
+    page: RegistryPage
+    digest: str | None
+    is_recalled: bool  # An earlier run read the same page in the same way.
 
 
 class ProfileWalk:
@@ -59,8 +68,14 @@ class ProfileWalk:
 
     def parse(self, response: Response, task: Task) -> Iterator[Output]:
         if self.profile.imports and _KEPT_AT in task.context:
-            return self._place_imports(self.profile.imports, response, task)
-        return HunterSpider.parse(self._spider, response)
+            yield from self._place_imports(self.profile.imports, response, task)
+            return
+        for output in HunterSpider.parse(self._spider, response):
+            if isinstance(output, Capture) and output.kind == "page" and task.kind != WSDL:
+                reading = self._reading(response, task)
+                if reading.digest and not (reading.is_recalled and output.body is None):
+                    output.reading = readings.dump(reading.page, reading.digest)
+            yield output
 
     def read(self, response: Response, task: Task) -> Iterator[Output]:
         failure = self._spider.http_failure(response)
@@ -97,15 +112,22 @@ class ProfileWalk:
         return self.profile.pages.get(type_of(self.profile, task.url, _expected(task)) or "")
 
     def page(self, response: Response, task: Task) -> RegistryPage:
+        return self._reading(response, task).page
+
+    def _reading(self, response: Response, task: Task) -> _Reading:
         if "registry_page" not in response.meta:
             response.meta["registry_page"] = self._read_page(response, task)
-        page: RegistryPage = response.meta["registry_page"]
-        return page
+        reading: _Reading = response.meta["registry_page"]
+        return reading
 
-    def _read_page(self, response: Response, task: Task) -> RegistryPage:
+    def _read_page(self, response: Response, task: Task) -> _Reading:
         context = {name: value for name, value in task.context.items() if name not in _OWN_NOTES}
-        body, content_type = response.body, header(response, "content-type")
-        return read_page(self.profile, task.url, body, content_type, context, _expected(task))
+        body, given = response.body, (header(response, "content-type"), context, _expected(task))
+        digest = readings.digest_of(self.profile, body, task.url, *given)
+        kept = task.known.reading if task.known else None
+        if kept and digest and (page := readings.load(kept, digest)):
+            return _Reading(page, digest, is_recalled=True)
+        return _Reading(read_page(self.profile, task.url, body, *given), digest, is_recalled=False)
 
     def _extract(self, page: RegistryPage, task: Task) -> Iterator[Output]:
         yield self._outcome(page, task)

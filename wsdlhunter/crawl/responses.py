@@ -1,8 +1,10 @@
 """What every spider reads of a response: its headers, and where it redirects."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from scrapy.http import Response
+from scrapy.responsetypes import responsetypes
 
 from wsdlhunter.extract.discovery.fingerprints import is_login
 from wsdlhunter.extract.discovery.page import Page
@@ -13,6 +15,12 @@ from wsdlhunter.urls import resolve, url_key
 
 _SPELT = {name: name.title().encode() for name in KEPT_HEADERS}
 _SIGN_IN_BYTES = 256 * 1024
+_class_for = lru_cache(maxsize=256)(responsetypes.from_content_type)
+
+
+def response_class(content_type: str, url: str, body: bytes) -> type[Response]:
+    kind = _class_for(content_type)
+    return responsetypes.from_args(url=url, body=body) if kind is Response else kind
 
 
 def header(response: Response, name: str) -> str:

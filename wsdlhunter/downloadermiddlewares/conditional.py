@@ -6,9 +6,9 @@ from typing import Self
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
-from scrapy.http import Headers, Response
-from scrapy.responsetypes import responsetypes
+from scrapy.http import Response
 
+from wsdlhunter.crawl.responses import response_class
 from wsdlhunter.items import Capture
 
 UNCHANGED = "unchanged"
@@ -32,11 +32,11 @@ class ConditionalMiddleware:
     def process_response(self, request: Request, response: Response) -> Response:
         if response.status != 304 or not (known := _known(request)):
             return response
-        # A page is read again, since this run's profile or keyword may not be the last one's.
+        # This run's profile or keyword may not be the last one's, so it gets the page itself.
         body = zlib.decompress(known.body) if known.body else b""
-        headers = Headers(known.headers)
-        kind = responsetypes.from_args(headers, response.url, body=body)
-        return kind(response.url, 200, headers, body, [UNCHANGED], protocol=response.protocol)
+        headers, url = known.headers.items(), response.url
+        kind = response_class(known.headers.get("content-type", ""), url, body)
+        return kind(url, 200, headers, body, [UNCHANGED], protocol=response.protocol)
 
 
 def can_revalidate(response: Response) -> bool:

@@ -103,6 +103,7 @@ class Run:
             return
         self._release(visit.task, done=True)
         del self._held[visit.task.id]
+        visit.task.known = None  # The writer has it.
         self._visits.append(visit)
         if self.failure:  # Nothing more is committed, and the other downloads must end.
             self.budget.release([visit.task.id])

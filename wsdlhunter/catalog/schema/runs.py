@@ -209,4 +209,5 @@ capture = Table(
     Column("sha256", Text),
     Column("page", LargeBinary),
     required("seen_at", Moment),
+    Column("reading", Text),
 )
