@@ -28,6 +28,7 @@ PROGRESS = object()
 
 MAX_UNCOMMITTED = 200  # What a killed worker's successor may have to fetch again.
 MAX_HELD = 1024
+_MOST_UNEMITTED = 200  # Services on their way through the pipelines.
 _BATCH = 64
 _BATCH_SECONDS = 0.05
 _IDLE_SECONDS = 0.15
@@ -52,7 +53,7 @@ class Run:
         self._held: dict[int, str] = {}
         self._visits: deque[Visit] = deque()
         self._links: list[tuple[Link, int, Zone | None]] = []
-        self._committing = 0
+        self._committing = self._unemitted = 0
         self._pause = _BATCH_SECONDS
         self._stopping = self._gives_back = False
         self._urgent = asyncio.Event()
@@ -184,7 +185,7 @@ class Run:
                 self._urgent.clear()
                 self.stranded()
                 receipt = await self._exchange()
-                if self._emitting:
+                if self._emitting and self._unemitted > _MOST_UNEMITTED:
                     await self._emitting  # A slow pipeline holds the crawl back.
                 self._accept(receipt)
                 if not (receipt.drained or (receipt.busy and self._starving())):
@@ -241,8 +242,10 @@ class Run:
             if earlier:
                 await earlier
             await engine.send_items(self._crawler, services)
+            self._unemitted -= len(services)
 
         if services:
+            self._unemitted += len(services)
             self._emitting = asyncio.create_task(emit(self._emitting))
 
     def _wake_engine(self) -> None:

@@ -254,7 +254,7 @@ class _Had:
     def withdraws(self, note: Unread) -> bool:
         """A back end that a page names is no other host, if the page's own gave the WSDL."""
         if note.kind == "out-of-scope":
-            return self._has_alias(note.url, note.via) and not self._has_any(_spellings(note.url))
+            return not self._has_any(_spellings(note.url)) and self._has_alias(note.url, note.via)
         return note.kind == "no-metadata" and self._has_any(_spellings(note.url))
 
     def _has_alias(self, address: str, page: str | None) -> bool:
