@@ -113,3 +113,12 @@ ORIGINS = ["", "http://h.test", "https://h.test:443", "http://h.test:8080", "htt
 def test_a_plain_link_resolves_as_it_would_with_a_fragment(base, origin, rest):
     """Only a link without one can take the short way."""
     assert resolve(base, f"{origin}/{rest}") == resolve(base, f"{origin}/{rest.rstrip()}#top")
+
+
+@given(
+    st.sampled_from(["http://h.test", "https://h.test:443", "http://h.test:80", "https://h:80"]),
+    st.lists(st.sampled_from([*LINK_PIECES, "wsdl", "sid", "_"]), max_size=6).map("".join),
+)
+@settings(QUICK, max_examples=2000)
+def test_a_plain_url_has_the_key_that_it_would_have_with_a_fragment(origin, rest):
+    assert canonical(f"{origin}/{rest}") == canonical(f"{origin}/{rest}#top")

@@ -19,6 +19,10 @@ _PLAIN_LINK = re.compile(
     r"(https?://[a-z0-9.:-]++)?(/(?:[\w~%+=,-][\w~%+=,.-]*+/?+)*+(?:\?[\w~%+=,.&/:-]++)?)",
     re.ASCII,
 )
+# No escape, session, default port or query to put in order.
+_CANONICAL = re.compile(
+    r"https?://[a-z0-9.-]++(?::(?!80/|443/)[0-9]++)?/[\w./~-]*+(?:\?\w++)?", re.ASCII
+)
 _WIDE_LABEL = re.compile(r"(?<![^\s.,:/])[^\s.,:/\x80-\U0010ffff]*+[^\x00-\x7f][^\s.,:/]*")
 _UNSAFE = re.compile(r"[^A-Za-z0-9\-._~:/?@!$&'()*+,;=%\[\]|]")
 _BREAKS = re.compile(r"[\t\r\n]")
@@ -116,7 +120,7 @@ def site_of(url: str) -> str:
 @lru_cache(maxsize=1024)
 def canonical(url: str) -> str:
     """The form by which URLs are deduplicated. It is never the URL that is fetched."""
-    if not (parts := _PARTS.match(url)):
+    if _CANONICAL.fullmatch(url) or not (parts := _PARTS.match(url)):
         return url
     scheme = parts[1].lower()
     authority = parts[2].lower().removesuffix(":" + _DEFAULT_PORTS.get(scheme, ""))
