@@ -1,14 +1,20 @@
 """What a crawling process and the process that keeps its catalog say to each other."""
 
-from dataclasses import dataclass, field
+import copyreg
+from dataclasses import dataclass, field, fields
+from operator import attrgetter
 from typing import Any
 
 from wsdlhunter.config import Config
 from wsdlhunter.items import (
+    Capture,
+    Claim,
     HostGap,
     HostTurn,
     Link,
+    Listing,
     Origin,
+    Outcome,
     Seed,
     ServiceItem,
     Task,
@@ -107,3 +113,13 @@ class Summary:
     endpoints: int = 0  # The services that publish no WSDL.
     hit_count: int = 0  # Pages that hold the keyword...
     hits: list[tuple[str, str]] = field(default_factory=list)  # ...and the first URLs and titles.
+
+
+def _pickle_by_position(kind: type[Any]) -> None:
+    """Each URL crosses the pipe twice, and pickling its fields by name takes three times as long."""
+    values = attrgetter(*(each.name for each in fields(kind)))
+    copyreg.pickle(kind, lambda instance: (kind, values(instance)))
+
+
+for _kind in (Task, Visit, Link, Outcome, Capture, Listing, Claim):
+    _pickle_by_position(_kind)
