@@ -116,7 +116,7 @@ class Summary:
 
 
 def _pickle_by_position(kind: type[Any]) -> None:
-    """Each URL crosses the pipe twice, and pickling its fields by name takes three times as long."""
+    """Each URL crosses the pipe twice, and pickling by name takes three times as long."""
     values = attrgetter(*(each.name for each in fields(kind)))
     copyreg.pickle(kind, lambda instance: (kind, values(instance)))
 

@@ -243,6 +243,7 @@ class Run:
                 await earlier
             await engine.send_items(self._crawler, services)
             self._unemitted -= len(services)
+            self._wake_engine()  # It may have found the run drained, and the pipelines busy.
 
         if services:
             self._unemitted += len(services)
