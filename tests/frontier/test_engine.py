@@ -57,3 +57,32 @@ def test_no_other_module_reaches_into_scrapy():
     )
     users = [p.name for p in PROJECT.glob("wsdlhunter/**/*.py") if private.search(p.read_text())]
     assert users == ["engine.py"]
+
+
+SLOW_PIPELINE = """\
+import asyncio
+from scrapy.core.engine import ExecutionEngine
+from scrapy.exceptions import DropItem
+
+# Unless the engine is woken, the crawl then never ends.
+ExecutionEngine._SLOT_HEARTBEAT_INTERVAL = 3600
+
+class Slow:
+    async def process_item(self, item):
+        await asyncio.sleep(0.5)
+        if item["name"] == "B":
+            raise DropItem("unwanted")
+        return item
+"""
+
+
+def test_crawl_ends_when_its_last_services_have_left_a_slow_pipeline(hunter, registry, tmp_path):
+    for name in "ABC":
+        registry.publish(name)
+    (tmp_path / "slow.py").write_text(SLOW_PIPELINE)
+    hunter.env["PYTHONPATH"] = str(tmp_path)
+
+    log = hunter.crawl("seekda-like", '-sITEM_PIPELINES={"slow.Slow": 1}', url=registry.url)
+
+    assert "'item_scraped_count': 2," in log
+    assert "'item_dropped_count': 1," in log

@@ -1,0 +1,113 @@
+"""A closure whose bytes are the same is confirmed without being parsed, and no other is."""
+
+from itertools import pairwise
+
+import pytest
+
+from tests.support.documents import XSD, schema, wsdl
+from tests.support.visits import HOME, job_of, night, visit
+from wsdlhunter.catalog.recording import readings
+from wsdlhunter.items import HostTurn
+from wsdlhunter.jobs import Delivery
+from wsdlhunter.writer.worker import Worker
+from wsdlhunter.wsdl import loading
+
+MIDDLE = f'<schema xmlns="{XSD}" targetNamespace="urn:types"><include schemaLocation="deep.xsd"/>'
+SITE = {
+    "/": ["plain.wsdl", "split.wsdl"],
+    "/plain.wsdl": wsdl("Plain"),
+    "/split.wsdl": wsdl("Split", schema_at="middle.xsd"),
+    "/middle.xsd": MIDDLE + "</schema>",
+    "/deep.xsd": schema(),
+}
+
+
+@pytest.fixture
+def parsed(monkeypatch):
+    paths, parse = [], loading.parse
+
+    def noting(body, url, *others):
+        paths.append(url.removeprefix(HOME))
+        return parse(body, url, *others)
+
+    monkeypatch.setattr(loading, "parse", noting)
+    return paths
+
+
+@pytest.fixture
+def hunter(hunter_on_each_database):
+    night(job_of(hunter_on_each_database), SITE)
+    return hunter_on_each_database
+
+
+def test_only_what_must_name_its_imports_is_parsed(hunter, parsed):
+    before = dict(hunter.rows("SELECT name, last_seen FROM services"))
+    night(job_of(hunter), SITE, feed=(feed := []))
+
+    assert sorted(parsed) == ["/middle.xsd", "/split.wsdl"]
+    assert sorted(item["name"] for item in feed) == ["Plain", "Split"]
+    after = hunter.rows("SELECT name, last_seen FROM services")
+    assert [last_seen > before[name] for name, last_seen in after] == [True, True]
+    assert hunter.column("SELECT count(*) FROM versions") == [2]
+    assert hunter.column("SELECT services FROM seeds ORDER BY run_id") == [2, 2]
+
+
+def test_change_two_imports_down_is_found(hunter):
+    night(job_of(hunter), SITE | {"/deep.xsd": schema(field_type="int")})
+
+    changed = "SELECT s.name, c.severity FROM changes c JOIN services s ON s.id = c.service_id"
+    assert set(hunter.rows(changed)) == {("Split", "breaking")}
+
+
+def test_import_that_is_no_longer_named_is_not_fetched(hunter):
+    night(job_of(hunter), SITE | {"/middle.xsd": schema(), "/deep.xsd": 404})
+
+    assert hunter.column("SELECT run_id FROM urls WHERE url LIKE '%deep.xsd'") == [1]
+    assert hunter.column("SELECT count(*) FROM service_documents") == [3]
+
+
+def test_lost_import_is_noted_until_it_is_back(hunter):
+    problems = "SELECT CAST(problems AS text) FROM services WHERE name = 'Split'"
+    night(job_of(hunter), SITE | {"/deep.xsd": 503})
+    assert "deep.xsd could not be had" in hunter.column(problems)[0]
+
+    night(job_of(hunter), SITE)
+    assert hunter.column(problems) == ["[]"]
+
+
+def test_new_reader_reads_the_same_bytes_again(hunter, parsed, monkeypatch):
+    monkeypatch.setattr(readings, "READER", readings.READER + 1)
+    night(job_of(hunter), SITE)
+
+    assert {"/plain.wsdl", "/deep.xsd"} <= set(parsed)
+
+
+def test_service_that_was_gone_comes_back_with_the_same_bytes(hunter):
+    gone = "SELECT name FROM services WHERE gone_at IS NOT NULL"
+    for _ in range(2):
+        night(job_of(hunter), SITE | {"/plain.wsdl": 410})
+    assert hunter.column(gone) == ["Plain"]
+
+    night(job_of(hunter), SITE)
+    assert hunter.column(gone) == []
+
+
+def test_another_job_is_credited_with_the_same_roots(hunter):
+    night(job_of(hunter, "/plain.wsdl", key=2), SITE)
+
+    assert hunter.column("SELECT count(*) FROM wh_sighting WHERE job = 2") == [1]
+
+
+def test_roots_that_gave_way_to_a_waiting_call_are_recorded_later(hunter):
+    site = {f"/{n}.wsdl": wsdl(f"S{n}") for n in range(120)}
+    site["/"] = list(site)
+    worker, visits, turns, counts = Worker(job_of(hunter, key=2)), [], {}, []
+    while not (receipt := worker.exchange(Delivery(visits, turns, {}, 200))).drained:
+        worker.resolve_imports(is_wanted=lambda: True)
+        counts += hunter.column("SELECT count(*) FROM wh_sighting WHERE job = 2")
+        visits = [visit(task, site) for task in receipt.tasks]
+        turns = {task.host: HostTurn(0, True) for task in receipt.tasks}
+    worker.disconnect()
+
+    assert counts[-1] == 120
+    assert max(b - a for a, b in pairwise(counts)) == 50
