@@ -17,6 +17,7 @@ BIN = Path(sys.executable).parent
 class Usage:
     seconds: float
     peak_mb: float  # Resident memory, summed over all processes.
+    cpu_seconds: float
 
 
 def family(pid: int) -> list[int]:
@@ -34,14 +35,15 @@ def cpu_seconds(pid: int) -> float:
 
 
 def measure(command: list[str | Path], env: dict[str, str]) -> Usage:
-    started, peak = time.monotonic(), 0
+    started, peak, spent = time.monotonic(), 0, _spent()
     environment = {**os.environ, "WSDLHUNTER_FENCE": "127.0.0.0/8", **env}
     process = subprocess.Popen(command, cwd=PROJECT, env=environment)
     while True:
         try:
             if process.wait(0.1):
                 sys.exit(f"{command} failed")
-            return Usage(time.monotonic() - started, peak * os.sysconf("SC_PAGE_SIZE") / 2**20)
+            peak_mb = peak * os.sysconf("SC_PAGE_SIZE") / 2**20
+            return Usage(time.monotonic() - started, peak_mb, _spent() - spent)
         except subprocess.TimeoutExpired:
             with suppress(OSError):
                 peak = max(peak, sum(_stat(each)[21] for each in family(process.pid)))
@@ -62,6 +64,11 @@ def sample(services: int) -> Iterator[str]:
             yield server.stdout.readline().strip()
         finally:
             server.kill()
+
+
+def _spent() -> float:
+    """By the children that have ended, and by theirs."""
+    return sum(os.times()[2:4])
 
 
 def _stat(pid: int) -> list[int]:

@@ -1,6 +1,5 @@
 """What a URL costs the PostgreSQL server, beside what it costs the worker that fetches it."""
 
-import os
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -21,9 +20,9 @@ def main() -> None:
         TemporaryDirectory() as folder,
     ):
         database = server.new_database()
-        before, worker_before = cpu_seconds(server.pid), sum(os.times()[2:4])
+        before = cpu_seconds(server.pid)
         usage = crawl("seekda-like", database, url=url, pace="full")
-        spent, worker = cpu_seconds(server.pid) - before, sum(os.times()[2:4]) - worker_before
+        spent, worker = cpu_seconds(server.pid) - before, usage.cpu_seconds
         [urls] = Hunter(Path(folder), database).column("SELECT urls FROM runs")
     print(
         f"{urls:,} URLs in {usage.seconds:.1f} s ({urls / usage.seconds:.0f} a second). "

@@ -1,4 +1,4 @@
-"""The whole registry job beside plain Scrapy, and beside itself at ten times the size."""
+"""The whole registry job beside plain Scrapy, without its profile, and at ten times the size."""
 
 import sqlite3
 import sys
@@ -12,9 +12,9 @@ from benchmarks._measure import Usage, crawl, measure, sample
 SMALL, LARGE, PAIRS = 2_000, 20_000, 3
 
 
-def ours(url: str, services: int) -> Usage:
+def ours(url: str, services: int, **arguments: str) -> Usage:
     with TemporaryDirectory() as folder:
-        usage = crawl("seekda-like", Path(folder, "catalog.db"), url=url, pace="full")
+        usage = crawl("seekda-like", Path(folder, "catalog.db"), url=url, pace="full", **arguments)
         assert rows(Path(folder, "catalog.db")) == services
     return usage
 
@@ -33,12 +33,16 @@ def rows(database: Path) -> int:
 
 def main() -> None:
     with sample(SMALL) as url:
-        pairs = [(plain(url, SMALL), ours(url, SMALL)) for _ in range(PAIRS)]
+        pairs, slowdowns = [], []
+        for _ in range(PAIRS):
+            pairs.append((plain(url, SMALL), usage := ours(url, SMALL)))
+            slowdowns.append(ours(url, SMALL, profile="auto").seconds / usage.seconds)
     seconds, memory = median(b.seconds for _, b in pairs), median(b.peak_mb for _, b in pairs)
     ratio = median(a.seconds / b.seconds for a, b in pairs)
     print(
         f"{SMALL:,} listings: {seconds:.1f} s, {memory:.0f} MB; {ratio:.2f}x plain Scrapy's speed"
     )
+    print(f"Without a profile: {median(slowdowns):.2f}x the time")
     with sample(LARGE) as url:
         large = ours(url, LARGE)
     print(
