@@ -6,9 +6,8 @@ import pytest
 
 from tests.support.documents import Registry, wsdl
 from tests.support.hunter import Hunter
+from tests.support.visits import check_index
 from tests.support.web import Reply, Web, xml
-from wsdlhunter.catalog.database import Catalog
-from wsdlhunter.catalog.search import index
 from wsdlhunter.config import Config
 
 NAMES = ("Steady", "Reworded", "Failing")
@@ -31,11 +30,6 @@ def with_etags(web):
 
 def listed(hunter, column):
     return dict(hunter.rows(f"SELECT name, {column} FROM listings"))
-
-
-def derived(hunter):
-    entries = hunter.rows("SELECT id, digest, facets, words FROM wh_search_entry ORDER BY id")
-    return entries, hunter.rows("SELECT name, owner, state, reason FROM inventory ORDER BY name")
 
 
 @pytest.fixture(scope="module")
@@ -67,11 +61,7 @@ def test_new_words_of_a_listing_are_found_though_its_wsdl_is_the_same(recrawled)
 
 
 def test_index_and_inventory_are_as_if_built_anew(recrawled):
-    before = derived(recrawled)
-    with Catalog.open(Config(db=recrawled.db)) as catalog:
-        catalog.write(index.rebuild)
-
-    assert derived(recrawled) == before
+    check_index(Config(db=recrawled.db))
 
 
 def test_unchanged_page_gets_what_a_changed_page_above_hands_down(hunter, registry, web):

@@ -8,7 +8,9 @@ from contextlib import ExitStack
 
 from tests.support.documents import schema, wsdl
 from tests.support.hunter import Hunter
+from tests.support.visits import check_index
 from tests.support.web import Reply, Web, redirect, xml
+from wsdlhunter.config import Config
 
 OUTAGES = (502, 503, 504, 429, "hang up")
 _COMPARED = {
@@ -121,6 +123,7 @@ def soak(folder, services, nights, kills, seed, databases=(None, None)):
                     f"night {night + 1}, {name}: {ours - theirs}, {theirs - ours}"
                 )
             assert _bundles(rough) == _bundles(calm)
+            check_index(Config(db=rough.db))
             for name, id_ in rough.rows("SELECT name, id FROM services"):
                 assert ids.setdefault(name, id_) == id_, f"the id of {name} has changed"
         [site.tally["changes"]] = rough.column("SELECT count(*) FROM changes")

@@ -1,10 +1,12 @@
 """Run a job without a network: the writer is handed the visits that a crawl would make.
 
 A site maps each path to a WSDL or schema, a list of links, a status, LOGIN, or a redirect's
-status and target.
+status and target. Under `listings` it may map paths to the listings on them.
 """
 
 from wsdlhunter.catalog.columns import now
+from wsdlhunter.catalog.database import Catalog
+from wsdlhunter.catalog.search import index
 from wsdlhunter.config import Config
 from wsdlhunter.crawl.responses import follow_redirect
 from wsdlhunter.items import PAGE, WSDL, Capture, HostTurn, Link, Outcome, Seed, Visit
@@ -14,6 +16,10 @@ from wsdlhunter.writer.worker import Worker
 from wsdlhunter.wsdl.xml.sniff import sniff
 
 HOME = "http://r.test"
+DERIVED = (
+    "SELECT id, digest, facets, gone FROM wh_search_entry WHERE digest IS NOT NULL ORDER BY id",
+    "SELECT id, merged_into, owner, state, entry FROM wh_inventory ORDER BY id",
+)
 LOGIN = Outcome("login", "it asks for a sign-in")
 
 
@@ -41,6 +47,7 @@ def visit(task, site):
             result.capture = Capture(sniff(text.encode()), {}, text.encode())
     for link in result.links:
         link.key = url_key(link.url)
+    result.findings += site.get("listings", {}).get(task.url.removeprefix(HOME), [])
     return result
 
 
@@ -70,4 +77,13 @@ def night(job, site, finish=True, feed=None):
     for run_id in notices:
         worker.delivered(run_id)
     worker.disconnect()
+    check_index(job.config)
     return list(notices.values())
+
+
+def check_index(config):
+    """Commits index only what they have changed, which must come to the same as a rebuild."""
+    with Catalog.open(config) as catalog, catalog.reading() as connection:
+        before = [connection.exec_driver_sql(sql).all() for sql in DERIVED]
+        index.rebuild(connection)
+        assert [connection.exec_driver_sql(sql).all() for sql in DERIVED] == before

@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.documents import schema, wsdl
 from tests.support.visits import HOME, job_of, night
+from wsdlhunter.items import Listing
 
 BEFORE, AFTER = wsdl(operations=["Get", "Put"]), wsdl()
 AT_HOME = {"/": ["a.wsdl"], "/a.wsdl": BEFORE}
@@ -110,3 +111,14 @@ def test_new_service_at_the_address_of_one_that_moved_has_its_own_bundle(hunter)
     assert services(hunter) == [(1, "/b/a.wsdl"), (2, "/a.wsdl")]
     bundles = sorted(hunter.files.rglob("service.wsdl"))
     assert ["Put" in each.read_text() for each in bundles] == [False, True]
+
+
+def test_listing_that_follows_a_temporary_redirect_still_names_the_owner(hunter):
+    def listing_at(path):
+        listing = Listing(HOME + "/listed", "Quotes", "Acme", wsdl_url=HOME + path)
+        return {"/": [path], "listings": {"/": [listing]}, "/a.wsdl": AFTER, "/n.wsdl": AFTER}
+
+    night(job := job_of(hunter), listing_at("/a.wsdl"))
+    night(job, listing_at("/n.wsdl") | {"/a.wsdl": (302, "/n.wsdl")})
+
+    assert hunter.rows("SELECT service_id, owner FROM inventory") == [(1, "Acme")]

@@ -1,15 +1,10 @@
 """A closure whose bytes are the same is confirmed without being parsed, and no other is."""
 
-from itertools import pairwise
-
 import pytest
 
 from tests.support.documents import XSD, schema, wsdl
-from tests.support.visits import HOME, job_of, night, visit
+from tests.support.visits import HOME, job_of, night
 from wsdlhunter.catalog.recording import readings
-from wsdlhunter.items import HostTurn
-from wsdlhunter.jobs import Delivery
-from wsdlhunter.writer.worker import Worker
 from wsdlhunter.wsdl import loading
 
 MIDDLE = f'<schema xmlns="{XSD}" targetNamespace="urn:types"><include schemaLocation="deep.xsd"/>'
@@ -98,16 +93,14 @@ def test_another_job_is_credited_with_the_same_roots(hunter):
     assert hunter.column("SELECT count(*) FROM wh_sighting WHERE job = 2") == [1]
 
 
-def test_roots_that_gave_way_to_a_waiting_call_are_recorded_later(hunter):
-    site = {f"/{n}.wsdl": wsdl(f"S{n}") for n in range(120)}
-    site["/"] = list(site)
-    worker, visits, turns, counts = Worker(job_of(hunter, key=2)), [], {}, []
-    while not (receipt := worker.exchange(Delivery(visits, turns, {}, 200))).drained:
-        worker.resolve_imports(is_wanted=lambda: True)
-        counts += hunter.column("SELECT count(*) FROM wh_sighting WHERE job = 2")
-        visits = [visit(task, site) for task in receipt.tasks]
-        turns = {task.host: HostTurn(0, True) for task in receipt.tasks}
-    worker.disconnect()
+def test_standards_schema_that_could_not_be_had_is_asked_for_again(hunter):
+    namespace = "http://www.w3.org/XML/1998/namespace"
+    types = schema(extra=f'<import namespace="{namespace}" schemaLocation="xml.xsd"/>')
+    site = SITE | {"/middle.xsd": types}
+    night(job_of(hunter), site)
+    night(
+        job_of(hunter),
+        site | {"/xml.xsd": f'<schema xmlns="{XSD}" targetNamespace="{namespace}"/>'},
+    )
 
-    assert counts[-1] == 120
-    assert max(b - a for a, b in pairwise(counts)) == 50
+    assert hunter.column("SELECT count(*) FROM service_documents WHERE url LIKE '%/xml.xsd'") == [1]

@@ -13,7 +13,7 @@ from scrapy.http import Response
 
 from wsdlhunter.crawl.spider import spider_of
 from wsdlhunter.frontier.pace import Timing
-from wsdlhunter.items import IMPORT, WSDL, Task
+from wsdlhunter.items import IMPORT, Task
 from wsdlhunter.net.failures import FetchError
 from wsdlhunter.wsdl.xml.sniff import sniff
 
@@ -39,7 +39,7 @@ class RootSessionMiddleware:
         if task is None:
             return response
         if task.kind != IMPORT:
-            if response.body and (task.kind == WSDL or sniff(response.body) == "wsdl"):
+            if response.body and sniff(response.body) == "wsdl":
                 self._fetched_at[hash(request.url)] = time.monotonic()
             return response
         root, timing = task.context.get("root"), request.meta["timing"]

@@ -43,7 +43,7 @@ _READY = (
         .where(_awaited.c.state.concat("").in_(("waiting", "processing")))
         .exists(),
     )
-    .order_by(url.c.id)
+    .order_by(url.c.due_at, url.c.id)
     .limit(BATCH)
 )
 _UNRESOLVED = (
@@ -75,10 +75,11 @@ class ImportResolver:
                 seen += self._adopt(row)
         pending = [row.id for row in rows if row.worker == self._frontier.worker_id]
         while pending:
-            assemblies = self._catalog.read(partial(self._assemble, ids=pending[:_SLICE_ROOTS]))
+            ids, rest = sorted(pending[:_SLICE_ROOTS]), pending[_SLICE_ROOTS:]
+            assemblies = self._catalog.read(partial(self._assemble, ids=ids))
             seen += self._catalog.write(partial(self._record, assemblies=assemblies))
-            last = assemblies[-1].row.id if assemblies else max(pending[:_SLICE_ROOTS])
-            pending = [] if is_wanted() else [each for each in pending if each > last]
+            last = assemblies[-1].row.id if assemblies else ids[-1]
+            pending = [] if is_wanted() else [each for each in ids if each > last] + rest
         if self._catalog.read(partial(listings.any_ready, run_id=self._frontier.run_id)):
             seen += self._catalog.write(
                 partial(listings.link, frontier=self._frontier, origin=self._job.origin)
@@ -131,8 +132,10 @@ class ImportResolver:
         assemblies = [each for each in assemblies if each.row.id in ids]
         seen = self._record_roots(connection, [(a.row, a.reading) for a in assemblies if a.reading])
         waiting = [each for each in assemblies if each.reading is None]
+        # One that waits for another root is ready again at once, so it goes behind the others.
+        later = {"due_at": self._catalog.clock(), "lost": 0}
         update_by_id(
-            connection, url, [{"row_id": a.row.id, "awaits": a.awaits, "lost": 0} for a in waiting]
+            connection, url, [{"row_id": a.row.id, "awaits": a.awaits, **later} for a in waiting]
         )
         unreadable = {id_: why for each in assemblies for id_, why in each.unreadable.items()}
         update_by_id(connection, url, [_failure(*each) for each in sorted(unreadable.items())])

@@ -19,6 +19,7 @@ from wsdlhunter.wsdl.mex import section_url
 
 PENDING = "pending"
 NOT_FETCHED = "not-fetched"
+NOT_ASKED_FOR = "well-known"  # The same, of a standard's schema.
 
 # At the root's own site these say that the address may be right, and the moment wrong.
 _PASSING = ("timeout", "refused", "connection", "cut-off", "http-429", "http-503", "robots")
@@ -84,7 +85,7 @@ class ClosureBuilder:
             if isinstance(found, Document):
                 return found
             known = found == NOT_FETCHED and reference.well_known
-            return Missing(reference.location, "well-known" if known else found)
+            return Missing(reference.location, NOT_ASKED_FOR if known else found)
 
         closure = gather(self.parse(root), load, self._limits)
         imports = [each for each in closure.documents[1:] if each.size <= _CACHED_LARGE_BYTES]

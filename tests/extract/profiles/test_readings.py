@@ -55,3 +55,10 @@ def test_digest_depends_on_the_readers_source(monkeypatch):
 
     monkeypatch.setattr(readings, "_READERS", readings._READERS[1:])
     assert readings.digest_of(profile, b"") != before
+
+
+@pytest.mark.parametrize("password", ["hunter2", "pässword"])
+def test_page_that_shows_a_password_is_not_kept(password):
+    listing = Listing("http://r.test/a", "A", description=f"Use http://bob:{password}@s.test/")
+
+    assert readings.dump(RegistryPage("service", listings=[listing]), "digest") is None

@@ -90,7 +90,7 @@ def _ending(visit: Visit, kind: str, now: float) -> Values:
         "detail": visit.outcome.detail,
         "attempts": visit.task.attempts + 1,
         "lost": 0,
-        "due_at": 0.0 if visit.retry_in is None else now + visit.retry_in,
+        "due_at": now + (visit.retry_in or 0.0),
         "zone": visit.task.zone,
         "fetched_at": visit.fetched_at,
         "target": redirect and redirect.key,

@@ -198,6 +198,8 @@ class _Writer:
         if values["provider"]:
             self._providers.append(Provider(values["provider"], values["country"]))
         if old is None:
+            if namesake := self._by_key.get(values["key"]):
+                listings.note_change(self._connection, namesake, values)
             self._added[values["key"]] = values | awaits | {"registry": self._registry}
         elif any(getattr(old, name) != value for name, value in values.items()):
             listings.note_change(self._connection, old, values)

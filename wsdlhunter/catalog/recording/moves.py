@@ -12,6 +12,7 @@ from typing import Any
 
 from sqlalchemy import Connection, func, select, update
 
+from wsdlhunter.catalog import reindex
 from wsdlhunter.catalog.columns import now
 from wsdlhunter.catalog.frontier.results import result_of
 from wsdlhunter.catalog.recording import absences, removal, roots
@@ -129,6 +130,7 @@ def _join(
     for row in doubles:
         theirs = update(listing).where(listing.c.service_id == row.id)
         connection.execute(theirs.values(service_id=kept.get(row.name) or min(kept.values())))
+    reindex.services(connection, kept.values())
     rows = [row._asdict() | {"root_id": old.id} for row in sightings]
     upsert(connection, sighting, rows, "root_id", "job")
     update_by_id(connection, url, [{"row_id": id_, "root_id": old.id} for id_ in move.url_ids])

@@ -19,7 +19,7 @@ from wsdlhunter.wsdl.closure import Closure
 from wsdlhunter.wsdl.contract import READER, contract_hash, field_names
 from wsdlhunter.wsdl.diff.services import Findings
 from wsdlhunter.wsdl.limits import Limits
-from wsdlhunter.wsdl.loading import NOT_FETCHED, ClosureBuilder, Original
+from wsdlhunter.wsdl.loading import NOT_ASKED_FOR, NOT_FETCHED, ClosureBuilder, Original
 from wsdlhunter.wsdl.model import Description, Service
 from wsdlhunter.wsdl.reading.describe import describe
 
@@ -68,7 +68,9 @@ class Reading:
     def fingerprint(self) -> int:
         """Equal when this release has read the same bytes before."""
         digests = [document.sha256 for document in self.closure.documents]
-        return fingerprint_of(self.url, [*digests, *(each.reason for each in self.closure.missing)])
+        failed = [each for each in self.closure.waived if each.reason != NOT_ASKED_FOR]
+        reasons = [each.reason for each in (*self.closure.missing, *failed)]
+        return fingerprint_of(self.url, [*digests, *reasons])
 
     @cached_property
     def description(self) -> Description:

@@ -20,6 +20,7 @@ from wsdlhunter.extract.profiles.links import RegistryLink
 from wsdlhunter.extract.profiles.rules import Profile
 from wsdlhunter.extract.registry import RegistryPage
 from wsdlhunter.items import Listing, Provider
+from wsdlhunter.urls import without_passwords
 
 _READERS = ("extract", "wsdl/xml", "items.py", "text.py", "urls.py")
 _dumps = json.JSONEncoder(separators=(",", ":"), default=date.isoformat).encode
@@ -37,10 +38,13 @@ def digest_of(profile: Profile, body: bytes, *given: object) -> str | None:
     return digest.hexdigest()[:24]
 
 
-def dump(page: RegistryPage, digest: str) -> str:
+def dump(page: RegistryPage, digest: str) -> str | None:
+    """None if it holds a password, which must not be stored as plain text."""
     records = [*map(_link, page.links)], [*map(_listing, page.listings)]
     rest = [*map(_provider, page.providers)], page.warnings, page.error
-    return digest + _dumps([page.page_type, *records, *rest])
+    text = _dumps([page.page_type, *records, *rest])
+    unescaped = text.replace("\\", "")
+    return digest + text if without_passwords(unescaped) == unescaped else None
 
 
 def load(text: str, digest: str) -> RegistryPage | None:

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from pathlib import PurePath
+from pathlib import Path
 
 from wsdlhunter.extract.discovery import kinds, starts
 from wsdlhunter.extract.usages.addresses import HIDDEN, is_local
@@ -32,7 +32,7 @@ class Scan:
         if cause != self._missed.get(path + remark):
             self._missed[path + remark] = cause
             self.unread[cause].append(path + remark)
-            self.gaps.append(Gap("limit", PurePath(path).as_uri(), "file", cause))
+            self.gaps.append(Gap("limit", Path(path).as_uri(), "file", cause))
 
     def verdicts(self, is_fenced: bool, exclude: str = "") -> dict[str, str | None]:
         """Each address, with the reason for not asking it, if there is one."""
