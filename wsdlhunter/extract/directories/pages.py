@@ -47,7 +47,7 @@ class _Listed:
         self.url, self.task, document = page.url, leads.task, document_of(page)
         self.found = PageListings()
         if document is not None:
-            self.found = read_listings(page.url, document, rows=True)
+            self.found = read_listings(page.url, document, rows=True, source=page.lower)
         if isinstance(document, dict | list):
             page.anchors = json_anchors(page.url, document)
             leads.add_anchors(page.anchors)

@@ -23,6 +23,7 @@ from wsdlhunter.extract.listings.titles import Source, Title
 from wsdlhunter.urls import resolve, variant_rank
 
 _MOST_MENTIONS = 6  # Those of one service that are read.
+_MANY = 30  # A page that says "wsdl" more often is unlikely to be one service's.
 
 
 def read_listings(
@@ -35,6 +36,16 @@ def read_listings(
     has_signs = may_list_services(document, source)
     if not has_signs and not rows:
         return PageListings()
+    # A service's own page has no rows, and without rows its long menus need not be read.
+    may_be_one = isinstance(document, Element) and (source or "").count("wsdl") <= _MANY
+    if rows and has_signs and may_be_one:
+        page = _read(url, document, has_signs, rows=False)
+        if page.is_service_page:
+            return page
+    return _read(url, document, has_signs, rows)
+
+
+def _read(url: str, document: Any, has_signs: bool, rows: bool) -> PageListings:
     if isinstance(document, Element):
         base, title = base_url(document, url), title_of(document, url)
         root = html_outline(document, whole_menus=rows)
