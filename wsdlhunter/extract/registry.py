@@ -8,13 +8,7 @@ from wsdlhunter.extract.html import base_url
 from wsdlhunter.extract.profiles.facts import Facts
 from wsdlhunter.extract.profiles.fields import Fields, last_segment
 from wsdlhunter.extract.profiles.formats import facts_of, inner_rows, parse_page
-from wsdlhunter.extract.profiles.links import (
-    Page,
-    RegistryLink,
-    every_link,
-    follow,
-    next_page,
-)
+from wsdlhunter.extract.profiles.links import Page, RegistryLink, every_link, follow, next_page
 from wsdlhunter.extract.profiles.paging import PAGED, turn_page
 from wsdlhunter.extract.profiles.rules import LinkRule, PageRule, Profile, target_of
 from wsdlhunter.extract.profiles.schema import HANDED_DOWN

@@ -75,7 +75,7 @@ class Assembler:
             found = (result := result_of(connection, self._run_id, key)) and result.row
             if not found or found.state != "done":
                 return False
-            if (found.url, found.sha256) != (part["url"], part.get("sha256")):
+            if (found.url, found.sha256) != (part.get("url"), part.get("sha256")):
                 return False
         digests = {part["url"]: part["sha256"] for part in known.parts}
         is_same = fingerprint_of(row.url, digests.values()) == known.fingerprint

@@ -10,10 +10,7 @@ from sqlalchemy import Connection, bindparam, select
 from wsdlhunter.catalog.frontier import gaps
 from wsdlhunter.catalog.recording import claims, listings, pages, probes
 from wsdlhunter.catalog.schema import seed
-from wsdlhunter.catalog.statements import (
-    AMONG,
-    fetch_among,
-)
+from wsdlhunter.catalog.statements import AMONG, fetch_among
 from wsdlhunter.config import Config
 from wsdlhunter.items import Claim, Found, Gap, KeptPage, Listing, Probe, Provider, Visit, ZipFile
 from wsdlhunter.writer import zip_members

@@ -19,17 +19,7 @@ from wsdlhunter.config import Config
 from wsdlhunter.extract.discovery.aliases import aliases
 from wsdlhunter.extract.discovery.kinds import ELSE, GUESS, LISTED, PROBE, UNLINKED
 from wsdlhunter.extract.discovery.writes import WRITTEN, Writes
-from wsdlhunter.items import (
-    ENDPOINT,
-    IMPORT,
-    PAGE,
-    WSDL,
-    Found,
-    Gap,
-    GapKind,
-    HostGap,
-    Task,
-)
+from wsdlhunter.items import ENDPOINT, IMPORT, PAGE, WSDL, Found, Gap, GapKind, HostGap, Task
 from wsdlhunter.scope import remedies
 from wsdlhunter.scope.addresses import (
     endpoint_of,
