@@ -4,6 +4,8 @@ import pytest
 
 from tests.support.documents import schema, wsdl
 from tests.support.visits import HOME, job_of, night
+from wsdlhunter.catalog.database import Catalog
+from wsdlhunter.catalog.recording import roots
 from wsdlhunter.items import Listing
 
 BEFORE, AFTER = wsdl(operations=["Get", "Put"]), wsdl()
@@ -122,3 +124,12 @@ def test_listing_that_follows_a_temporary_redirect_still_names_the_owner(hunter)
     night(job, listing_at("/n.wsdl") | {"/a.wsdl": (302, "/n.wsdl")})
 
     assert hunter.rows("SELECT service_id, owner FROM inventory") == [(1, "Acme")]
+
+
+@pytest.mark.parametrize("home", [["old.wsdl"], ["a.wsdl", "later"]])
+def test_address_leads_to_its_root_whichever_is_fetched_first(hunter_on_each_database, home):
+    site = {"/": home, "/later": ["old.wsdl"], "/old.wsdl": (301, "/a.wsdl"), "/a.wsdl": AFTER}
+    night(job := job_of(hunter_on_each_database), site)
+
+    with Catalog.open(job.config) as catalog:
+        assert catalog.read(lambda c: roots.root_at(c, HOME + "/old.wsdl")) == 1

@@ -166,6 +166,7 @@ class Worker:
         follow = partial(moves.follow, job=job, run_id=frontier.run_id, bundles=self._bundles)
         for move in catalog.read(partial(moves.find, run_id=frontier.run_id)):
             self._feed.add(catalog.write(partial(follow, move=move)))
+        catalog.write(partial(moves.note_aliases, run_id=frontier.run_id))
         self._feed.add(catalog.write(lambda c: endpoints.record(c, frontier.run_id, job.origin)))
         for batch in batches(catalog.read(partial(claims.locations_of, run_id=frontier.run_id))):
             catalog.write(partial(claims.conclude, run_id=frontier.run_id, locations=batch))

@@ -14,7 +14,7 @@ from sqlalchemy import Connection, func, select, update
 
 from wsdlhunter.catalog import reindex
 from wsdlhunter.catalog.columns import now
-from wsdlhunter.catalog.frontier.results import result_of
+from wsdlhunter.catalog.frontier.results import redirects_to, result_of
 from wsdlhunter.catalog.recording import absences, removal, roots
 from wsdlhunter.catalog.recording.bundles import Bundles
 from wsdlhunter.catalog.recording.readings import restore
@@ -87,6 +87,19 @@ def follow(
     if not move.stays_at:
         _retire(connection, old, new, run_id)
     return []
+
+
+def note_aliases(connection: Connection, run_id: int) -> None:
+    """A redirect may have been fetched only after the root that it leads to was recorded."""
+    redirect = url.alias("redirect")
+    targets = select(redirect.c.target).where(
+        redirect.c.run_id == run_id, redirect.c.target.is_not(None)
+    )
+    query = select(url.c.key, root.c.id, root.c.location).join(root, root.c.id == url.c.root_id)
+    ends = connection.execute(query.where(url.c.run_id == run_id, url.c.key.in_(targets))).all()
+    leading = redirects_to(connection, run_id, [end.key for end in ends])
+    for end in ends:
+        roots.add_aliases(connection, end.id, end.location, leading[end.key].values())
 
 
 def _stays_at(connection: Connection, run_id: int, key: int) -> str | None:

@@ -120,14 +120,18 @@ def known(connection: Connection, urls: Iterable[str]) -> dict[int, AnyRow]:
     return {row.location: row for row in fetch_among(connection, _KNOWN, map(location_key, urls))}
 
 
+def add_aliases(connection: Connection, root_id: int, location: int, urls: Iterable[str]) -> None:
+    others = set(map(location_key, urls)) - {location}
+    rows = [{"location": each, "root_id": root_id} for each in others]
+    upsert(connection, alias, rows, "location")
+
+
 def _note_sighting(
     connection: Connection, root_id: int, location: int, seen: Sighting, aliases: Sequence[str]
 ) -> None:
     if seen.origin != "monitor":  # It only rechecks what others have found.
         upsert(connection, sighting, [{**vars(seen), "root_id": root_id}], "root_id", "job")
-    others = {location_key(each) for each in aliases} - {location}
-    rows = [{"location": each, "root_id": root_id} for each in others]
-    upsert(connection, alias, rows, "location")
+    add_aliases(connection, root_id, location, aliases)
 
 
 def _find(
