@@ -1,15 +1,13 @@
 """Write, first step: make what a visit found fit to be stored."""
 
-from typing import Any, get_args
+from typing import Any
 
 from itemadapter import ItemAdapter
 
 from wsdlhunter.extract.values import row_url
-from wsdlhunter.items import Finding, Listing, Visit
+from wsdlhunter.items import Listing, Visit
 from wsdlhunter.text import storable
 from wsdlhunter.urls import url_key, without_passwords
-
-_FIELDS = {kind: ItemAdapter.get_field_names_from_class(kind) or [] for kind in get_args(Finding)}
 
 
 class CleanPipeline:
@@ -18,9 +16,10 @@ class CleanPipeline:
     def process_item(self, item: Any) -> Any:
         if isinstance(item, Visit):
             for finding in item.findings:
-                for name in _FIELDS[type(finding)]:
-                    if value := getattr(finding, name):
-                        setattr(finding, name, _clean(value))
+                adapter = ItemAdapter(finding)
+                for name, value in adapter.items():
+                    if value:
+                        adapter[name] = _clean(value)
             for link in item.links:
                 link.context = _clean(link.context)
             item.outcome.detail = _clean(item.outcome.detail)
