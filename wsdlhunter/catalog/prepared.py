@@ -25,8 +25,6 @@ def select(connection: Connection, query: Statement, values: Mapping[str, Any]) 
         rows = _driver(connection).execute(sql, arguments).fetchall()
     except sqlite3.Error as error:
         raise DBAPIError.instance(sql, None, error, sqlite3.Error) from error
-    if not rows:
-        return rows
     if prepared.readers:
         rows = [_converted(list(row), prepared.readers) for row in rows]
     return list(map(prepared.row_type._make, rows))

@@ -11,7 +11,6 @@ from wsdlhunter.extract.profiles.formats import facts_of, inner_rows, parse_page
 from wsdlhunter.extract.profiles.links import Page, RegistryLink, every_link, follow, next_page
 from wsdlhunter.extract.profiles.paging import PAGED, turn_page
 from wsdlhunter.extract.profiles.rules import LinkRule, PageRule, Profile, target_of
-from wsdlhunter.extract.profiles.schema import HANDED_DOWN
 from wsdlhunter.extract.values import (
     CATEGORY_SEPARATOR,
     parse_date,
@@ -19,7 +18,7 @@ from wsdlhunter.extract.values import (
     row_url,
     wsdl_at,
 )
-from wsdlhunter.items import PAGE, Listing, Provider
+from wsdlhunter.items import PAGE, SUBJECTS, Listing, Provider
 
 __all__ = ["RegistryLink", "RegistryPage", "read_page", "type_of"]
 
@@ -107,7 +106,7 @@ def _ways_in(profile: Profile, page: Page) -> list[RegistryLink]:
 def _read_known(profile: Profile, page: Page, page_type: str, result: RegistryPage) -> None:
     rule = profile.pages[page_type]
     rows = rule.rows[0](page.root) if rule.rows else []
-    handed_down = {key: page.context[key] for key in HANDED_DOWN if page.context.get(key)}
+    handed_down = {key: page.context[key] for key in SUBJECTS if page.context.get(key)}
     for scope in inner_rows(rows, rule.rows[1:]) if rule.rows else [page.root]:
         facts = facts_of(page.format, scope) if rule.fields else Facts()
         fields = Fields(
@@ -142,7 +141,7 @@ def _read_known(profile: Profile, page: Page, page_type: str, result: RegistryPa
 
 def _inherit(fields: Fields, context: Mapping[str, Any]) -> dict[str, Any]:
     """The provider, country and category: the page's own, or else those handed down to it."""
-    inherited = {key: context.get(key) for key in HANDED_DOWN}
+    inherited = {key: context.get(key) for key in SUBJECTS}
     provider = fields.text("provider")
     if provider and inherited["provider"] not in (None, provider):
         inherited["country"] = None
@@ -151,7 +150,7 @@ def _inherit(fields: Fields, context: Mapping[str, Any]) -> dict[str, Any]:
         "country": fields.text("country"),
         "category": CATEGORY_SEPARATOR.join(fields.all("category")),
     }
-    return {key: value for key in HANDED_DOWN if (value := own[key] or inherited[key])}
+    return {key: value for key in SUBJECTS if (value := own[key] or inherited[key])}
 
 
 def _record(

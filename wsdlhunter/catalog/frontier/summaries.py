@@ -8,7 +8,7 @@ from sqlalchemy import Connection, Select, bindparam, func, null, select, union,
 from wsdlhunter.catalog.frontier import gaps
 from wsdlhunter.catalog.frontier.queue import queue_counts
 from wsdlhunter.catalog.frontier.results import Result, result_of
-from wsdlhunter.catalog.recording import pages
+from wsdlhunter.catalog.recording import pages, services
 from wsdlhunter.catalog.recording.listings import IN_PASSING
 from wsdlhunter.catalog.schema import change, cut, listing, seed, service, url
 from wsdlhunter.catalog.statements import AnyRow
@@ -130,7 +130,7 @@ def _seeds(
         pool = pools[row.number]
         hindrance = obstacles.get(pool)
         if end and end.row.root_id and end.row.content == "wsdl":
-            result.services = _services_at(connection, end.row.root_id)
+            result.services = len(services.current(connection, end.row.root_id))
         elif result.outcome != "none":
             result.services = len(own[row.number])
         elif end and end.row.reason == ENDPOINT:
@@ -155,11 +155,6 @@ def _passed_listings(run_id: int) -> Select[Any]:
         .join(service, service.c.id == listing.c.service_id)
         .where(listing.c.run_id == run_id, listing.c.reader == IN_PASSING)
     )
-
-
-def _services_at(connection: Connection, root_id: int) -> int:
-    current = service.c.root_id == root_id, service.c.gone_at.is_(None)
-    return int(connection.scalar(select(func.count()).where(*current)) or 0)
 
 
 def _start(connection: Connection, row: AnyRow, end: Result | None) -> SeedResult:

@@ -53,7 +53,7 @@ _other = listing.alias("other")
 _HAS_SIBLING = select(_other.c.id).where(
     _other.c.service_id == listing.c.service_id, _other.c.id != listing.c.id
 )
-_STORED = select(*listing.c["registry", "key", "service_id", *LISTED]).where(
+_STORED = select(*listing.c["key", "service_id", *LISTED]).where(
     listing.c.registry == bindparam("registry"), listing.c.key.in_(AMONG)
 )
 _WAITING = (

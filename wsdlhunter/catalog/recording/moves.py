@@ -15,7 +15,7 @@ from sqlalchemy import Connection, func, select, update
 from wsdlhunter.catalog import reindex
 from wsdlhunter.catalog.columns import now
 from wsdlhunter.catalog.frontier.results import redirects_to, result_of
-from wsdlhunter.catalog.recording import absences, removal, roots
+from wsdlhunter.catalog.recording import absences, removal, roots, services
 from wsdlhunter.catalog.recording.bundles import Bundles
 from wsdlhunter.catalog.recording.readings import restore
 from wsdlhunter.catalog.schema import alias, listing, root, service, sighting, url, version
@@ -112,8 +112,7 @@ def _of_root(root_id: int) -> tuple[Any, ...]:
 
 
 def _services(connection: Connection, root_id: int) -> dict[str, int]:
-    living = service.c.root_id == root_id, service.c.gone_at.is_(None)
-    return dict(connection.execute(select(service.c.name, service.c.id).where(*living)).all())
+    return {row.name: row.id for row in services.current(connection, root_id)}
 
 
 def _join(

@@ -27,9 +27,6 @@ _AT = select(root).where(root.c.location == bindparam("location")).with_for_upda
 _FINGERPRINT = select(root.c.fingerprint).where(root.c.location == bindparam("location"))
 _ID_AT = select(root.c.id).where(root.c.location == bindparam("location"))
 _ALIAS_AT = select(alias.c.root_id).where(alias.c.location == bindparam("location"))
-_CURRENT = select(service.c.id).where(
-    service.c.root_id == bindparam("root"), service.c.gone_at.is_(None)
-)
 _PARTS = (
     select(version.c.parts)
     .join(service, service.c.version_id == version.c.id)
@@ -169,7 +166,7 @@ def _keep(
     values: Values = {"row_id": old.id, "run_id": run_id, "missed_run": None}
     past = reading.captured_at < old.captured_at and _is_same_variant(old, reading)
     if _is_lesser_variant(old, reading, run_id) or (past and not complete):
-        return Recorded(old.id, list(connection.scalars(_CURRENT, {"root": old.id})))
+        return Recorded(old.id, [row.id for row in services.current(connection, old.id)])
     if past:
         return Recorded(old.id, services.record_past(connection, old, reading, run_id))
     if old.fingerprint == reading.fingerprint:

@@ -33,7 +33,7 @@ _CANDIDATES = select(
 _IS_AT = service.c.location == bindparam("location")
 _AT = _CANDIDATES.where(_IS_AT)
 _AT_OR_LISTED = _CANDIDATES.where(_IS_AT | service.c.id.in_(AMONG))
-_CURRENT = select(*service.c["id", "version_id", "problems"]).where(
+_CURRENT = select(*service.c["id", "name", "version_id", "problems"]).where(
     service.c.root_id == bindparam("root"), service.c.gone_at.is_(None)
 )
 _CLEAR = [
@@ -112,11 +112,16 @@ def record_past(
     return ids
 
 
+def current(connection: Connection, root_id: int) -> Sequence[AnyRow]:
+    """The root's services that are not gone."""
+    return fetch(connection, _CURRENT, root=root_id)
+
+
 def confirm(
     connection: Connection, root_id: int, moment: datetime, note: str | None = None
 ) -> list[int]:
     """The root answered, and gave nothing that should replace what is stored."""
-    rows = fetch(connection, _CURRENT, root=root_id)
+    rows = current(connection, root_id)
     changes: list[Values] = [{"row_id": row.id, "last_seen": moment} for row in rows]
     if note is None:
         versions.confirm(connection, [row.version_id for row in rows], moment)
@@ -130,9 +135,9 @@ def confirm(
 
 def read_again(connection: Connection) -> None:
     """Give an earlier release's services their fields, and hashes that match new copies."""
-    current = select(service.c.version_id).where(service.c.version_id.is_not(None))
+    in_use = select(service.c.version_id).where(service.c.version_id.is_not(None))
     builder, parts = ClosureBuilder(STORED_LIMITS), None
-    for version_id in connection.scalars(current.order_by(service.c.root_id)).all():
+    for version_id in connection.scalars(in_use.order_by(service.c.root_id)).all():
         stored = connection.execute(select(version).where(version.c.id == version_id)).one()
         with suppress(Unreadable):  # It keeps its key, and must not keep the catalog shut.
             if stored.parts != parts:

@@ -43,7 +43,7 @@ def add_addresses(found: PageListings, leads: Leads) -> None:
     find = leads.state.targets.finder(leads.base)
     for service in found.services:
         target = find(service.address) if service.address else None
-        if target and not leads.has_service(target):
+        if target and not leads.has_wsdl_link(target):
             role = Role.WSDL if service.is_wsdl else Role.ENDPOINT
             leads.add(target if target.is_service else target.known_as(role))
 

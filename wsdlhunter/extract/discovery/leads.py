@@ -123,7 +123,7 @@ class Leads:
             self._links[link.url] = known = link
         return known
 
-    def has_service(self, target: Target) -> bool:
+    def has_wsdl_link(self, target: Target) -> bool:
         return target.url in self._links and self._links[target.url].kind == WSDL
 
     def add_guess(self, wsdl: Target) -> None:

@@ -7,6 +7,7 @@ from wsdlhunter.extract.profiles.links import every_link
 from wsdlhunter.extract.profiles.rules import ApiStart, Imports, LinkRule, PageRule, Paging, Source
 from wsdlhunter.extract.profiles.selectors import FORMATS, Selector, chained, compile_selector
 from wsdlhunter.extract.profiles.table import Table
+from wsdlhunter.items import SUBJECTS
 
 PAGE_KEYS = (
     *("url", "format", "ignore_query", "links", "next", "paging"),
@@ -17,10 +18,9 @@ SOURCE_KEYS = ("label", "select", "template", "url", "pattern", "reject", "like_
 PAGING_KEYS = ("offset", "page", "first", "total")
 ENTRY_KEYS = ("paths", "cut")
 IMPORTS_KEYS = ("list", "rows", "name", "template")
-HANDED_DOWN = ("provider", "country", "category")
 _ADDRESSES = ("url", "wsdl_url", "endpoint")
 FIELDS = (
-    *HANDED_DOWN,
+    *SUBJECTS,
     *_ADDRESSES,
     *("name", "description", "tags", "availability", "monitored_since"),
 )
@@ -84,7 +84,7 @@ def _page(table: Table, page_types: Collection[str]) -> PageRule:
         example = '{ label = "WSDL" }' if kind == "html" else '"wsdl"'
         fields.fail("wsdl_url", f"is missing. Add, say, wsdl_url = {example}.")
     for key in sources:
-        if page.record != "listing" and key not in (*HANDED_DOWN, "url"):
+        if page.record != "listing" and key not in (*SUBJECTS, "url"):
             fields.fail(key, 'needs record = "listing". A provider\'s name is called "provider".')
     return page
 
@@ -111,7 +111,7 @@ def _link(table: Table, page_types: Collection[str], kind: str) -> LinkRule:
         to=to,
         pattern=table.url_regex("pattern"),
         text=table.regex("text"),
-        text_as=table.choice("text_as", (*HANDED_DOWN, "name")),
+        text_as=table.choice("text_as", (*SUBJECTS, "name")),
         unless=table.choice("unless", ("links", "next")),
         offsite=table.flag("offsite"),
     )
