@@ -79,7 +79,7 @@ class FrontierScheduler(BaseScheduler):
         return None
 
     async def _open(self) -> None:
-        engine.skip_item_queue(self._crawler)
+        engine.shorten_request_path(self._crawler)
         try:
             require_handler(self._crawler.settings)  # Add-ons have had their say only now.
             if not self._run.failure:
