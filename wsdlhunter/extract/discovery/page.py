@@ -9,7 +9,8 @@ from itertools import islice
 from unicodedata import normalize
 from urllib.parse import quote
 
-from wsdlhunter.extract.html import Element, base_url, parse_html, text_of, tidy
+from wsdlhunter.extract.html import Element, base_url, menu_at, parse_html, text_of, tidy
+from wsdlhunter.extract.menus import parse_page
 from wsdlhunter.items import KeptPage
 from wsdlhunter.scope.safety import is_harmful
 from wsdlhunter.text import charset_of, decode, encoding_of
@@ -50,14 +51,16 @@ class Page:
         self.source = decode(body, charset_of(content_type))
         self.lower = self.source.lower()
         self.is_markup = "html" in content_type.lower() or bool(_MARKUP.search(self.source[:2048]))
-        self.root = parse_html(self.source if self.is_markup else "")
+        self.root, self._menus = parse_page(self.source if self.is_markup else "")
         self.base = base_url(self.root, url) if "<base" in self.lower else url
 
     @cached_property
     def anchors(self) -> list[Anchor]:
         found: list[Anchor] = [(target, None) for target in self.refreshes]
-        for element in self.root.iter(*_LINKED):
-            tag = str(element.tag)
+        for element in self.root.iter(*_LINKED, "ul"):
+            if (tag := str(element.tag)) == "ul":
+                found += menu.links if (menu := menu_at(element)) else ()
+                continue
             href = element.get(_LINKED[tag]) or element.get("xlink:href")
             if href and not (tag == "link" and _ASSETS.search(element.get("rel", ""))):
                 found.append((href if href.isascii() else self._as_sent(href), element))

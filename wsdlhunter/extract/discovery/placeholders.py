@@ -4,7 +4,7 @@ import re
 
 from wsdlhunter.extract.discovery.fingerprints import leads_to_sign_in, says_sign_in
 from wsdlhunter.extract.discovery.page import Page
-from wsdlhunter.extract.html import text_of
+from wsdlhunter.extract.html import elements, text_of
 from wsdlhunter.items import Gap
 
 # Plain phrases, since a search for each is far quicker than one pattern for all.
@@ -57,7 +57,7 @@ def _is_short(page: Page) -> bool:
     if not page.is_markup:
         return len(page.source) < _SHORT
     size = 0
-    for element in page.root.iter():  # A long page is told long before its end.
+    for element in elements(page.root):  # A long page is told long before its end.
         shown = "" if element.tag in ("script", "style", "a") else element.text or ""
         if (size := size + len(shown.strip()) + len((element.tail or "").strip())) > _SHORT:
             return False

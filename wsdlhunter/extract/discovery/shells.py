@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from wsdlhunter.extract.discovery.page import Page, label_of
-from wsdlhunter.extract.html import Element, text_of
+from wsdlhunter.extract.html import Element, elements, text_of
 from wsdlhunter.scope.safety import is_harmful
 
 # They are large, the same on every site, and name none of its addresses.
@@ -65,12 +65,12 @@ def inline_data(page: Page) -> list[str]:
 def read_by_markup(page: Page) -> Iterator[str]:
     """What elements load through a script."""
     if "hx-get=" in page.lower or "data-url=" in page.lower or "data-href=" in page.lower:
-        elements = page.root.iter()
+        loaders = page.root.iter()
     elif "onclick" in page.lower or "javascript:" in page.lower:
-        elements = page.root.iter("a")
+        loaders = page.root.iter("a")
     else:
         return
-    for element in elements:
+    for element in loaders:
         get = element.get
         addresses = [each for each in map(get, _READING) if each and re.search("[/.]", each)]
         if "(" in (code := get("onclick", "") + get("href", "")):
@@ -134,6 +134,6 @@ def _is_hole(element: Element) -> bool:
         return False
     if element.tag == "table" and next(element.iter("td"), None) is None:
         return True  # It has headings at most.
-    content = next(element.iter("a", "img", "iframe", "input", "p", "td"), None)
+    content = next(elements(element, "a", "img", "iframe", "input", "p", "td"), None)
     is_empty = content is None or (content.tag in ("p", "td") and bool(content.text))
     return is_empty and bool(_WAITING.fullmatch(text_of(element)))

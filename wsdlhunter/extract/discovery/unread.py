@@ -6,7 +6,7 @@ from functools import cache, partial
 from urllib.parse import unquote
 
 from wsdlhunter.extract.discovery.page import Anchor, Page, label_of
-from wsdlhunter.extract.html import Element, text_of
+from wsdlhunter.extract.html import Element, elements, text_of
 from wsdlhunter.items import Gap
 from wsdlhunter.urls import resolve, without_password
 
@@ -74,7 +74,7 @@ def _under_soap_headings(page: Page) -> set[Element]:
     """The links whose nearest heading, or whose page's title, speaks of SOAP."""
     links, is_under = set(), False
     is_titled = _NAMES_SOAP.search(page.title.lower())
-    for each in page.root.iter("h1", "h2", "h3", "h4", "a"):
+    for each in elements(page.root, "h1", "h2", "h3", "h4", "a"):
         if each.tag != "a":
             is_under = bool(_NAMES_SOAP.search(text_of(each).lower()))
         elif is_titled or is_under:

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from wsdlhunter.extract.discovery.namespaces import NAMESPACE
 from wsdlhunter.extract.listings.labels import ADDRESS_LABELS
-from wsdlhunter.extract.listings.outline import Block, Kind, length_of
+from wsdlhunter.extract.listings.outline import FIELD, Block, length_of
 from wsdlhunter.scope.addresses import (
     Role,
     classify,
@@ -133,7 +133,7 @@ def _trimmed(text: str) -> str:
 def _illustrates(mention: Mention, url: str) -> bool:
     """A namespace, an example, or a tutorial's service on the reader's own machine."""
     host, line, holder = host_of(mention.address), mention.block, mention.block.parent
-    is_value = holder is not None and holder.kind is Kind.FIELD
+    is_value = holder is not None and holder.kind is FIELD
     if holder and is_value and NAMESPACE.search(holder.text):
         return True
     before = line.text[:_LONGEST].partition(mention.text)[0] if mention.is_written else ""

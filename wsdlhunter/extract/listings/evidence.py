@@ -14,7 +14,7 @@ from wsdlhunter.extract.listings.labels import (
     own_words,
     words_of,
 )
-from wsdlhunter.extract.listings.outline import Block, Kind
+from wsdlhunter.extract.listings.outline import LINE, Block
 from wsdlhunter.scope.addresses import (
     Role,
     classify,
@@ -179,7 +179,7 @@ def _protocol(line: Block, known: dict[Block, str | None]) -> str | None:
     if record not in known:
         texts = (each for child in record.children[:30] for each in (child, *child.children[:1]))
         short = [each for each in texts if len(each.text) < 16]
-        words = {word for each in short if each.kind is Kind.LINE for word in words_of(each.text)}
+        words = {word for each in short if each.kind is LINE for word in words_of(each.text)}
         words |= {"wadl"} & {each.text.lower() for each in short}
         other = "other" if words & _OTHER_PROTOCOLS else None
         known[record] = next((word for word in ("soap", "wsdl") if word in words), other)

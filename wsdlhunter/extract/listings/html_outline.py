@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from lxml import etree
 
-from wsdlhunter.extract.html import Element, text_of, tidy
+from wsdlhunter.extract.html import Element, menu_at, text_of, tidy
 from wsdlhunter.extract.listings.labels import (
     LONGEST_LABEL,
     Label,
@@ -15,18 +15,23 @@ from wsdlhunter.extract.listings.labels import (
 )
 from wsdlhunter.extract.listings.outline import (
     BOLD,
+    BOX,
     DEEPEST,
+    FIELD,
+    GAP,
+    LINE,
     PERMALINK,
+    RECORD,
+    SECTION,
     Block,
-    Kind,
     Link,
     boxed,
     finished,
     is_phrase,
     nested,
 )
-from wsdlhunter.extract.listings.signs import gives_no_address, is_menu
 from wsdlhunter.extract.listings.tables import Cell, record_of, table_blocks
+from wsdlhunter.extract.menus import gives_no_address, is_menu
 
 # Not `head`, where the parser leaves a `main` that follows the `title` if there is no `body` tag.
 _UNSEEN = frozenset({"title", "script", "style", "template", "select", "svg", "button", "iframe"})
@@ -71,7 +76,7 @@ class _Frame:
 
 
 def html_outline(root: Element, whole_menus: bool) -> Block:
-    return finished(Block(Kind.BOX, children=_Reader(root, whole_menus).read()))
+    return finished(Block(BOX, children=_Reader(root, whole_menus).read()))
 
 
 def is_site_name(heading: Element) -> bool:
@@ -99,11 +104,11 @@ class _Reader:
         self.grid: tuple[int, list[str]] = (0, [])  # The depth and labels of a heading row.
 
     def read(self) -> list[Block]:
-        self._walk(self.root)
+        self._walk(self.root, skips_menus=not self.whole_menus)
         self._end_line()
         return nested(self.frames[0].blocks)
 
-    def _walk(self, top: Element) -> None:
+    def _walk(self, top: Element, skips_menus: bool, is_known_menu: bool = False) -> None:
         walk = etree.iterwalk(top, events=("start", "end"))
         for event, node in walk:
             tag = str(node.tag)
@@ -120,25 +125,28 @@ class _Reader:
                 self.frames[-1].blocks.append(item)
             elif tag in ("nav", "footer") and gives_no_address(node):
                 walk.skip_subtree()
+            elif tag == "ul" and (menu := menu_at(node)):
+                self._walk(menu.root, skips_menus, is_known_menu=True)
             else:
                 self._open(node, tag)
                 self._write(node.text)
-                if tag in ("ul", "ol") and top is self.root and self._is_idle_menu(node):
+                is_idle = skips_menus and tag in ("ul", "ol") and self._is_unlabelled(node)
+                if is_idle and (is_known_menu or is_menu(node)):
                     walk.skip_subtree()
                     for entry in node[:_MENU_ENTRIES]:
-                        self._walk(entry)
+                        self._walk(entry, skips_menus=False)  # They show what the list is.
 
-    def _is_idle_menu(self, node: Element) -> bool:
-        """A long list of links that is no label's value. Its first entries show what it is."""
-        if self.whole_menus or len(node) <= _MENU_ENTRIES or label_of(self.heading):
+    def _is_unlabelled(self, node: Element) -> bool:
+        """A long list that is no label's value."""
+        if len(node) <= _MENU_ENTRIES or label_of(self.heading):
             return False
         for frame in self.frames:
-            last = next((each for each in frame.blocks[:-3:-1] if each.kind is not Kind.GAP), None)
+            last = next((each for each in frame.blocks[:-3:-1] if each.kind is not GAP), None)
             if frame.tag == "dd" or frame.cells or frame.rows:
                 return False
-            if last and (last.kind is Kind.FIELD or label_of(last.text)):
+            if last and (last.kind is FIELD or label_of(last.text)):
                 return False
-        return is_menu(node)
+        return True
 
     def _open(self, node: Element, tag: str) -> None:
         if tag in _BLOCKS:
@@ -189,15 +197,13 @@ class _Reader:
         """Take a row of a table that is made of `div`s, and that starts with a row of labels."""
         if len(blocks) < 3:
             return False
-        if all(
-            each.kind is Kind.LINE and not each.links and label_of(each.text) for each in blocks
-        ):
+        if all(each.kind is LINE and not each.links and label_of(each.text) for each in blocks):
             self.grid = (len(self.frames), [each.text for each in blocks])
             return True
         depth, headings = self.grid
         if len(blocks) != len(headings) or not 0 <= len(self.frames) - depth <= 1:
             return False
-        if any(each.kind is Kind.RECORD for each in blocks):
+        if any(each.kind is RECORD for each in blocks):
             return False
         self.frames[-1].blocks.append(record_of([Cell([each]) for each in blocks], headings))
         return True
@@ -253,15 +259,15 @@ class _Reader:
         is_gap = is_rule or not (self.parts or self.links)
         self._end_line()
         blocks = self.frames[-1].blocks
-        if is_gap and blocks and blocks[-1].kind is not Kind.GAP:
-            blocks.append(Block(Kind.GAP))
+        if is_gap and blocks and blocks[-1].kind is not GAP:
+            blocks.append(Block(GAP))
 
     def _end_line(self) -> None:
         if self.anchor and self.parts:
             self._end_link()
             self.anchor = (self.anchor[0], 0)
         if self.parts or self.links:
-            line = Block(Kind.LINE, tidy("".join(self.parts)), links=self.links, lead=self.lead)
+            line = Block(LINE, tidy("".join(self.parts)), links=self.links, lead=self.lead)
             line.is_bold, line.is_code = self.is_bold and bool(self.parts), self.is_code
             if "://" in line.text:
                 line.is_code = bool((_PROGRAM if self.is_code else _CALL).search(line.text))
@@ -282,7 +288,7 @@ def _plain_link(item: Element) -> Block | None:
     if not href or (item.text or "").strip() or (link.tail or "").strip():
         return None
     text = tidy(link.text or "")
-    return Block(Kind.RECORD, children=[Block(Kind.LINE, text, links=[Link(href, text)])])
+    return Block(RECORD, children=[Block(LINE, text, links=[Link(href, text)])])
 
 
 def _is_label(node: Element) -> bool:
@@ -333,13 +339,13 @@ def _labelled(line: Block) -> Block:
         label, line.text = lead, value
     else:
         return line
-    return Block(Kind.FIELD, label, [line])
+    return Block(FIELD, label, [line])
 
 
 def _hand_up(frame: _Frame, parent: _Frame) -> None:
     """Give what a closed element held to the element around it."""
     tag, blocks = frame.tag, frame.blocks
-    if blocks and blocks[-1].kind is Kind.GAP:
+    if blocks and blocks[-1].kind is GAP:
         blocks.pop()
     if tag in ("td", "th") and parent.tag in ("tr", "table"):
         parent.cells.append(Cell.of(frame.element, blocks))
@@ -353,10 +359,10 @@ def _hand_up(frame: _Frame, parent: _Frame) -> None:
         if not is_site_name(frame.element):
             parent.blocks.append(_heading(frame.element, blocks))
     elif tag == "dd":
-        is_term = parent.tag != "dd" and parent.blocks and parent.blocks[-1].kind is Kind.FIELD
+        is_term = parent.tag != "dd" and parent.blocks and parent.blocks[-1].kind is FIELD
         (parent.blocks[-1].children if is_term else parent.blocks).extend(nested(blocks))
     elif tag == "li":
-        parent.blocks.append(Block(Kind.RECORD, children=nested(blocks)))
+        parent.blocks.append(Block(RECORD, children=nested(blocks)))
     elif tag not in _AROUND_CONTENT or _tells_of_service(blocks, is_aside=tag == "aside"):
         parent.blocks += _boxed(blocks)
 
@@ -364,7 +370,7 @@ def _hand_up(frame: _Frame, parent: _Frame) -> None:
 def _tells_of_service(blocks: list[Block], is_aside: bool) -> bool:
     within = (each for block in blocks for each in block.walk())
     return any(
-        each.has_address or (is_aside and each.kind is Kind.FIELD and each.label) for each in within
+        each.has_address or (is_aside and each.kind is FIELD and each.label) for each in within
     )
 
 
@@ -374,23 +380,23 @@ def _heading(element: Element, blocks: list[Block]) -> Block:
     text = " ".join(each.text for each in lines if each.text).strip(PERMALINK + ":：")
     links = [link for each in lines for link in each.links if link.href[0] != "#"]
     if element.tag == "dt":
-        return Block(Kind.FIELD, text, links=links)
+        return Block(FIELD, text, links=links)
     rank = _RANKS[str(element.tag)]
     # Small headings also serve to print a label and its value in bold.
-    if rank > 3 and (pair := _labelled(Block(Kind.LINE, text, links=links))).label:
+    if rank > 3 and (pair := _labelled(Block(LINE, text, links=links))).label:
         return pair
     is_last = len(element) and not (element[-1].tail or "").strip()
     if is_last and (badge := text_of(element[-1])[:80]) != text:
         is_badge = not (own_words(badge) or label_of(badge) or environment_in(badge))
         text = text.removesuffix(badge).rstrip() if is_badge else text  # As "[edit]" or "SOAP".
-    return Block(Kind.SECTION, text, links=links, rank=rank)
+    return Block(SECTION, text, links=links, rank=rank)
 
 
 def _boxed(blocks: list[Block]) -> list[Block]:
     """An element keeps its content together, unless it only wraps a line or a title."""
-    if len(blocks) < 2 and not any(each.kind is Kind.RECORD for each in blocks):
+    if len(blocks) < 2 and not any(each.kind is RECORD for each in blocks):
         return blocks
-    is_title = any(each.kind is Kind.SECTION for each in blocks) and len(blocks) <= 3
+    is_title = any(each.kind is SECTION for each in blocks) and len(blocks) <= 3
     if is_title and not any(each.children or each.has_address for each in blocks):
         return blocks
     return [boxed(blocks)]

@@ -6,7 +6,7 @@ from itertools import islice
 
 from wsdlhunter.extract.listings.addresses import Evidence, Mention
 from wsdlhunter.extract.listings.labels import Label, environment_in, own_words
-from wsdlhunter.extract.listings.outline import BOLD, Block, Kind
+from wsdlhunter.extract.listings.outline import BOLD, FIELD, LINE, RECORD, SECTION, Block
 
 MOST_VARIANTS = 8  # The addresses that one service may have, by environment and version.
 _OF_THE_WHOLE = frozenset(
@@ -45,7 +45,7 @@ class Layout:
             for each in block.children
             if each.text and not each.label and not self.count(each) and each.rank <= BOLD
         )
-        inner = (part for each in chapters for part in self.parts(each) if part.kind is Kind.FIELD)
+        inner = (part for each in chapters for part in self.parts(each) if part.kind is FIELD)
         fields = [each for each in inner if each.label in _OF_THE_WHOLE]
         if not fields:
             return []
@@ -60,13 +60,13 @@ class Layout:
             if self.count(child):
                 if child.label is Label.DESCRIPTION:
                     yield from self._own_parts(child)
-            elif child.kind is Kind.SECTION and child.label and _has_fields(child):
+            elif child.kind is SECTION and child.label and _has_fields(child):
                 yield from self._own_parts(child)
-            elif child.kind in (Kind.LINE, Kind.FIELD) or child.label not in (None, Label.SERVICE):
+            elif child.kind in (LINE, FIELD) or child.label not in (None, Label.SERVICE):
                 yield child
             elif _shape(child) not in peers and not _is_about_another(child):
                 if child.rank > BOLD and child.text:
-                    yield Block(Kind.LINE, child.text, links=child.links)
+                    yield Block(LINE, child.text, links=child.links)
                 yield from self._own_parts(child)
 
     def _services_by_block(self) -> dict[Block, set[str]]:
@@ -92,11 +92,11 @@ class Layout:
                     if len(within) == 2 and is_labelled and (others := within & wsdls):
                         joined[mention.service] = others.pop()
                     break
-                if block.kind is not Kind.LINE and block.text:
+                if block.kind is not LINE and block.text:
                     is_labelled = bool(block.label) or not own_words(block.text[:200])
                     if not is_labelled or environment_in(block.text):
                         break
-                elif block.kind is Kind.RECORD and len(block.children) > 1:
+                elif block.kind is RECORD and len(block.children) > 1:
                     break
         for mention in self.mentions:
             mention.service = joined.get(mention.service, mention.service)
@@ -105,19 +105,19 @@ class Layout:
 
 def _shape(block: Block) -> tuple[object, ...]:
     first = block.children[0] if block.children else block
-    return block.kind, block.rank, first.kind, first.text if first.kind is Kind.FIELD else ""
+    return block.kind, block.rank, first.kind, first.text if first.kind is FIELD else ""
 
 
 def _has_fields(section: Block) -> bool:
     """Whether a heading such as "Overview" is over labelled values, and so is no label itself."""
-    return any(each.kind is Kind.FIELD and each.label for each in islice(section.walk(), 1, 4))
+    return any(each.kind is FIELD and each.label for each in islice(section.walk(), 1, 4))
 
 
 def _is_about_another(block: Block) -> bool:
     """A chapter on an operation, a table of parameters, a menu, or a list of related services."""
-    if block.kind is Kind.SECTION:
+    if block.kind is SECTION:
         return block.rank <= BOLD and bool(own_words(block.text[:200]))
-    records = [each for each in block.children if each.kind is Kind.RECORD]
+    records = [each for each in block.children if each.kind is RECORD]
     if len(records) > 2 and all(each.children and each.children[0].links for each in records):
         return True
     if any(len(each.children) > 1 and each.children[0].is_column for each in records):

@@ -14,7 +14,7 @@ from wsdlhunter.extract.listings.labels import (
     words_of,
 )
 from wsdlhunter.extract.listings.layout import MOST_VARIANTS, Layout
-from wsdlhunter.extract.listings.outline import PLAIN, Block, Kind
+from wsdlhunter.extract.listings.outline import BOX, FIELD, LINE, PLAIN, Block
 from wsdlhunter.extract.listings.records import HANDED_DOWN, ListedService
 from wsdlhunter.extract.listings.titles import (
     DIRECTORY,
@@ -122,11 +122,11 @@ class Naming:
             if layout.count(layout.root) > 1:
                 return score + 2 * layout.share_alone(block)
             # On a page with one service a heading is a chapter's, unless it is over a record.
-            fields = (each for each in layout.parts(block) if each.kind is Kind.FIELD)
+            fields = (each for each in layout.parts(block) if each.kind is FIELD)
             is_record = block.rank > 2 and any(each.label in HANDED_DOWN for each in fields)
             return score + (2 if is_record or title.href else 1.5)
-        is_row = title.source is Source.RECORD and block.kind is not Kind.BOX
-        if count <= MOST_VARIANTS and (varies or is_row or block.kind is Kind.LINE):
+        is_row = title.source is Source.RECORD and block.kind is not BOX
+        if count <= MOST_VARIANTS and (varies or is_row or block.kind is LINE):
             return score + 0.5
         return score if alike >= 0.6 else None
 
@@ -172,7 +172,7 @@ class Naming:
 
     def _is_category(self, title: Title, name: Title | None) -> bool:
         layout, block = self.layout, title.block
-        if title.source in (Source.PAGE, Source.FILE, Source.LINK) or block.kind is Kind.LINE:
+        if title.source in (Source.PAGE, Source.FILE, Source.LINK) or block.kind is LINE:
             return False
         if block.rank == 1 and self._main_headings == 1:
             return False
@@ -185,7 +185,7 @@ class Naming:
             return False
         is_heading = title.source is Source.HEADING
         if layout.count(block) == 1 and not _SEVERAL.search(title.text):
-            is_chapter = not name or name.block.kind in (Kind.LINE, Kind.FIELD)
+            is_chapter = not name or name.block.kind in (LINE, FIELD)
             if not is_heading or layout.count(layout.root) == 1:
                 return False
             if is_chapter and layout.share_alone(block) > 0.5:

@@ -28,6 +28,10 @@ class Kind(Enum):
     RECORD = auto()  # A table's row, a list's item or a JSON object.
 
 
+# Looking a member up on its class is slow in Python 3.11, and the reader does little else.
+LINE, GAP, SECTION, FIELD, BOX, RECORD = Kind
+
+
 class Link(NamedTuple):
     href: str
     text: str
@@ -50,10 +54,10 @@ class Block:
 
     @property
     def label(self) -> Label | None:
-        if self.kind is Kind.FIELD:
-            is_key = bool(self.children) and self.children[0].kind is Kind.RECORD
+        if self.kind is FIELD:
+            is_key = bool(self.children) and self.children[0].kind is RECORD
             return label_of(self.text, loosely=self.is_column and not is_key)
-        return label_of(self.text) if self.kind is Kind.SECTION and self.rank > 1 else None
+        return label_of(self.text) if self.kind is SECTION and self.rank > 1 else None
 
     @property
     def has_address(self) -> bool:
@@ -96,19 +100,19 @@ def is_phrase(text: str) -> bool:
 
 def nested(blocks: list[Block]) -> list[Block]:
     """Put what follows each heading inside it, up to the next heading that ranks as high."""
-    if len(blocks) == 1 and blocks[0].kind is not Kind.GAP:
+    if len(blocks) == 1 and blocks[0].kind is not GAP:
         return blocks[:]
     top: list[Block] = []
     sections: list[Block] = []
     for block in _with_headings(blocks):
-        if block.kind is Kind.GAP:
+        if block.kind is GAP:
             while sections and sections[-1].rank > BOLD and sections[-1].children:
                 sections.pop()
             continue
         while block.rank and sections and sections[-1].rank >= block.rank:
             sections.pop()
         (sections[-1].children if sections else top).append(block)
-        if block.kind is Kind.SECTION and not block.children:
+        if block.kind is SECTION and not block.children:
             sections.append(block)
     return top
 
@@ -118,7 +122,7 @@ def _with_headings(blocks: list[Block]) -> Iterator[Block]:
     at = 0
     while at < len(blocks):
         block, at = blocks[at], at + 1
-        has_gap = at < len(blocks) and blocks[at].kind is Kind.GAP
+        has_gap = at < len(blocks) and blocks[at].kind is GAP
         at += has_gap
         rank = _rank_as_heading(block, blocks[at]) if at < len(blocks) else 0
         if rank and not (has_gap and rank == PLAIN):
@@ -127,21 +131,21 @@ def _with_headings(blocks: list[Block]) -> Iterator[Block]:
                 end = at + 1
                 while end < len(blocks) and _is_bare_address(blocks[end]):
                     end += 1
-                block.kind, block.children, at = Kind.FIELD, blocks[at:end], end
+                block.kind, block.children, at = FIELD, blocks[at:end], end
             else:
-                block.kind, block.rank = Kind.SECTION, rank
+                block.kind, block.rank = SECTION, rank
         yield block
-        if has_gap and block.kind is not Kind.SECTION:
-            yield Block(Kind.GAP)
+        if has_gap and block.kind is not SECTION:
+            yield Block(GAP)
 
 
 def _rank_as_heading(block: Block, following: Block) -> int:
-    if block.kind is not Kind.LINE or block.is_code or block.has_address:
+    if block.kind is not LINE or block.is_code or block.has_address:
         return 0
     if not is_phrase(block.text) or 0 < following.rank < BOLD:
         return 0
     is_label = label_of(block.text) not in (None, Label.SERVICE)
-    if is_label and following.kind is Kind.FIELD:
+    if is_label and following.kind is FIELD:
         return 0  # Its value is missing.
     if is_label and block.links:
         return 0  # A menu's entry.
@@ -151,18 +155,18 @@ def _rank_as_heading(block: Block, following: Block) -> int:
         return COLON
     if block.links and following.links and not following.has_address:
         return 0
-    is_content = following.kind is not Kind.LINE or not is_phrase(following.text)
+    is_content = following.kind is not LINE or not is_phrase(following.text)
     return PLAIN if is_label or is_content or following.has_address else 0
 
 
 def _is_bare_address(block: Block) -> bool:
-    return block.kind is Kind.LINE and block.has_address and " " not in block.text
+    return block.kind is LINE and block.has_address and " " not in block.text
 
 
 def boxed(blocks: list[Block]) -> Block:
     """A box ends the sections that its first heading, or the page's main one, would end."""
     ranks = [each.rank for each in blocks if 0 < each.rank < BOLD] or [blocks[0].rank]
-    return Block(Kind.BOX, rank=1 if 1 in ranks else ranks[0], children=nested(blocks))
+    return Block(BOX, rank=1 if 1 in ranks else ranks[0], children=nested(blocks))
 
 
 def finished(root: Block) -> Block:
@@ -176,7 +180,7 @@ def finished(root: Block) -> Block:
 
 def _in_records(blocks: list[Block]) -> list[Block]:
     """Where a run of labels starts again with its first, a new record starts."""
-    labels = [each.text for each in blocks if each.kind is Kind.FIELD and not each.is_column]
+    labels = [each.text for each in blocks if each.kind is FIELD and not each.is_column]
     if len(labels) - len(set(labels)) < 2:
         return blocks
     counts = Counter(labels)
@@ -186,8 +190,8 @@ def _in_records(blocks: list[Block]) -> list[Block]:
     result: list[Block] = []
     record = None
     for block in blocks:
-        if block.kind is Kind.FIELD and block.text == repeated[0]:
-            result.append(record := Block(Kind.RECORD))
+        if block.kind is FIELD and block.text == repeated[0]:
+            result.append(record := Block(RECORD))
         elif block.rank:
             record = None
         (record.children if record else result).append(block)

@@ -9,7 +9,15 @@ from wsdlhunter.extract.html import Element, text_of
 from wsdlhunter.extract.listings.html_outline import is_site_name
 from wsdlhunter.extract.listings.labels import Label, label_of, own_words, words_of
 from wsdlhunter.extract.listings.layout import Layout
-from wsdlhunter.extract.listings.outline import PERMALINK, Block, Kind
+from wsdlhunter.extract.listings.outline import (
+    BOX,
+    FIELD,
+    LINE,
+    PERMALINK,
+    RECORD,
+    SECTION,
+    Block,
+)
 from wsdlhunter.extract.listings.records import HANDED_DOWN, ListedService, prose_of, read_values
 from wsdlhunter.extract.listings.titles import (
     DIRECTORY,
@@ -75,7 +83,7 @@ def subject_of(
 def _page_fields(block: Block, layout: Layout, rows: Container[Block]) -> Iterator[Block]:
     """The fields outside every record, in the page itself and under its main heading."""
     for part in layout.parts(block):
-        if part.kind is Kind.FIELD and not any(each in rows for each in part.lineage()):
+        if part.kind is FIELD and not any(each in rows for each in part.lineage()):
             yield part
     for child in block.children:
         if child.rank == 1 and child not in rows:
@@ -107,12 +115,12 @@ def link_rows(layout: Layout, url: str, base: str) -> dict[Block, ListedService]
     while stack:
         block = stack.pop()
         row = None
-        if block.kind is not Kind.FIELD and not layout.count(block) and not _is_list(block):
+        if block.kind is not FIELD and not layout.count(block) and not _is_list(block):
             row = _row(block, layout, base)
         if row and row.page_url != url:
             rows[block] = row
         else:
-            stack += (each for each in reversed(block.children) if each.kind is not Kind.LINE)
+            stack += (each for each in reversed(block.children) if each.kind is not LINE)
     return rows
 
 
@@ -120,10 +128,10 @@ def _is_list(block: Block) -> bool:
     """Whether a block is around records, and is not one itself."""
     if not block.parent or block.rank == 1:
         return True
-    if block.kind is Kind.BOX and block.children[0].kind in (Kind.RECORD, Kind.SECTION):
+    if block.kind is BOX and block.children[0].kind in (RECORD, SECTION):
         return True
     inner = (each for child in block.children if not child.label for each in child.children[:3])
-    return sum(each.kind is Kind.RECORD and _has_link(each) for each in inner) > 1
+    return sum(each.kind is RECORD and _has_link(each) for each in inner) > 1
 
 
 def _has_link(block: Block) -> bool:
@@ -136,7 +144,7 @@ def _row(block: Block, layout: Layout, base: str) -> ListedService | None:
         return None
     parts = layout.parts(block)
     href = title.href
-    if not href and (block.kind is Kind.RECORD or title.source is not Source.LINE):
+    if not href and (block.kind is RECORD or title.source is not Source.LINE):
         cells = (each for each in parts if each.label in (None, Label.LINK))
         links = (link for each in cells for line in islice(each.walk(), 5) for link in line.links)
         href = next((to for to, text in links if to == text or not own_words(text[:80])), None)

@@ -15,7 +15,7 @@ from wsdlhunter.extract.listings.json_outline import json_outline
 from wsdlhunter.extract.listings.labels import ADDRESS_LABELS
 from wsdlhunter.extract.listings.layout import Layout
 from wsdlhunter.extract.listings.naming import Naming
-from wsdlhunter.extract.listings.outline import Block, Kind
+from wsdlhunter.extract.listings.outline import FIELD, LINE, RECORD, Block
 from wsdlhunter.extract.listings.overview import link_rows, subject_of, title_of, titled_subject
 from wsdlhunter.extract.listings.records import ListedService, PageListings, prose_of, read_values
 from wsdlhunter.extract.listings.signs import may_list_services
@@ -105,7 +105,7 @@ class _Services:
         if name is None or name.source is Source.PAGE or name.text == self.title:
             return True
         holders = [
-            each for each in name.block.lineage() if each.kind is Kind.RECORD and not each.is_sole
+            each for each in name.block.lineage() if each.kind is RECORD and not each.is_sole
         ]
         return not holders and (name.source is Source.LABEL or not name.href)
 
@@ -154,12 +154,12 @@ class _Services:
             if is_record:
                 kept = parts + self.layout.nested_fields(block)
             else:
-                kept = [each for each in parts if each.kind is Kind.FIELD]
+                kept = [each for each in parts if each.kind is FIELD]
             self._values[block, is_record] = read_values(kept)
         return self._values[block, is_record]
 
     def _prose_in(self, block: Block, name: str | None) -> str | None:
         if block not in self._prose:
-            lines = [block] if block.kind is Kind.LINE else self.layout.parts(block)
+            lines = [block] if block.kind is LINE else self.layout.parts(block)
             self._prose[block] = prose_of(lines, name)
         return self._prose[block]

@@ -7,7 +7,14 @@ from dataclasses import dataclass, field
 
 from wsdlhunter.extract.listings.addresses import without_addresses
 from wsdlhunter.extract.listings.labels import Label, label_of, own_words, words_of
-from wsdlhunter.extract.listings.outline import Block, Kind, is_phrase, length_of
+from wsdlhunter.extract.listings.outline import (
+    FIELD,
+    LINE,
+    RECORD,
+    Block,
+    is_phrase,
+    length_of,
+)
 from wsdlhunter.extract.values import TAG_SEPARATOR, is_blank, parse_date, parse_percent
 
 # What a heading, a page or an outer record may say of every service within it.
@@ -77,15 +84,15 @@ def values_of(block: Block) -> list[str]:
     """The lines of a field. An object stands for its name, or for its text in one language."""
     values: list[str] = []
     for child in block.children:
-        if child.kind is Kind.RECORD and child.children and child.children[0].is_column:
+        if child.kind is RECORD and child.children and child.children[0].is_column:
             named = (
                 each for each in child.children if each.label is Label.NAME or each.text == "en"
             )
             values += values_of(next(named, child.children[0]))[:1]
-        elif child.kind is Kind.LINE:
+        elif child.kind is LINE:
             values += [] if child.is_code else [child.text]
         else:
-            title = [f"{child.text}:" if child.kind is Kind.FIELD else child.text]
+            title = [f"{child.text}:" if child.kind is FIELD else child.text]
             values += title + values_of(child)
     return [value for value in values if not is_blank(value)]
 
@@ -94,10 +101,10 @@ def read_values(parts: list[Block]) -> ListedService:
     """What some fields and lines say of a service, apart from its name and address."""
     found = ListedService()
     for part in parts:
-        if part.kind is Kind.LINE:
+        if part.kind is LINE:
             _read_by_form(found, part.text)
         elif (values := values_of(part)) and not _read_by_label(found, part, values):
-            if part.kind is Kind.FIELD and part.text and len(found.facts) < _MOST_FACTS:
+            if part.kind is FIELD and part.text and len(found.facts) < _MOST_FACTS:
                 found.facts.setdefault(part.text, "; ".join(values)[:_LONGEST_VALUE])
             if part.label is None:
                 _read_by_form(found, values[0])
@@ -106,7 +113,7 @@ def read_values(parts: list[Block]) -> ListedService:
 
 def _read_by_label(found: ListedService, part: Block, values: list[str]) -> bool:
     label, text = part.label, " ".join(values).strip(" |·•;,")
-    if part.kind is Kind.FIELD and label is None:
+    if part.kind is FIELD and label is None:
         label = label_of(part.text, loosely=True)
     if words_of(part.text) == ("location",):
         label = Label.COUNTRY
@@ -150,7 +157,7 @@ def _is_only_link(part: Block) -> bool:
 
 def is_link_line(line: Block) -> bool:
     """Whether a line has next to nothing but links and addresses."""
-    if line.kind is not Kind.LINE:
+    if line.kind is not LINE:
         return False
     linked = sum(len(link.text) for link in line.links if is_phrase(link.text))
     return len(without_addresses(line.text)) - linked < 2 + 3 * len(line.links)
@@ -177,7 +184,7 @@ def prose_of(parts: list[Block], name: str | None) -> str | None:
     for part in parts:
         is_cell = part.is_column and part.label is None and len(part.children) == 1
         line = part.children[0] if is_cell else part
-        if line.kind is not Kind.LINE or line.is_code or is_link_line(line):
+        if line.kind is not LINE or line.is_code or is_link_line(line):
             continue
         text = _without_name(line, name)
         if length_of(text) >= (5 if is_cell else 3) and len(own_words(text[:200])) > 1:

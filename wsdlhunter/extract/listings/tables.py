@@ -6,7 +6,18 @@ from typing import Self
 
 from wsdlhunter.extract.html import Element
 from wsdlhunter.extract.listings.labels import ADDRESS_LABELS, LONGEST_LABEL, label_of, own_words
-from wsdlhunter.extract.listings.outline import BOLD, Block, Kind, boxed, is_phrase, nested
+from wsdlhunter.extract.listings.outline import (
+    BOLD,
+    BOX,
+    FIELD,
+    LINE,
+    RECORD,
+    SECTION,
+    Block,
+    boxed,
+    is_phrase,
+    nested,
+)
 
 _WIDEST = 50
 
@@ -70,7 +81,7 @@ def table_blocks(rows: list[list[Cell]]) -> list[Block]:
         elif (is_of_pairs or not headings) and (
             pairs := _pairs(cells, is_of_pairs) or _pairs(filled, is_of_pairs)
         ):
-            blocks += (Block(Kind.FIELD, key.title, nested(cell.blocks)) for key, cell in pairs)
+            blocks += (Block(FIELD, key.title, nested(cell.blocks)) for key, cell in pairs)
             has_records = True
         else:
             blocks.append(record_of(cells, headings))
@@ -79,7 +90,7 @@ def table_blocks(rows: list[list[Cell]]) -> list[Block]:
 
 
 def record_of(cells: list[Cell], headings: list[str]) -> Block:
-    return Block(Kind.RECORD, children=list(_cell_blocks(cells, headings)))
+    return Block(RECORD, children=list(_cell_blocks(cells, headings)))
 
 
 def _upright(rows: list[list[Cell]]) -> list[list[Cell]]:
@@ -109,7 +120,7 @@ def _with_spans(rows: list[list[Cell]]) -> Iterator[list[Cell]]:
         while cell := reaching.get(column) or (waiting.pop() if waiting else None):
             cells.append(cell)
             if cell.rows > 1 and column < _WIDEST:
-                lines = [each for each in cell.blocks[:3] if each.kind is Kind.LINE]
+                lines = [each for each in cell.blocks[:3] if each.kind is LINE]
                 lines = [each.copy_of_line(each.text, each.links) for each in lines]
                 above[column] = replace(cell, blocks=lines, rows=cell.rows - 1)
             column += cell.columns
@@ -120,8 +131,8 @@ def _add_wide_cell(blocks: list[Block], cell: Cell) -> None:
     """A cell with a row to itself is a heading, or says more of the record above it."""
     first = cell.blocks[0]
     if cell.title and not first.rank and (cell.stands_out or cell.columns > 1):
-        blocks.append(Block(Kind.SECTION, cell.title, links=first.links, rank=BOLD))
-    elif blocks and blocks[-1].kind is Kind.RECORD and cell.columns > 1 and not first.rank:
+        blocks.append(Block(SECTION, cell.title, links=first.links, rank=BOLD))
+    elif blocks and blocks[-1].kind is RECORD and cell.columns > 1 and not first.rank:
         blocks[-1].children += nested(cell.blocks)
     elif len(cell.blocks) > 1:
         blocks.append(boxed(cell.blocks))
@@ -161,12 +172,10 @@ def _cell_blocks(cells: list[Cell], headings: list[str]) -> Iterator[Block]:
         heading = headings[column] if column < len(headings) else ""
         column += cell.columns
         # A cell with labels of its own needs none from its column.
-        is_labelled = any(
-            each.kind is Kind.FIELD for box in cell.blocks[:1] for each in box.children
-        )
+        is_labelled = any(each.kind is FIELD for box in cell.blocks[:1] for each in box.children)
         if heading and cell.blocks and not is_labelled:
-            yield Block(Kind.FIELD, heading, nested(cell.blocks), is_column=True)
+            yield Block(FIELD, heading, nested(cell.blocks), is_column=True)
         elif len(cell.blocks) > 1:
-            yield Block(Kind.BOX, children=nested(cell.blocks))
+            yield Block(BOX, children=nested(cell.blocks))
         else:
             yield from cell.blocks

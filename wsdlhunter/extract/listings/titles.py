@@ -7,7 +7,18 @@ from enum import Enum, auto
 from wsdlhunter.extract.listings.addresses import Mention, without_addresses
 from wsdlhunter.extract.listings.labels import Label, environment_in, label_of, own_words
 from wsdlhunter.extract.listings.layout import Layout
-from wsdlhunter.extract.listings.outline import BOLD, Block, Kind, Link, is_phrase, length_of
+from wsdlhunter.extract.listings.outline import (
+    BOLD,
+    BOX,
+    FIELD,
+    LINE,
+    RECORD,
+    SECTION,
+    Block,
+    Link,
+    is_phrase,
+    length_of,
+)
 from wsdlhunter.extract.listings.records import HANDED_DOWN, values_of
 
 # Bullets, signs, and a chapter's number.
@@ -92,7 +103,7 @@ def labelled_subject(text: str) -> tuple[Label | None, str]:
 def line_titles(mention: Mention) -> list[Title]:
     """What an address's own line calls it: a link's text, and the words before that."""
     line, titles = mention.block, []
-    if line.kind is not Kind.LINE:
+    if line.kind is not LINE:
         return []
     if qualified := _NAMESPACE.match(mention.text):
         return [Title(mention.text[qualified.end() :][:_LONGEST], line, Source.LABEL)]
@@ -112,7 +123,7 @@ def line_titles(mention: Mention) -> list[Title]:
 
 def block_titles(block: Block, layout: Layout) -> list[Title]:
     """A block's labelled name, and its heading or else the text with which it starts."""
-    if block.kind is Kind.LINE:
+    if block.kind is LINE:
         return []
     titles = [Title(text, block, Source.CELL) for text in _variant_cells(block)]
     if labelled := _labelled_name(block, layout):
@@ -133,7 +144,7 @@ def is_variant(text: str) -> bool:
 
 
 def _variant_cells(block: Block) -> list[str]:
-    cells = block.children[:12] if block.kind is Kind.RECORD else []
+    cells = block.children[:12] if block.kind is RECORD else []
     texts = (
         line.text
         for cell in cells
@@ -144,19 +155,17 @@ def _variant_cells(block: Block) -> list[str]:
 
 
 def _labelled_name(block: Block, layout: Layout) -> Title | None:
-    if block.kind is not Kind.RECORD and layout.count(block) > 1:
-        parts = [each for each in block.children if each.kind is Kind.FIELD]
+    if block.kind is not RECORD and layout.count(block) > 1:
+        parts = [each for each in block.children if each.kind is FIELD]
     else:
         parts = [*block.children, *layout.parts(block)]
     fields = [
-        each
-        for each in parts
-        if each.kind is Kind.FIELD and each.label in (Label.NAME, Label.SERVICE)
+        each for each in parts if each.kind is FIELD and each.label in (Label.NAME, Label.SERVICE)
     ]
     # Where both are given, a title is for people and a name is a key.
     fields.sort(key=lambda each: (each.label is not Label.NAME, "title" not in each.text.lower()))
     for each in fields:
-        lines = [inner for inner in each.children if inner.kind is Kind.LINE or inner.rank]
+        lines = [inner for inner in each.children if inner.kind is LINE or inner.rank]
         is_translated = each.label is Label.NAME and not layout.count(each)
         values = [line.text for line in lines] or (values_of(each) if is_translated else [])
         text = without_addresses(_NAMESPACE.sub("", values[0] if values else "")).strip(_EDGES)
@@ -168,13 +177,13 @@ def _labelled_name(block: Block, layout: Layout) -> Title | None:
 
 
 def _first_text(block: Block, layout: Layout) -> Title | None:
-    is_record = block.kind is Kind.RECORD
+    is_record = block.kind is RECORD
     for child in block.children[: 4 if is_record else 1]:
         line = child
-        is_cell = child.label is None if child.is_column else child.kind is Kind.BOX and is_record
+        is_cell = child.label is None if child.is_column else child.kind is BOX and is_record
         if is_cell and child.children:
             line = child.children[0]
-        if layout.count(line) or line.kind not in (Kind.LINE, Kind.SECTION) or line.is_code:
+        if layout.count(line) or line.kind not in (LINE, SECTION) or line.is_code:
             continue
         text = _lead(line.text[:400], line)[0]
         if (
