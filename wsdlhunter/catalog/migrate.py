@@ -54,18 +54,16 @@ def check(connection: Connection, revision: str | None, name: str) -> None:
 
 
 def upgrade(connection: Connection, target: str = "head") -> None:
-    from alembic import command
-    from alembic.config import Config
-
     if connection.dialect.name == "postgresql":
         connection.execute(text(f"SELECT pg_advisory_xact_lock({_LOCK})"))
     before = revision_of(connection)
-    # Alembic reads only real folders, and under scrapyd the package is a zipped egg.
-    with TemporaryDirectory() as folder:
-        _copy(_scripts(), Path(folder))
-        config = Config(attributes={"connection": connection})
-        config.set_main_option("script_location", folder.replace("%", "%%"))
-        command.upgrade(config, target)
+    if before is None and target == "head" and connection.dialect.name == "sqlite":
+        # The result of all scripts, which take twenty times as long to run.
+        script = (_scripts() / "new_sqlite.sql").read_text(encoding="utf-8")
+        for statement in script.split(";\n")[:-1]:
+            connection.exec_driver_sql(statement)
+        return
+    run_scripts(connection, target)
     # Not in the script, since this is today's code and needs today's tables.
     if before and before < _FIRST_WITH_GAPS and target == "head":
         from wsdlhunter.catalog.frontier import gaps
@@ -77,6 +75,18 @@ def upgrade(connection: Connection, target: str = "head") -> None:
 
         services.read_again(connection)
         index.rebuild(connection)
+
+
+def run_scripts(connection: Connection, target: str) -> None:
+    from alembic import command
+    from alembic.config import Config
+
+    # Alembic reads only real folders, and under scrapyd the package is a zipped egg.
+    with TemporaryDirectory() as folder:
+        _copy(_scripts(), Path(folder))
+        config = Config(attributes={"connection": connection})
+        config.set_main_option("script_location", folder.replace("%", "%%"))
+        command.upgrade(config, target)
 
 
 def _scripts() -> Traversable:
