@@ -168,8 +168,10 @@ class Worker:
             self._feed.add(catalog.write(partial(follow, move=move)))
         catalog.write(partial(moves.note_aliases, run_id=frontier.run_id))
         self._feed.add(catalog.write(lambda c: endpoints.record(c, frontier.run_id, job.origin)))
-        for batch in batches(catalog.read(partial(claims.locations_of, run_id=frontier.run_id))):
+        locations = catalog.read(partial(claims.locations_to_conclude, run_id=frontier.run_id))
+        for batch in batches(locations):
             catalog.write(partial(claims.conclude, run_id=frontier.run_id, locations=batch))
+        catalog.write(partial(claims.conclude_providers, run_id=frontier.run_id))
         self._feed.add(catalog.write(lambda c: listings.link_rest(c, frontier.run_id, job.origin)))
         return True
 

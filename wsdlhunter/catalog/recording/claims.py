@@ -67,9 +67,37 @@ def store(connection: Connection, run_id: int, found: list[Found[Claim]]) -> Non
         _merge(connection, run_id, locations, is_final=False)
 
 
-def locations_of(connection: Connection, run_id: int) -> list[int]:
-    query = select(claim.c.location).where(claim.c.run_id == run_id, claim.c.location.is_not(None))
+def locations_to_conclude(connection: Connection, run_id: int) -> list[int]:
+    """All but those that `site` has met only on a page of their own, where no more can be said."""
+    other = claim.alias()
+    others = select(other.c.id).where(other.c.run_id == run_id, other.c.id != claim.c.id)
+    own = select(listing.c.id).where(
+        listing.c.registry == claim.c.registry,
+        listing.c.key == claim.c.about,
+        listing.c.location == claim.c.location,
+        listing.c.run_id == run_id,
+        listing.c.reader == listings.IN_PASSING,
+    )
+    query = select(claim.c.location).where(
+        claim.c.run_id == run_id,
+        claim.c.location.is_not(None),
+        ~own.exists()
+        | others.where(other.c.location == claim.c.location).exists()
+        | others.where(other.c.about == claim.c.about).exists(),
+    )
     return list(connection.scalars(query.distinct().order_by(claim.c.location)))
+
+
+def conclude_providers(connection: Connection, run_id: int) -> None:
+    """Tonight's listings have the last word on their providers, also those not merged again."""
+    query = select(*listing.c["registry", "provider", "country"]).where(
+        listing.c.run_id == run_id,
+        listing.c.reader == listings.IN_PASSING,
+        listing.c.provider.is_not(None),
+    )
+    rows = connection.execute(query.order_by(listing.c.location, listing.c.id))
+    named = [(registry, Provider(name, country)) for registry, name, country in rows]
+    listings.keep_providers(connection, named, overwrite=True)
 
 
 def conclude(connection: Connection, run_id: int, locations: list[int]) -> None:
@@ -178,7 +206,8 @@ class _Writer:
             return  # A profile, or a crawl of the directory as such, knows it better.
         item, url = merged.listing(), self._url_for(merged, old)
         values = {name: getattr(item, name) for name in listings.FIELDS}
-        if old and (not self._is_final or old.url in merged.unread_pages):
+        is_final = self._is_final or (in_passing and len(claims) == 1 and merged.own_pages)
+        if old and (not is_final or old.url in merged.unread_pages):
             # Its own page is yet to come, or did not answer tonight.
             values |= {name: getattr(old, name) for name in _DETAILS if name not in merged.values}
         if old and "name" not in merged.values:
