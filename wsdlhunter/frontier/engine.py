@@ -55,8 +55,9 @@ def wake(crawler: Crawler) -> None:
 
 def is_idle(crawler: Crawler) -> bool:
     """Is nothing being downloaded, parsed or piped?"""
-    slot = crawler.engine.scraper.slot
-    return not crawler.engine.downloader.active and slot is not None and slot.is_idle()
+    # Not the downloader's own count, which a request leaves before it reaches the scraper.
+    requests, scraped = crawler.engine._slot, crawler.engine.scraper.slot
+    return bool(requests and not requests.inprogress and scraped and scraped.is_idle())
 
 
 async def send_items(crawler: Crawler, items: Iterable[Any]) -> None:
