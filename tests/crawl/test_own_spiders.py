@@ -83,12 +83,15 @@ ROWS = """
 from wsdlhunter.crawl.spider import HunterSpider
 from wsdlhunter.items import Listing
 
+class Row(Listing):
+    pass
+
 class Rows(HunterSpider):
     name = "rows"
     start_urls = ["URL/"]
 
     def parse(self, response):
-        return [Listing(response.url, name) for name in response.css("p::text").getall()]
+        return [Row(response.url, name) for name in response.css("p::text").getall()]
 """
 
 
@@ -215,7 +218,14 @@ def test_renamed_site_spider_pools_the_start_urls_of_a_site(hunter, web):
 
 
 @pytest.mark.slow
-def test_listings_that_share_their_page_are_all_kept(hunter, web):
+def test_listings_of_a_spiders_own_class_that_share_their_page_are_all_kept(hunter, web):
     web.routes["/"] = "<p>Fax</p><p>Rates</p><p>Fax</p>"
     run(hunter, ROWS.replace("URL", web.url))
     assert hunter.column("SELECT name FROM listings ORDER BY name") == ["Fax", "Rates"]
+
+
+def test_errback_with_the_name_of_a_hook_is_refused_at_the_start(hunter, web):
+    log, _ = run(hunter, HABITS.replace("URL", web.url).replace("lost", "failed"), status=2)
+
+    assert "Habits.failed replaces the hook failed(self, task, outcome)" in log
+    assert web.targets == []

@@ -1,5 +1,6 @@
-"""What a crawl requires of Scrapy's settings, and which of them have no effect on it."""
+"""What a crawl requires of its spider and of Scrapy's settings, and which have no effect on it."""
 
+import inspect
 import logging
 from typing import Any
 
@@ -32,6 +33,7 @@ _COMPONENTS = {
     "SPIDER_MIDDLEWARES": ours.SPIDER_MIDDLEWARES_BASE,
     "ITEM_PIPELINES": [path for path in ours.ITEM_PIPELINES_BASE if ".warc." not in path],
 }
+_HOOKS = ("configure", "read", "http_failure", "failed", "out_of_scope", "judge")
 
 
 def require_chain(settings: BaseSettings) -> None:
@@ -47,6 +49,20 @@ def require_chain(settings: BaseSettings) -> None:
     for name, remedy in _INSTEAD.items():
         if is_set(settings, name):
             logger.warning("%s does not apply to wsdlhunter's spiders: %s.", name, remedy)
+
+
+def require_hooks(spider: type, base: type) -> None:
+    """An errback called `failed`, say, would break the crawl only at its first failure."""
+    for name in _HOOKS:
+        parameters = list(inspect.signature(getattr(base, name)).parameters)
+        try:
+            if inspect.isfunction(own := inspect.getattr_static(spider, name)):
+                inspect.signature(own).bind(*parameters)
+        except TypeError:
+            raise UserError(
+                f"{spider.__name__}.{name} replaces the hook {name}({', '.join(parameters)}), but "
+                "does not take its arguments. If it is a callback or an errback, rename it."
+            ) from None
 
 
 def keep_handler(settings: BaseSettings, guarded: str = _GUARDED) -> None:

@@ -17,7 +17,7 @@ from twisted.python.failure import Failure
 from wsdlhunter.config import Config
 from wsdlhunter.crawl.arguments import NOT_IDENTITY, Arguments
 from wsdlhunter.crawl.requests import redirected
-from wsdlhunter.crawl.requirements import is_set, require_chain
+from wsdlhunter.crawl.requirements import is_set, require_chain, require_hooks
 from wsdlhunter.crawl.responses import follow_redirect, header, kept_headers, no_document
 from wsdlhunter.downloadermiddlewares.conditional import UNCHANGED, can_revalidate
 from wsdlhunter.errors import UserError
@@ -91,6 +91,7 @@ class HunterSpider(Spider):
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         require_chain(settings := crawler.settings)
+        require_hooks(cls, HunterSpider)
         spider = super().from_crawler(crawler, *args, **kwargs)
         spider.config = Config.load(settings.get)
         if is_set(settings, "DEPTH_LIMIT"):

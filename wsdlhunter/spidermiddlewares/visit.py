@@ -2,9 +2,9 @@
 
 import logging
 from collections.abc import AsyncIterator, Iterable
-from dataclasses import replace
+from dataclasses import fields, replace
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, get_args
 
 from scrapy import signals
 from scrapy.crawler import Crawler
@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
+_OUTPUTS = frozenset(get_args(Output))
+
 
 def key_of(link: Link) -> int:
     return text_key(link.identity) if link.identity else url_key(link.url)
@@ -34,6 +36,8 @@ def make_visit(
     visit = Visit(task, at or datetime.now(UTC))
     gaps: list[Gap] = []
     for output in outputs:
+        if type(output) not in _OUTPUTS:
+            output = _as_ours(output)
         match output:
             case Link():
                 output.key = key_of(output)
@@ -65,6 +69,12 @@ def make_visit(
             spider.run.seen.add(name, None)
             visit.findings.append(gap)
     return visit
+
+
+def _as_ours(output: Any) -> Any:
+    """The process that writes the catalog cannot import a spider's own subclass."""
+    ours = next(each for each in type(output).__mro__ if each in _OUTPUTS)
+    return ours(**{each.name: getattr(output, each.name) for each in fields(ours)})
 
 
 def _with_notes(outcome: Outcome, meta: dict[str, Any]) -> Outcome:
