@@ -1,5 +1,7 @@
 """A closure whose bytes are the same is confirmed without being parsed, and no other is."""
 
+import json
+
 import pytest
 
 from tests.support.documents import XSD, schema, wsdl
@@ -35,16 +37,42 @@ def hunter(hunter_on_each_database):
     return hunter_on_each_database
 
 
-def test_only_what_must_name_its_imports_is_parsed(hunter, parsed):
+def test_nothing_is_parsed_to_confirm_a_closure(hunter, parsed):
     before = dict(hunter.rows("SELECT name, last_seen FROM services"))
     night(job_of(hunter), SITE, feed=(feed := []))
 
-    assert sorted(parsed) == ["/middle.xsd", "/split.wsdl"]
+    assert parsed == []
     assert sorted(item["name"] for item in feed) == ["Plain", "Split"]
     after = hunter.rows("SELECT name, last_seen FROM services")
     assert [last_seen > before[name] for name, last_seen in after] == [True, True]
     assert hunter.column("SELECT count(*) FROM versions") == [2]
     assert hunter.column("SELECT services FROM seeds ORDER BY run_id") == [2, 2]
+
+
+def test_closure_stored_without_its_imports_places_is_confirmed_too(hunter):
+    for version_id, text in hunter.rows("SELECT id, CAST(parts AS text) FROM wh_version"):
+        parts = [{k: v for k, v in part.items() if k != "imports"} for part in json.loads(text)]
+        hunter.rows(f"UPDATE wh_version SET parts = '{json.dumps(parts)}' WHERE id = {version_id}")
+    night(job_of(hunter), SITE)
+
+    assert hunter.column("SELECT run_id FROM urls WHERE url LIKE '%deep.xsd' ORDER BY 1") == [1, 2]
+    assert hunter.column("SELECT count(*) FROM versions") == [2]
+
+
+def test_cycle_of_imports_is_confirmed_without_parsing(hunter, parsed):
+    site = SITE | {"/deep.xsd": schema(extra='<include schemaLocation="middle.xsd"/>')}
+    night(job_of(hunter), site)
+    parsed.clear()
+    night(job_of(hunter), site, feed=(feed := []))
+
+    assert (parsed, len(feed)) == ([], 2)
+
+
+def test_import_that_moves_with_the_same_bytes_is_no_change(hunter):
+    night(job_of(hunter), SITE | {"/deep.xsd": (301, "/v2/deep.xsd"), "/v2/deep.xsd": schema()})
+
+    assert hunter.column("SELECT state FROM urls WHERE url LIKE '%/v2/deep.xsd'") == ["done"]
+    assert hunter.column("SELECT count(*) FROM versions") == [2]
 
 
 def test_change_two_imports_down_is_found(hunter):

@@ -35,9 +35,8 @@ class Assembler:
         assembly = Assembly(row, awaits=self._better_variant(connection, row))
         if assembly.awaits is not None:
             return assembly
-        if known and self._is_unchanged(connection, row, known):
-            assembly.reading = Unchanged(known.location, known.fingerprint, row.fetched_at)
-            return assembly
+        if known and (recalled := self._recall(connection, row, known)):
+            return recalled
         ids: dict[str, int] = {}
 
         def original(found: AnyRow) -> Original:
@@ -63,23 +62,34 @@ class Assembler:
             assembly.reading = Reading(closure, row.fetched_at, row.headers)
         return assembly
 
-    def _is_unchanged(self, connection: Connection, row: AnyRow, known: AnyRow) -> bool:
-        """The same bytes name the same imports, so no document need be parsed to tell."""
+    def _recall(self, connection: Connection, row: AnyRow, known: AnyRow) -> Assembly | None:
+        """The same bytes name the same imports. None if a document has to be parsed after all."""
         if not (known.complete and known.parts) or row.fetched_at < known.captured_at:
-            return False
+            return None
         own, *imports = known.parts
-        if (own["url"], own["sha256"]) != (row.url, row.sha256):
-            return False
-        for part in imports:
-            key = url_key(resolve("", part["location"]) or "")
-            found = (result := result_of(connection, self._run_id, key)) and result.row
-            if not found or found.state != "done":
-                return False
-            if (found.url, found.sha256) != (part.get("url"), part.get("sha256")):
-                return False
         digests = {part["url"]: part["sha256"] for part in known.parts}
-        is_same = fingerprint_of(row.url, digests.values()) == known.fingerprint
-        return is_same and self._bundles.has(known.bundle)
+        if (own["url"], own["sha256"]) != (row.url, row.sha256) or (
+            fingerprint_of(row.url, digests.values()) != known.fingerprint
+        ):
+            return None
+        assembly, named = Assembly(row), set(own.get("imports", ()))
+        # Parts are breadth first, so each comes after a document that names it.
+        for place, part in enumerate(imports, 1):
+            if place not in named and assembly.awaits is not None:
+                continue  # What names it may be pending, and may have changed.
+            found = self._fetched(connection, assembly, resolve("", part["location"]) or "")
+            if isinstance(found, str):
+                if found != PENDING or place not in named:
+                    return None
+            elif (found.url, found.sha256) != (part["url"], part["sha256"]):
+                return None
+            elif place in named:
+                named.update(part.get("imports", ()))
+        if assembly.awaits is None:
+            if not self._bundles.has(known.bundle):
+                return None
+            assembly.reading = Unchanged(known.location, known.fingerprint, row.fetched_at)
+        return assembly
 
     def _better_variant(self, connection: Connection, row: AnyRow) -> int | None:
         """`?singleWsdl` and `?wsdl2` wait for `?wsdl`, if the run has it."""

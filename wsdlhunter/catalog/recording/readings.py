@@ -20,6 +20,7 @@ from wsdlhunter.wsdl.contract import READER, contract_hash, field_names
 from wsdlhunter.wsdl.diff.services import Findings
 from wsdlhunter.wsdl.limits import Limits
 from wsdlhunter.wsdl.loading import NOT_ASKED_FOR, NOT_FETCHED, ClosureBuilder, Original
+from wsdlhunter.wsdl.mex import section_url
 from wsdlhunter.wsdl.model import Description, Service
 from wsdlhunter.wsdl.reading.describe import describe
 
@@ -89,6 +90,16 @@ class Reading:
             | {"charset": document.charset}
             for location, document in found
         ]
+        places = {
+            location: place
+            for place, (location, _) in enumerate(found)
+            if not section_url(location, self.closure.root.url)
+        }
+        for part, (_, document) in zip(parts, found, strict=True):
+            # The places of what it imports, so that a recrawl can ask for them without parsing it.
+            needed = (each.location for each in document.references if not each.well_known)
+            if imports := [places[each] for each in needed if each in places]:
+                part["imports"] = imports
         return parts + [{"location": m.location, "reason": m.reason} for m in self.closure.missing]
 
     @cached_property
