@@ -97,6 +97,7 @@ def ascii_host(text: str) -> str:
     return text.lower()
 
 
+@lru_cache(maxsize=1024)
 def host_of(url: str) -> str:
     if plain := _PLAIN_HOST.match(url):
         return plain[1]
@@ -148,10 +149,12 @@ def variant_rank(url: str) -> int:
     return max(_VARIANTS.get(pair, 0) for pair in url.partition("?")[2].lower().split("&"))
 
 
+@lru_cache(maxsize=2048)
 def url_key(url: str) -> int:
     return text_key(canonical(url))
 
 
+@lru_cache(maxsize=2048)
 def location_key(url: str) -> int:
     return text_key(location_of(url))
 

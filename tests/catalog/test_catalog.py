@@ -5,6 +5,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import inspect
 
+from tests.support import new_catalog
 from tests.support.documents import Registry
 from tests.support.hunter import Hunter
 from tests.support.web import Web
@@ -26,6 +27,11 @@ def test_migrations_build_the_tables_that_the_code_expects(hunter_on_each_databa
     with open_catalog(hunter_on_each_database) as catalog, catalog.reading() as connection:
         context = MigrationContext.configure(connection, opts={"include_name": ours})
         assert compare_metadata(context, metadata) == []
+
+
+def test_script_for_a_new_catalog_is_what_the_migrations_make():
+    advice = "run `python -m tests.support.new_catalog`"
+    assert new_catalog.SCRIPT.read_text(encoding="utf-8") == new_catalog.script(), advice
 
 
 def test_catalog_from_a_newer_release_is_refused_untouched(hunter_on_each_database):

@@ -78,6 +78,25 @@ def test_only_real_finds_count_for_the_start_url_and_only_details_as_details(wik
 
 
 @pytest.mark.slow
+def test_services_own_page_has_the_last_word_each_night(hunter_on_each_database, web):
+    def publish(at, **fields):
+        facts = "".join(f"<dt>{label}:<dd>{value}" for label, value in fields.items())
+        web.routes["/fax"] = f"<h1>Fax</h1><dl>{facts}<dt>WSDL:<dd>{link(at, 'WSDL')}</dl>"
+        hunter.crawl("site", url=web.url)
+        return hunter.rows("SELECT provider, description, wsdl_url FROM listings")
+
+    hunter = hunter_on_each_database
+    web.routes["/"] = link("/fax", "More")
+    publish("/old?wsdl", Provider="Acme", Country="Italy", Description="Sends telegrams.")
+    assert len(hunter.records("search", "telegrams")) == 1
+
+    listed = publish("/new?wsdl", Provider="Acme", Country="Spain")
+    assert listed == [("Acme", None, f"{web.url}/new?wsdl")]
+    assert hunter.rows("SELECT name, country FROM providers") == [("Acme", "Spain")]
+    assert hunter.records("search", "telegrams") == []
+    assert [each["wsdl_url"] for each in hunter.records("search", "fax")] == [listed[0].wsdl_url]
+
+
 def test_check_auto_shows_a_pages_listings(wiki):
     [page] = wiki.hunter.records("profile", "check", "auto", f"{wiki.web.url}/wiki")
     assert ("Payroll", "HR") in [(each["name"], each["provider"]) for each in page["listings"]]

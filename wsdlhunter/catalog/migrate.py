@@ -58,7 +58,7 @@ def upgrade(connection: Connection, target: str = "head") -> None:
         connection.execute(text(f"SELECT pg_advisory_xact_lock({_LOCK})"))
     before = revision_of(connection)
     if before is None and target == "head" and connection.dialect.name == "sqlite":
-        # The result of all scripts, which take twenty times as long to run.
+        # The result of all scripts, which take over ten times as long to run.
         script = (_scripts() / "new_sqlite.sql").read_text(encoding="utf-8")
         for statement in script.split(";\n")[:-1]:
             connection.exec_driver_sql(statement)

@@ -240,7 +240,7 @@ def _attach(connection: Connection, ends: list[_End], origin: Origin) -> list[in
         )
         found += [] if error and row.reader == IN_PASSING else [service_id]
         left |= {row.service_id} - {service_id, None}
-        is_same = choice and (service_id, name, error) == (row.service_id, row.name, row.wsdl_error)
+        is_same = (service_id, name, error) == (row.service_id, row.name, row.wsdl_error)
         # Of a service's listings, the one that was seen last speaks for it.
         if not is_same or row.has_sibling:
             changed.add(service_id)
@@ -288,7 +288,7 @@ def _choose(row: AnyRow, offered: list[AnyRow]) -> AnyRow | None:
     return min(offered, key=lambda s: (bool(s.gone_at), s.name.casefold() != row.name.casefold()))
 
 
-_KINDS = select(service.c.id, service.c.kind)
+_KINDS = select(*service.c["id", "kind", "name", "wsdl_url"])
 _OWN = _KINDS.filter_by(id=bindparam("id"))
 _SAME = _KINDS.filter_by(location=bindparam("location"), name=bindparam("name"))
 _BARE = _KINDS.filter_by(location=bindparam("location"), kind=ENDPOINT)
@@ -315,6 +315,8 @@ def _placeholder(connection: Connection, row: AnyRow, origin: Origin, zone: str 
         fresh = {"kind": "listing", "complete": False, "first_seen": row.last_seen}
         return insert_one(connection, service, values | fresh)
     update_by_id(connection, service, [{**values, "row_id": current.id}])
+    if (current.name, current.wsdl_url) != (values["name"], row.wsdl_url):
+        reindex.services(connection, [current.id])
     return int(current.id)
 
 

@@ -1,7 +1,8 @@
 """What a page says apart from its services: its title, its subject, and its rows of links."""
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Sequence
+from functools import lru_cache
 from itertools import islice
 from urllib.parse import parse_qsl, unquote
 
@@ -63,7 +64,8 @@ def _headings(root: Element, *tags: str) -> list[str]:
     return [text for text in texts if 0 < len(text) <= _LONGEST_TITLE]
 
 
-def _steps(url: str) -> list[str]:
+@lru_cache(maxsize=1)
+def _steps(url: str) -> Sequence[str]:
     """The steps of a page's path, without a page number or a file's ending."""
     return _PATH_END.sub("", unquote(url[:500].partition("?")[0])).split("/")[3:] or [""]
 

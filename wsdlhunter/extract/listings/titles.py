@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import lru_cache
 
 from wsdlhunter.extract.listings.addresses import Mention, without_addresses
 from wsdlhunter.extract.listings.labels import Label, environment_in, label_of, own_words
@@ -51,6 +52,8 @@ SUBJECT_LABELS = frozenset(Label) - {Label.WSDL, Label.ENDPOINT, Label.NAME, Lab
 class Source(Enum):
     """Where a title was found."""
 
+    __hash__ = object.__hash__  # Enum's own is written in Python.
+
     LABEL = auto()  # It is labelled as the name.
     HEADING = auto()
     RECORD = auto()  # It is the first text of a row, an item or a card.
@@ -72,21 +75,26 @@ class Title:
     @property
     def name(self) -> str:
         """The title without a number, a count or a label such as "WSDL" at either end."""
-        if self.source is Source.LABEL:
-            return self.text
-        text = _COUNT.sub("", _ORNAMENT.sub("", self.text)).strip(_EDGES)
-        if (match := _LABELLED.fullmatch(text)) and label_of(match[1]) in (
-            Label.NAME,
-            Label.SERVICE,
-        ):
-            return match[2]
-        name = _LEADING_LABEL.sub("", _TRAILING_LABEL.sub("", text))
-        return name if name == text else name.removeprefix("The ")
+        return self.text if self.source is Source.LABEL else _name_in(self.text)
 
     @property
     def says_something(self) -> bool:
         """Whether it is more than "WSDL", "here", "Test" or an address."""
-        return bool(own_words(self.text)) and not _SCHEMELESS.fullmatch(self.text)
+        return _says_something(self.text)
+
+
+@lru_cache(maxsize=1024)
+def _name_in(title: str) -> str:
+    text = _COUNT.sub("", _ORNAMENT.sub("", title)).strip(_EDGES)
+    if (match := _LABELLED.fullmatch(text)) and label_of(match[1]) in (Label.NAME, Label.SERVICE):
+        return match[2]
+    name = _LEADING_LABEL.sub("", _TRAILING_LABEL.sub("", text))
+    return name if name == text else name.removeprefix("The ")
+
+
+@lru_cache(maxsize=1024)
+def _says_something(title: str) -> bool:
+    return bool(own_words(title)) and not _SCHEMELESS.fullmatch(title)
 
 
 def labelled_subject(text: str) -> tuple[Label | None, str]:

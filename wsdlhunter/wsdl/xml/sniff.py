@@ -25,7 +25,7 @@ _ENTITY = re.compile(rb"""<!ENTITY\s++([\w.-]++)\s++["']([^"']*+)""")
 
 def sniff(body: bytes) -> Kind | None:
     """Say whether the body is a WSDL or a schema. A page that quotes one is neither."""
-    root = None if _PAGE.match(body) else root_element(body)
+    root = root_element(body)
     return "wsdl" if root and is_metadata(root[1], body) else _KINDS.get(root)
 
 
@@ -36,6 +36,8 @@ def is_metadata(root_name: str, body: bytes) -> bool:
 
 def root_element(body: bytes) -> tuple[str, str] | None:
     """Return the root's namespace and local name, or None if the body is not markup."""
+    if _PAGE.match(body):
+        return "", "html"
     if b"\0" in body[:4] and b"<" in body[:256]:  # Markup in UTF-16 or UTF-32.
         body = decode(body).encode(errors="replace")
     prolog = scan(body)
