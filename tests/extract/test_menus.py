@@ -52,7 +52,7 @@ def reading(page):
         "text": text_of(page.root),
         "listings": read_listings(URL, page.root, source=page.lower),
         "rows": read_listings(URL, page.root, rows=True, source=page.lower),
-        "gaps": [*unread.gaps_of(page, page.anchors, False), placeholders.gap_of(page, True)],
+        "gaps": [*unread.gaps_of(page, page.anchors, False, {}), placeholders.gap_of(page, True)],
         "is_script_built": shells.is_script_built(page),
     }
 

@@ -120,6 +120,7 @@ class SiteSpider(HunterSpider):
             Variants(self.config.max_variants),
             lambda url, task, hops: self.run.seen.has_link(url, task, hops),
             self.client.has_credentials,
+            lambda origin, task: self.run.seen.near_start(origin, task),
         )
         keeper = PageKeeper(text("keyword"), self.arguments.flag("index_pages"))
         self.ranks_pages = bool(text("keyword") or text("index_pages"))

@@ -155,3 +155,15 @@ def test_a_hidden_service_is_found_or_admitted(crawl, name):
         other[1], other
     )
     assert not [each for each in targets if each.startswith("/never")]
+
+
+def test_search_box_on_every_page_is_one_gap_and_another_form_is_another(hunter, web):
+    box = '<form action="{}"><input name=q placeholder="Search services"></form>'
+    links = "".join(f'<a href="/{name}">{name}</a>' for name in "abc")
+    web.routes |= dict.fromkeys(("/", "/a", "/b"), page(links + box.format("/search")))
+    web.routes["/c"] = page(box.format("/partners/search"))
+    hunter.crawl("site", url=web.url)
+
+    [(url, count, detail)] = hunter.rows("SELECT url, count, detail FROM gaps")
+    assert (url, count) == (web.url + "/", 2)
+    assert detail.endswith(f"Others: {web.url}/c")

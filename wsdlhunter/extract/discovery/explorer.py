@@ -172,7 +172,7 @@ class Explorer:
             yield from setback(task, Outcome(verdict.reason) if expected else verdict, True)
 
     def _gaps(self, task: Task, page: Page, leads: Leads) -> Iterator[Gap]:
-        gaps = [*unread.gaps_of(page, leads.unfollowed, bool(leads.services))]
+        gaps = [*unread.gaps_of(page, leads.unfollowed, bool(leads.services), self.state.forms)]
         is_front = kinds.START in task.context or page.url.count("/") == 3
         if not leads.services and (gap := placeholders.gap_of(page, is_front)):
             gaps.append(gap)

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import quote
 
+from cachetools import LRUCache
+
 from wsdlhunter.extract.discovery import kinds, unread
 from wsdlhunter.extract.discovery.aliases import aliases, shares_root
 from wsdlhunter.extract.discovery.fallbacks import asking_parent
@@ -17,7 +19,7 @@ from wsdlhunter.extract.discovery.kinds import (
     PROBE,
 )
 from wsdlhunter.extract.discovery.page import Anchor, Page, label_of, marks_of, place_on_page
-from wsdlhunter.extract.discovery.targets import Target, Targets
+from wsdlhunter.extract.discovery.targets import Target, Targets, starts_from_site
 from wsdlhunter.extract.html import Element
 from wsdlhunter.items import ENDPOINT, PAGE, WSDL, WSDL_PRIORITY, Cut, Gap, Link, Task
 from wsdlhunter.scope import scores
@@ -41,6 +43,7 @@ _TURNS_PER_HOP = 500
 _DESCENDS = re.compile(r"(?:\./)?[^/.?#:][^/?#:]*/")
 _DOWNLOAD = re.compile(r"[dD]ownload|[aA]ttach|[fF]ile|[dD]oc|[mM]edia|[aA]sset")
 _MOST_ECHOES = 2
+_MOST_NEAR = 1000
 _MOST_SUBSTITUTES = 3
 
 
@@ -53,8 +56,10 @@ class CrawlState:
     variants: Variants
     is_seen: Callable[[str, Task, int], bool]
     has_credentials: Callable[[str], bool]
+    near_start: Callable[[str, Task], set[str]] = lambda origin, task: set()
     # They answered as endpoints do, and their `?wsdl` is being tried.
     suspects: Endpoints = field(default_factory=Endpoints)
+    forms: LRUCache[str, str] = field(default_factory=lambda: LRUCache(1000))
 
 
 @dataclass(slots=True)
@@ -74,16 +79,23 @@ class Leads:
     def add_anchors(self, anchors: Iterable[Anchor], only_services: bool = False) -> None:
         """This loop meets every link of every page, and nearly all of them have been seen."""
         task, find, is_seen = self.task, self.state.targets.finder(self.base), self.state.is_seen
+        near_start = self.state.near_start(origin_of(self.base), task)
         for href, element in anchors:
+            if href in near_start:
+                continue
             if (target := find(href)) is None:
                 if href[0] != "#":
                     self.unfollowed.append((href, element))
                 continue
             if target.written != target.url:
                 target = self._uncut(target, label_of(element))
-            if not target.is_service and (
-                is_seen(target.url, task, 1) or (only_services and target.score <= 0)
-            ):
+            passed = len(task.passed_over)
+            if not target.is_service and is_seen(target.url, task, 1):
+                is_plain = target.written == target.url and starts_from_site(href)
+                if is_plain and passed == len(task.passed_over) and len(near_start) < _MOST_NEAR:
+                    near_start.add(href)
+                continue
+            if only_services and not target.is_service and target.score <= 0:
                 continue
             if (link := self.add(target, element)) and _DESCENDS.match(href):
                 self._descending.append(link)

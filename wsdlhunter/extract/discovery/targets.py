@@ -36,6 +36,11 @@ class Target:
         return replace(self, role=role, is_service=role in (Role.WSDL, Role.ENDPOINT))
 
 
+def starts_from_site(href: str) -> bool:
+    """Whether it means the same on every page of a site."""
+    return href.startswith(("/", "http://", "https://"))
+
+
 class Targets:
     def __init__(self, scope: Scope) -> None:
         self.scope = scope
@@ -51,7 +56,7 @@ class Targets:
             if first == "#" or len(href) > _LONGEST:
                 return None
             # The less of the base that an address depends on, the more pages share the answer.
-            if first == "/" or href.startswith(("http://", "https://")):
+            if starts_from_site(href):
                 return target(site, href)
             return target(folder if first.isalnum() and ":" not in href else base, href)
 

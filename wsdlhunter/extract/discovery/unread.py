@@ -1,7 +1,7 @@
 """What a page shows to be there, and no GET of its links will read."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, MutableMapping, Sequence
 from functools import cache, partial
 from urllib.parse import unquote
 
@@ -33,7 +33,10 @@ def document(url: str) -> Gap:
     return Gap("limit", url, "document", "it may name services, and such a file is not read")
 
 
-def gaps_of(page: Page, unfollowed: Sequence[Anchor], has_services: bool) -> Iterator[Gap]:
+def gaps_of(
+    page: Page, unfollowed: Sequence[Anchor], has_services: bool, forms: MutableMapping[str, str]
+) -> Iterator[Gap]:
+    """`forms` keeps the first page that was seen to have each search form."""
     if unfollowed:
         headed = cache(partial(_under_soap_headings, page))
         for href, element in unfollowed:
@@ -42,8 +45,10 @@ def gaps_of(page: Page, unfollowed: Sequence[Anchor], has_services: bool) -> Ite
     if has_services:
         if "more</button>" in page.lower and _LOADS_MORE.search(page.lower):
             yield Gap("limit", page.url, "form", "only a button shows the rest of its list")
-    elif "<form" in page.lower and _searches_services(page):
-        yield Gap("limit", page.url, "form", "it has a form that searches for services")
+    elif "<form" in page.lower and (form := _search_for_services(page)):
+        # A search box may be on every page. The first stands for them.
+        first = forms.setdefault(form, page.url)
+        yield Gap("limit", first, "form", "it has a form that searches for services")
     elif len(page.anchors) <= 1 and _PLUG_IN.search(page.lower):
         yield Gap("limit", page.url, "plug-in", "only a browser's plug-in shows it")
 
@@ -82,8 +87,11 @@ def _under_soap_headings(page: Page) -> set[Element]:
     return links
 
 
-def _searches_services(page: Page) -> bool:
-    """By a form's own controls: ASP.NET wraps a whole page in one, and any page has a search."""
+def _search_for_services(page: Page) -> str | None:
+    """Where such a form is sent.
+
+    It is told by its own controls: ASP.NET wraps a whole page in one, and any page has a search.
+    """
     for control in page.root.iter("input", "button"):
         get = control.get
         words = f"{get('placeholder', '')} {get('value', '')} {control.text or ''}".lower()
@@ -91,6 +99,8 @@ def _searches_services(page: Page) -> bool:
             continue
         is_sitewide = _SEVERAL.search(words) or [*control.iterancestors("header", "nav")]
         if _NAMES_SOAP.search(words) or (_SERVICES.search(words) and not is_sitewide):
-            return True
+            action = next((form.get("action") for form in control.iterancestors("form")), None)
+            return resolve(page.base, action or page.url) or page.url
     # A list that is shown once something has been chosen.
-    return "<select" in page.lower and bool(_NAMES_SOAP.search(page.title.lower()))
+    is_choice = "<select" in page.lower and _NAMES_SOAP.search(page.title.lower())
+    return page.url if is_choice else None

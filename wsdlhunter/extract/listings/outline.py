@@ -178,6 +178,14 @@ def finished(root: Block) -> Block:
     return root
 
 
+def take_apart(root: Block) -> None:
+    """Parents and children hold each other, and would stay until Python looks for cycles."""
+    blocks = [root]
+    for block in blocks:
+        block.parent = None
+        blocks += block.children
+
+
 def _in_records(blocks: list[Block]) -> list[Block]:
     """Where a run of labels starts again with its first, a new record starts."""
     labels = [each.text for each in blocks if each.kind is FIELD and not each.is_column]

@@ -15,7 +15,7 @@ from wsdlhunter.extract.listings.json_outline import json_outline
 from wsdlhunter.extract.listings.labels import ADDRESS_LABELS
 from wsdlhunter.extract.listings.layout import Layout
 from wsdlhunter.extract.listings.naming import Naming
-from wsdlhunter.extract.listings.outline import FIELD, LINE, RECORD, Block
+from wsdlhunter.extract.listings.outline import FIELD, LINE, RECORD, Block, take_apart
 from wsdlhunter.extract.listings.overview import link_rows, subject_of, title_of, titled_subject
 from wsdlhunter.extract.listings.records import ListedService, PageListings, prose_of, read_values
 from wsdlhunter.extract.listings.signs import may_list_services
@@ -63,6 +63,7 @@ def _read(url: str, document: Any, has_signs: bool, rows: bool) -> PageListings:
             service.inherit(subject)
         page.provider, page.country = subject.provider, subject.country
         page.category = subject.category
+    take_apart(root)
     return page
 
 
