@@ -133,6 +133,7 @@ class Meddler:
             case "ignored": raise IgnoreRequest
             case "rescued": raise ValueError
             case "wrong": return 5
+            case "cancelled": raise asyncio.CancelledError
 
     def process_response(self, request, response):
         match request.url.rpartition("/")[2]:
@@ -169,7 +170,7 @@ class Mine(HunterSpider):
 
     async def start(self):
         self.looking = asyncio.create_task(self.look_for_dropped_requests())
-        for path in "plain made ignored rescued wrong changed lost again broken".split():
+        for path in "plain made ignored rescued wrong changed lost again broken cancelled".split():
             yield Request(f"URL/{path}", errback=self.lost)
 
     def parse(self, response):

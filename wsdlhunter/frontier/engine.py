@@ -207,14 +207,14 @@ class _RequestPath:
                 result = await download
                 if isinstance(result, Response):
                     self._announce(result, request)
-            except Exception:
+            except (Exception, asyncio.CancelledError):  # A middleware's task may be cancelled.
                 result = Failure()
             slot.nextcall.schedule()
             if isinstance(result, Request):
                 self._engine.crawl(result)
             else:
                 await self._scrape(result, request)
-        except Exception:
+        except (Exception, asyncio.CancelledError):
             logger.exception("Scrapy could not handle %s", request)
         finally:
             self._tasks.discard(asyncio.current_task())
