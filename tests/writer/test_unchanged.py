@@ -1,6 +1,7 @@
 """A closure whose bytes are the same is confirmed without being parsed, and no other is."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -73,6 +74,13 @@ def test_import_that_moves_with_the_same_bytes_is_no_change(hunter):
 
     assert hunter.column("SELECT state FROM urls WHERE url LIKE '%/v2/deep.xsd'") == ["done"]
     assert hunter.column("SELECT count(*) FROM versions") == [2]
+
+
+def test_lowered_limit_holds_for_an_unchanged_closure(hunter):
+    job = job_of(hunter)
+    night(replace(job, config=replace(job.config, max_imports=1)), SITE)
+
+    assert hunter.column("SELECT run_id FROM urls WHERE url LIKE '%deep.xsd'") == [1]
 
 
 def test_change_two_imports_down_is_found(hunter):
