@@ -11,6 +11,7 @@ from wsdlhunter.extract.listings.reader import read_listings
 URL = "http://r.test/fax"
 ENTRIES = "".join(f'<li><a href="/topics/{n}" class="topic">Topic {n}</a></li>' for n in range(12))
 MENU = f"<ul>{ENTRIES}</ul>"
+SKELETON = f'<li class="{"placeholder " * 15}"><span></span></li>'
 SERVICE = '<h1>Fax</h1><p>Sends faxes anywhere.</p><p>WSDL: <a href="/fax?wsdl">here</a></p>'
 WITH_STAND_IN = {
     "beside a service": f"<div>{MENU}</div><div>{SERVICE}</div>",
@@ -23,6 +24,7 @@ WITH_STAND_IN = {
     "nested": f'<ul><li><a href="/all">All</a>{MENU}</li></ul>{SERVICE}',
     "as a script's container": f'<div id="list">{MENU}</div><script>load("#list")</script>',
     "of documents": "<h2>SOAP services</h2>" + MENU.replace('" class', '.pdf" class'),
+    "before a long text": MENU + "The manual says what to do about a server error. " * 30,
     "on a short page": f"<h1>Under maintenance</h1>{MENU}",
 }
 WITHOUT = {
@@ -30,6 +32,9 @@ WITHOUT = {
     "in a script": f"<script>var menu = '{MENU}'</script>{SERVICE}",
     "in a text box": f"<textarea>{MENU}</textarea>{SERVICE}",
     "in a sample of code": f"<pre><code>{MENU}</code></pre>{SERVICE}",
+    "in a link": f'<a href="/all"><span>{MENU}</span></a>',
+    "that a script is to fill": f'<ul id="list">{SKELETON * 2}</ul><script src="/a.js"></script>',
+    "with an unclosed quote": MENU.replace("<ul>", "<ul class='menu>") + SERVICE,
     "of WSDLs": MENU.replace('" class', '?wsdl" class'),
     "with an address as text": MENU.replace("Topic 3", "http://soap.test/ws"),
     "with loose text": MENU.replace("</a>", "</a> by Acme") + SERVICE,
@@ -52,7 +57,7 @@ def reading(page):
         "text": text_of(page.root),
         "listings": read_listings(URL, page.root, source=page.lower),
         "rows": read_listings(URL, page.root, rows=True, source=page.lower),
-        "gaps": [*unread.gaps_of(page, page.anchors, False, {}), placeholders.gap_of(page, True)],
+        "gaps": [*unread.gaps_of(page, page.anchors, False, bool), placeholders.gap_of(page, True)],
         "is_script_built": shells.is_script_built(page),
     }
 

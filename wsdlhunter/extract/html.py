@@ -51,6 +51,8 @@ def elements(root: Element, *tags: str) -> Iterator[Element]:
     for each in root.iter(*tags, "ul") if tags else root.iter():
         if each.tag == "ul" and (menu := menu_at(each)):
             yield from menu.root.iter(*tags)
+            if not tags:
+                yield each  # For the text that follows it.
         elif not tags or each.tag in tags:
             yield each
 

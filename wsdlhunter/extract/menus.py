@@ -48,9 +48,10 @@ def parse_page(source: str) -> tuple[Element, list[Menu]]:
             done = end
     if menus:
         root = parse_html("".join([*parts, source[done:]]))
-        # What looked like a list may be in a comment, a script or a sample of code.
+        # What looked like a list may be in a comment, a script, a sample of code or a link.
         placed = [each for each in root.iter("ul") if menu_at(each)]
-        if len(placed) == len(menus) and not any([*each.iterancestors("pre")] for each in placed):
+        is_enclosed = any([*each.iterancestors("pre", "a")] for each in placed)
+        if len(placed) == len(menus) and not is_enclosed:
             return root, menus
     return parse_html(source), []
 
@@ -105,12 +106,15 @@ def _alone(markup: str) -> Element | None:
     # A stray or missing end tag changes the elements around the list.
     if tags["/", "li"] > tags["", "li"] or any(tags["", n] != tags["/", n] for n in _PAIRED):
         return None
-    root = next(parse_html(markup).iter("ul"))
-    if root.getnext() is not None or root.tail or not is_menu(root):
+    root = next(parse_html(markup).iter("ul"), None)
+    if root is None or root.getnext() is not None or root.tail or not is_menu(root):
         return None
     for each in root.iter():
         href = each.get("href", "")
-        is_plain = href.isascii() and "(" not in href and (each.tag != "ul" or len(each))
-        if not (is_plain and all(map(_PLAIN_ATTRIBUTE.fullmatch, map(str, each.keys())))):
+        if not href.isascii() or "(" in href:
+            return None
+        if each.tag == "ul" and each.find(".//a") is None:  # A script may be going to fill it.
+            return None
+        if not all(map(_PLAIN_ATTRIBUTE.fullmatch, map(str, each.keys()))):
             return None
     return root

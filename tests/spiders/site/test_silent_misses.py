@@ -157,13 +157,27 @@ def test_a_hidden_service_is_found_or_admitted(crawl, name):
     assert not [each for each in targets if each.startswith("/never")]
 
 
-def test_search_box_on_every_page_is_one_gap_and_another_form_is_another(hunter, web):
-    box = '<form action="{}"><input name=q placeholder="Search services"></form>'
-    links = "".join(f'<a href="/{name}">{name}</a>' for name in "abc")
-    web.routes |= dict.fromkeys(("/", "/a", "/b"), page(links + box.format("/search")))
-    web.routes["/c"] = page(box.format("/partners/search"))
+def search_box(action, view="all"):
+    hidden = f"<input type=hidden name=view value={view}>"
+    return f'<form action="{action}">{hidden}<input name=q placeholder="Search services"></form>'
+
+
+def test_search_box_on_every_page_is_one_gap_and_each_other_form_is_another(hunter, web):
+    links = "".join(f'<a href="/{name}">{name}</a>' for name in "abcd")
+    web.routes |= dict.fromkeys(("/", "/a", "/b"), page(links + search_box("/search")))
+    web.routes["/c"] = page(search_box("/partners/search"))
+    web.routes["/d"] = page(search_box("/search", view="tax"))
     hunter.crawl("site", url=web.url)
 
     [(url, count, detail)] = hunter.rows("SELECT url, count, detail FROM gaps")
-    assert (url, count) == (web.url + "/", 2)
-    assert detail.endswith(f"Others: {web.url}/c")
+    assert (url, count) == (web.url + "/", 3)
+    assert sorted(detail.partition("Others: ")[2].split()) == [f"{web.url}/c", f"{web.url}/d"]
+
+
+def test_sites_that_share_a_search_box_each_have_their_gap(hunter, web):
+    with Web("127.0.0.2") as other:
+        web.routes["/"] = other.routes["/"] = page(search_box(f"{web.url}/search"))
+        (seeds := hunter.folder / "seeds.txt").write_text(f"{web.url}\n{other.url}\n")
+        hunter.crawl("site", seeds=seeds)
+
+    assert hunter.column("SELECT outcome FROM seeds") == ["cut-short", "cut-short"]

@@ -26,6 +26,7 @@ from wsdlhunter.scope.addresses import (
 from wsdlhunter.scope.bulk import is_zip
 from wsdlhunter.scope.gaps import NOT_THERE, TELLING
 from wsdlhunter.scope.safety import is_harmful
+from wsdlhunter.urls import origin_of
 from wsdlhunter.wsdl.xml.sniff import root_element
 
 # How servers turn down a GET where they expect a SOAP message.
@@ -172,7 +173,11 @@ class Explorer:
             yield from setback(task, Outcome(verdict.reason) if expected else verdict, True)
 
     def _gaps(self, task: Task, page: Page, leads: Leads) -> Iterator[Gap]:
-        gaps = [*unread.gaps_of(page, leads.unfollowed, bool(leads.services), self.state.forms)]
+        def is_first(form: int) -> bool:
+            key = task.seed, origin_of(page.url), form
+            return self.state.forms.setdefault(key, page.url) == page.url
+
+        gaps = [*unread.gaps_of(page, leads.unfollowed, bool(leads.services), is_first)]
         is_front = kinds.START in task.context or page.url.count("/") == 3
         if not leads.services and (gap := placeholders.gap_of(page, is_front)):
             gaps.append(gap)

@@ -59,7 +59,8 @@ class CrawlState:
     near_start: Callable[[str, Task], set[str]] = lambda origin, task: set()
     # They answered as endpoints do, and their `?wsdl` is being tried.
     suspects: Endpoints = field(default_factory=Endpoints)
-    forms: LRUCache[str, str] = field(default_factory=lambda: LRUCache(1000))
+    # The first page that had each form, by start URL and site.
+    forms: LRUCache[tuple[int, str, int], str] = field(default_factory=lambda: LRUCache(1000))
 
 
 @dataclass(slots=True)

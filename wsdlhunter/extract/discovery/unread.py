@@ -1,12 +1,13 @@
 """What a page shows to be there, and no GET of its links will read."""
 
 import re
-from collections.abc import Callable, Iterator, MutableMapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from urllib.parse import unquote
 
 from wsdlhunter.extract.discovery.page import Anchor, Page, label_of
 from wsdlhunter.extract.html import Element, elements, text_of
+from wsdlhunter.extract.menus import markup_of
 from wsdlhunter.items import Gap
 from wsdlhunter.urls import resolve, without_password
 
@@ -34,9 +35,9 @@ def document(url: str) -> Gap:
 
 
 def gaps_of(
-    page: Page, unfollowed: Sequence[Anchor], has_services: bool, forms: MutableMapping[str, str]
+    page: Page, unfollowed: Sequence[Anchor], has_services: bool, is_first: Callable[[int], bool]
 ) -> Iterator[Gap]:
-    """`forms` keeps the first page that was seen to have each search form."""
+    """`is_first` tells whether this is the first page to have a form, given its hash."""
     if unfollowed:
         headed = cache(partial(_under_soap_headings, page))
         for href, element in unfollowed:
@@ -47,8 +48,8 @@ def gaps_of(
             yield Gap("limit", page.url, "form", "only a button shows the rest of its list")
     elif "<form" in page.lower and (form := _search_for_services(page)):
         # A search box may be on every page. The first stands for them.
-        first = forms.setdefault(form, page.url)
-        yield Gap("limit", first, "form", "it has a form that searches for services")
+        if is_first(hash(form)):
+            yield Gap("limit", page.url, "form", "it has a form that searches for services")
     elif len(page.anchors) <= 1 and _PLUG_IN.search(page.lower):
         yield Gap("limit", page.url, "plug-in", "only a browser's plug-in shows it")
 
@@ -87,10 +88,10 @@ def _under_soap_headings(page: Page) -> set[Element]:
     return links
 
 
-def _search_for_services(page: Page) -> str | None:
-    """Where such a form is sent.
+def _search_for_services(page: Page) -> tuple[object, ...] | None:
+    """What tells such a form from others.
 
-    It is told by its own controls: ASP.NET wraps a whole page in one, and any page has a search.
+    It is found by its own controls: ASP.NET wraps a whole page in one, and any page has a search.
     """
     for control in page.root.iter("input", "button"):
         get = control.get
@@ -99,8 +100,8 @@ def _search_for_services(page: Page) -> str | None:
             continue
         is_sitewide = _SEVERAL.search(words) or [*control.iterancestors("header", "nav")]
         if _NAMES_SOAP.search(words) or (_SERVICES.search(words) and not is_sitewide):
-            action = next((form.get("action") for form in control.iterancestors("form")), None)
-            return resolve(page.base, action or page.url) or page.url
+            form = next(control.iterancestors("form"), page.root)
+            return resolve(page.base, form.get("action") or page.url), markup_of(form)
     # A list that is shown once something has been chosen.
     is_choice = "<select" in page.lower and _NAMES_SOAP.search(page.title.lower())
-    return page.url if is_choice else None
+    return (page.url,) if is_choice else None
