@@ -97,6 +97,7 @@ def test_services_own_page_has_the_last_word_each_night(hunter_on_each_database,
     assert [each["wsdl_url"] for each in hunter.records("search", "fax")] == [listed[0].wsdl_url]
 
 
+@pytest.mark.slow
 def test_check_auto_shows_a_pages_listings(wiki):
     [page] = wiki.hunter.records("profile", "check", "auto", f"{wiki.web.url}/wiki")
     assert ("Payroll", "HR") in [(each["name"], each["provider"]) for each in page["listings"]]
