@@ -180,10 +180,8 @@ def finished(root: Block) -> Block:
 
 def take_apart(root: Block) -> None:
     """Parents and children hold each other, and would stay until Python looks for cycles."""
-    blocks = [root]
-    for block in blocks:
+    for block in root.walk():
         block.parent = None
-        blocks += block.children
 
 
 def _in_records(blocks: list[Block]) -> list[Block]:
