@@ -6,13 +6,7 @@ from dataclasses import dataclass, field
 from lxml import etree
 
 from wsdlhunter.extract.html import Element, menu_at, text_of, tidy
-from wsdlhunter.extract.listings.labels import (
-    LONGEST_LABEL,
-    Label,
-    environment_in,
-    label_of,
-    own_words,
-)
+from wsdlhunter.extract.listings.labels import environment_in, label_of, own_words
 from wsdlhunter.extract.listings.outline import (
     BOLD,
     BOX,
@@ -27,9 +21,9 @@ from wsdlhunter.extract.listings.outline import (
     Link,
     boxed,
     finished,
-    is_phrase,
     nested,
 )
+from wsdlhunter.extract.listings.pairs import labelled, parted
 from wsdlhunter.extract.listings.tables import Cell, record_of, table_blocks
 from wsdlhunter.extract.menus import gives_no_address, is_menu
 
@@ -48,13 +42,8 @@ _CODE = frozenset({"pre", "textarea"})
 _AROUND_CONTENT = frozenset({"nav", "aside", "footer"})
 _NO_VALUE = "-"  # An empty form field, lest its label take the next line for its value.
 _COLONS = (":", "：")
-_LABELLED = re.compile(rf"(.{{1,{LONGEST_LABEL}}}?) ?(?::(?= |https?:)|：) ?(.+)")
-_NEXT_LABEL = re.compile(r" ?[|·•;,，；] ?(?=([^|·•;,，；:：]{1,30})(?:: |：))")
-_INNER_COLON = re.compile(": |：")
-_LONGEST_PAIRS = 2000
 _MENU_ENTRIES = 3
 _HOME = re.compile(r"https?://[^/]+/?|(?:/|(?:\.\./)+)(?:(?:index|default|home)(?:\.\w+)?)?", re.I)
-_BYLINE = re.compile(r"(by|von|par|por) (.{1,60})", re.I)
 _ENDS_ADDRESS = re.compile(r"(?:[?.]wsdl|\.asmx|\.svc)$", re.I)
 _OPEN_ADDRESS = re.compile(r"://\S*[/?_=-]\s*$")
 _REST_OF_ADDRESS = re.compile(r"\s*(?![\w.]+://)\S*(?:wsdl|\.asmx|\.svc)\s*$", re.I)
@@ -275,7 +264,7 @@ class _Reader:
             if frame.tag in _RANKS or not (line.lead or ":" in line.text or "：" in line.text):
                 frame.blocks.append(line)
             else:
-                frame.blocks += map(_labelled, _parted(line))
+                frame.blocks += map(labelled, parted(line))
             self.parts, self.links, self.pieces = [], [], []
         self.lead, self.is_bold = "", True
 
@@ -296,50 +285,6 @@ def _is_label(node: Element) -> bool:
     text = (node.text or "").strip()
     has_colon = text.endswith(_COLONS) or (node.tail or "").startswith(_COLONS)
     return has_colon and label_of(text) is not None
-
-
-def _parted(line: Block) -> list[Block]:
-    """A line such as `Owner: Acme | Country: Peru` as a line for each label."""
-    if line.is_code or len(line.text) > _LONGEST_PAIRS or not _INNER_COLON.search(line.text):
-        return [line]
-    cuts = [match for match in _NEXT_LABEL.finditer(line.text) if label_of(match[1])]
-    if not cuts:
-        return [line]
-    starts, ends = [0, *(each.end() for each in cuts)], [*(each.start() for each in cuts), None]
-    texts = [line.text[start:end] for start, end in zip(starts, ends, strict=True)]
-    lines = [line.copy_of_line(text, []) for text in texts]
-    for link in line.links:
-        next((each for each in lines if link.text in each.text), lines[0]).links.append(link)
-    return lines
-
-
-def _labelled(line: Block) -> Block:
-    """Part `Label: value`, or a line that starts with a known label in an element of its own."""
-    if line.is_code:
-        return line
-    lead = line.lead
-    if (match := _LABELLED.fullmatch(line.text)) and is_phrase(match[1]):
-        label, line.text = match.groups()
-        if line.links and line.links[0].text.startswith(label):
-            line.text = match[0]  # The link is a name, and no label.
-            return line
-    elif (
-        len(line.links) == 1
-        and (match := _BYLINE.fullmatch(line.text))
-        and match[2] == line.links[0].text
-    ):
-        label, line.text = match.groups()
-    elif (
-        lead != line.text
-        and line.text.startswith(lead)
-        and label_of(lead) not in (None, Label.SERVICE)
-        and all(link.text != lead for link in line.links)
-        and (value := line.text[len(lead) :].strip(" :：-–"))
-    ):
-        label, line.text = lead, value
-    else:
-        return line
-    return Block(FIELD, label, [line])
 
 
 def _hand_up(frame: _Frame, parent: _Frame) -> None:
@@ -383,7 +328,7 @@ def _heading(element: Element, blocks: list[Block]) -> Block:
         return Block(FIELD, text, links=links)
     rank = _RANKS[str(element.tag)]
     # Small headings also serve to print a label and its value in bold.
-    if rank > 3 and (pair := _labelled(Block(LINE, text, links=links))).label:
+    if rank > 3 and (pair := labelled(Block(LINE, text, links=links))).label:
         return pair
     is_last = len(element) and not (element[-1].tail or "").strip()
     if is_last and (badge := text_of(element[-1])[:80]) != text:
