@@ -27,6 +27,12 @@ def wait_until(condition, seconds=90):
     return result
 
 
+def is_alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
 class Job:
     """A command in a process group of its own."""
 
@@ -51,15 +57,19 @@ class Job:
             os.killpg(self.process.pid, number)
 
     def kill(self):
-        if not WINDOWS:
-            self.signal(signal.SIGKILL)
-        elif self.process.poll() is None:
+        """Wait for its children too, since a crawl's writer may die a moment later."""
+        family = []
+        if self.process.poll() is None:
             with suppress(psutil.NoSuchProcess):
                 parent = psutil.Process(self.process.pid)
-                for each in [parent, *parent.children(recursive=True)]:
-                    with suppress(psutil.NoSuchProcess):
-                        each.kill()
+                family = [parent, *parent.children(recursive=True)]
+        if not WINDOWS:
+            self.signal(signal.SIGKILL)
+        for each in family:
+            with suppress(psutil.NoSuchProcess):
+                each.kill()
         self.process.wait()
+        wait_until(lambda: not any(map(is_alive, family)))
 
     def finish(self, status=0):
         """Wait for the end, check the exit status and that there is no traceback; give the log."""

@@ -120,10 +120,15 @@ def failures_of(connection: Connection, run_id: int) -> dict[str, int]:
 
 def _status(connection: Connection, clock: float, row: AnyRow) -> RunStatus:
     workers = 0 if row.finished_at else len(leases.living(connection, row.id, clock))
+    running = row.outcome == "running"
+    if running and not workers:
+        # The last of them may have left in good order since the row was read.
+        latest = connection.execute(select(run).where(run.c.id == row.id)).first()
+        if latest and latest != row:
+            return _status(connection, clock, latest)
     queues = queue_counts(connection, row.id)
     if row.urls and not any(queues.values()):  # Its URLs have been pruned.
         queues |= {"done": row.urls - row.errors, "error": row.errors}
-    running = row.outcome == "running"
     return RunStatus(
         *(row.id, row.spider, row.arguments, row.started_at, row.active_at, row.finished_at),
         "stalled" if running and not workers else row.outcome,

@@ -111,7 +111,7 @@ class Worker:
 
     def beat(self) -> None:
         """Renew the leases from another thread while one long document is being read."""
-        self._catalog.write(lambda c: leases.beat(c, self._frontier, self._catalog.clock()))
+        self._catalog.write(lambda c: leases.renew(c, self._frontier, self._catalog.clock()))
 
     def summarise(self) -> Summary:
         self._summary = self._catalog.read(

@@ -59,7 +59,14 @@ def machine() -> str:
 def beat(connection: Connection, frontier: Frontier, clock: float) -> None:
     row = {"id": frontier.worker_id, "run_id": frontier.run_id, "beat": clock}
     upsert(connection, worker, [{**row, "machine": machine(), "pid": os.getpid()}], "id")
-    connection.execute(update(run).where(run.c.id == frontier.run_id).values(active_at=now()))
+    _mark_active(connection, frontier.run_id)
+
+
+def renew(connection: Connection, frontier: Frontier, clock: float) -> None:
+    """A heartbeat that may arrive after the worker has left, and then must not enrol it again."""
+    this = update(worker).where(worker.c.id == frontier.worker_id)
+    if connection.execute(this.values(beat=clock)).rowcount:
+        _mark_active(connection, frontier.run_id)
 
 
 def enrolled(connection: Connection, run_id: int) -> dict[int, bool]:
@@ -127,6 +134,12 @@ def release(
 def leave(connection: Connection, frontier: Frontier, clock: float) -> None:
     release(connection, frontier, frontier.worker_id, clock)
     connection.execute(delete(worker).where(worker.c.id == frontier.worker_id))
+    _mark_active(connection, frontier.run_id)
+
+
+def _mark_active(connection: Connection, run_id: int) -> None:
+    """This locks the run's row, so workers come and go in turn, and the last knows that it is."""
+    connection.execute(update(run).where(run.c.id == run_id).values(active_at=now()))
 
 
 def _is_running(pid: int) -> bool:
