@@ -149,6 +149,21 @@ def test_schema_that_was_not_read_whole_is_never_passed_as_equal(run, save, monk
     assert "may be incomplete" in run("inspect", large, "--request", "Get").err
 
 
+def test_limit_on_fields_is_the_one_that_is_set_now(run, save, hunter, monkeypatch):
+    large = save("large.wsdl", samples.wsdl(samples.request(samples.element("a") * 50)))
+    problems = "SELECT problems FROM services"
+    hunter.env["WSDLHUNTER_MAX_FIELDS"] = "20"
+    hunter.run("import", large)
+    assert "fields beyond" in hunter.column(problems)[0]
+
+    del hunter.env["WSDLHUNTER_MAX_FIELDS"]
+    hunter.run("import", large)
+    assert "fields beyond" not in hunter.column(problems)[0]
+
+    monkeypatch.setenv("WSDLHUNTER_MAX_FIELDS", "20")
+    assert "may be incomplete" in run("inspect", 1, "--request", "Get").err
+
+
 def test_catalog_id_is_a_source_and_has_versions(run, save, hunter):
     hunter.run("import", save("q.wsdl", wsdl(operations=("Get", "List"))))
     [id_] = hunter.column("select id from services")

@@ -38,6 +38,11 @@ def hunter(hunter_on_each_database):
     return hunter_on_each_database
 
 
+def limited(hunter, **limits):
+    job = job_of(hunter)
+    return replace(job, config=replace(job.config, **limits))
+
+
 def test_nothing_is_parsed_to_confirm_a_closure(hunter, parsed):
     before = dict(hunter.rows("SELECT name, last_seen FROM services"))
     night(job_of(hunter), SITE, feed=(feed := []))
@@ -74,13 +79,38 @@ def test_import_that_moves_with_the_same_bytes_is_no_change(hunter):
 
     assert hunter.column("SELECT state FROM urls WHERE url LIKE '%/v2/deep.xsd'") == ["done"]
     assert hunter.column("SELECT count(*) FROM versions") == [2]
+    listed = hunter.column("SELECT url FROM service_documents WHERE url LIKE '%deep.xsd'")
+    assert listed == [HOME + "/v2/deep.xsd"]
 
 
 def test_lowered_limit_holds_for_an_unchanged_closure(hunter):
-    job = job_of(hunter)
-    night(replace(job, config=replace(job.config, max_imports=1)), SITE)
+    night(limited(hunter, max_imports=1), SITE)
 
     assert hunter.column("SELECT run_id FROM urls WHERE url LIKE '%deep.xsd'") == [1]
+
+
+def test_closure_is_confirmed_without_parsing_under_the_same_low_limit(hunter, parsed):
+    night(limited(hunter, max_imports=5), SITE)
+    parsed.clear()
+    night(limited(hunter, max_imports=5), SITE, feed=(feed := []))
+
+    assert (parsed, len(feed)) == ([], 2)
+
+
+def test_another_limit_on_fields_is_applied_and_is_no_change(hunter_on_each_database):
+    hunter, site = hunter_on_each_database, {"/": wsdl(operations=("Get", "Put", "List"))}
+    problems = "SELECT CAST(problems AS text) FROM services"
+    night(limited(hunter, max_fields=1), site)
+    assert "WSDLHUNTER_MAX_FIELDS" in hunter.column(problems)[0]
+
+    night(job_of(hunter), site)
+    assert hunter.column(problems) == ["[]"]
+    assert hunter.column("SELECT count(*) FROM fields WHERE name = 'key'") == [3]
+
+    night(limited(hunter, max_fields=2), site)
+    assert "WSDLHUNTER_MAX_FIELDS" in hunter.column(problems)[0]
+    assert hunter.column("SELECT count(*) FROM versions") == [1]
+    assert hunter.rows("SELECT * FROM changes") == []
 
 
 def test_change_two_imports_down_is_found(hunter):

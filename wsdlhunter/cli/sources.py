@@ -123,7 +123,7 @@ class Sources(ExitStack):
         from wsdlhunter.catalog.recording.readings import restore
 
         with self._catalog.reading() as connection:
-            reading = restore(connection, version)
+            reading = restore(connection, version, max_fields=self._config.max_fields)
         return Source(reading.closure, reading.description).only(
             reading.named(version.name).service
         )

@@ -1,7 +1,6 @@
 """Assemble a crawled root from stored bytes, or tell which imports it still needs."""
 
-from dataclasses import astuple, dataclass, field
-from operator import ge
+from dataclasses import dataclass, field
 
 from sqlalchemy import Connection
 
@@ -13,7 +12,7 @@ from wsdlhunter.catalog.statements import AnyRow
 from wsdlhunter.items import IMPORT, IMPORT_PRIORITY, Link
 from wsdlhunter.urls import IN_ZIP, host_of, resolve, url_key, variant_rank
 from wsdlhunter.wsdl.document import Unreadable
-from wsdlhunter.wsdl.limits import DEFAULT_LIMITS, Limits
+from wsdlhunter.wsdl.limits import Limits
 from wsdlhunter.wsdl.loading import PENDING, ClosureBuilder, Original
 
 
@@ -29,16 +28,15 @@ class Assembly:
 
 class Assembler:
     def __init__(self, run_id: int, limits: Limits, bundles: Bundles) -> None:
-        self._run_id, self._builder, self._bundles = run_id, ClosureBuilder(limits), bundles
-        # Only parsing can hold a stored closure to a limit that has been lowered.
-        self._recalls = all(map(ge, astuple(limits), astuple(DEFAULT_LIMITS)))
+        self._run_id, self._limits, self._bundles = run_id, limits, bundles
+        self._builder = ClosureBuilder(limits)
 
     def assemble(self, connection: Connection, row: AnyRow, known: AnyRow | None) -> Assembly:
         """`known` is the catalog's root at the row's address, as `roots.known` gives it."""
         assembly = Assembly(row, awaits=self._better_variant(connection, row))
         if assembly.awaits is not None:
             return assembly
-        if known and self._recalls and (recalled := self._recall(connection, row, known)):
+        if known and (recalled := self._recall(connection, row, known)):
             return recalled
         ids: dict[str, int] = {}
 
@@ -72,7 +70,7 @@ class Assembler:
         own, *imports = known.parts
         digests = {part["url"]: part["sha256"] for part in known.parts}
         if (own["url"], own["sha256"]) != (row.url, row.sha256) or (
-            fingerprint_of(row.url, digests.values()) != known.fingerprint
+            fingerprint_of(row.url, digests, self._limits) != known.fingerprint
         ):
             return None
         assembly, named = Assembly(row), set(own.get("imports", ()))

@@ -1,7 +1,7 @@
 """A root WSDL's closure at one moment, as it is recorded and as it is read back."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
 from operator import attrgetter
@@ -67,11 +67,11 @@ class Reading:
 
     @cached_property
     def fingerprint(self) -> int:
-        """Equal when this release has read the same bytes before."""
-        digests = [document.sha256 for document in self.closure.documents]
+        """Equal when this release has read the same documents before, under the same limits."""
+        digests = {document.url: document.sha256 for document in self.closure.documents}
         failed = [each for each in self.closure.waived if each.reason != NOT_ASKED_FOR]
         reasons = [each.reason for each in (*self.closure.missing, *failed)]
-        return fingerprint_of(self.url, [*digests, *reasons])
+        return fingerprint_of(self.url, digests, self.closure.limits, reasons)
 
     @cached_property
     def description(self) -> Description:
@@ -125,8 +125,12 @@ class Unchanged:
     captured_at: datetime
 
 
-def fingerprint_of(url: str, digests: Iterable[str]) -> int:
-    return text_key(" ".join([__version__, str(READER), url, *digests]))
+def fingerprint_of(
+    url: str, digests: Mapping[str, str], limits: Limits, reasons: Iterable[str] = ()
+) -> int:
+    """`digests` are by URL, and `reasons` say why the other imports could not be had."""
+    reader = __version__, str(READER), repr(limits)
+    return text_key(" ".join([*reader, url, *digests, *digests.values(), *reasons]))
 
 
 def preparations(with_bundle: bool) -> list[Callable[[Reading], object]]:
@@ -140,7 +144,12 @@ def stored(connection: Connection, row: AnyRow) -> Original:
     return Original(row.url, row.sha256, lambda: blobs.load(connection, row.sha256) or b"", charset)
 
 
-def restore(connection: Connection, version: Any, builder: ClosureBuilder | None = None) -> Reading:
+def restore(
+    connection: Connection,
+    version: Any,
+    builder: ClosureBuilder | None = None,
+    max_fields: int = STORED_LIMITS.fields,
+) -> Reading:
     """Assemble a stored version again from its original bytes."""
     parts = {part["location"]: part for part in version.parts}
 
@@ -156,6 +165,7 @@ def restore(connection: Connection, version: Any, builder: ClosureBuilder | None
 
     builder = builder or ClosureBuilder(STORED_LIMITS)
     closure = builder.build(original(version.parts[0]), find, web=False)
+    closure = replace(closure, limits=replace(closure.limits, fields=max_fields))
     return Reading(closure, version.captured_at, version.headers, version.parts[0]["location"])
 
 

@@ -90,7 +90,8 @@ def _restored(
 ) -> ParsedService:
     """All the services of a WSDL have the same bytes, which are read once."""
     if (key := repr(stored.parts)) not in reading.restored:
-        reading.restored[key] = restore(connection, stored, builder)
+        # Under another limit on fields, the same bytes would seem to differ.
+        reading.restored[key] = restore(connection, stored, builder, reading.closure.limits.fields)
     return reading.restored[key].named(stored.name)
 
 
