@@ -2,7 +2,11 @@
 
 import pytest
 
-from tests.support.visits import job_of, rounds
+from tests.support.documents import wsdl
+from tests.support.visits import job_of, rounds, visit
+from wsdlhunter.items import HostTurn
+from wsdlhunter.jobs import Delivery
+from wsdlhunter.writer.assembly import Assembler
 from wsdlhunter.writer.worker import Worker
 
 pytestmark = pytest.mark.slow
@@ -50,3 +54,41 @@ def test_url_that_kills_is_found_after_all_the_rest_is_done(hunter_on_each_datab
     assert set_aside(hunter) == [f"http://r.test{each}" for each in killers]
     assert hunter.column("SELECT count(*) FROM urls WHERE state = 'done'") == [151 - len(killers)]
     assert deaths <= 5 * len(killers)
+
+
+class Killed(BaseException):
+    pass
+
+
+@pytest.mark.parametrize("fatal_step", ["download", "reading"])
+def test_wsdl_that_is_being_read_shares_no_blame(hunter_on_each_database, monkeypatch, fatal_step):
+    hunter, assemble, leased = hunter_on_each_database, Assembler.assemble, []
+    site = {"/": ["First.wsdl", "more"], "/more": ["Poison.wsdl", "Third.wsdl"]}
+    site |= {f"/{name}.wsdl": wsdl(name) for name in ("First", "Poison", "Third")}
+
+    def download_kills():
+        return fatal_step == "download" and any("Poison" in task.url for task in leased)
+
+    def read(self, connection, row, known):
+        if download_kills() or "Poison" in row.url:  # Downloads go on while roots are read.
+            raise Killed
+        return assemble(self, connection, row, known)
+
+    monkeypatch.setattr(Assembler, "assemble", read)
+    for _ in range(6):
+        worker, visits, turns = Worker(job_of(hunter)), [], {}
+        try:
+            while not (receipt := worker.exchange(Delivery(visits, turns, {}, 100))).drained:
+                leased = receipt.tasks
+                worker.resolve_imports()
+                if download_kills():
+                    raise Killed
+                visits = [visit(task, site) for task in leased]
+                turns = {task.host: HostTurn(0, True) for task in leased}
+            worker.close(True, None)
+        except Killed:
+            hunter.rows("UPDATE wh_worker SET beat = 0")
+        worker.disconnect()
+
+    assert set_aside(hunter) == ["http://r.test/Poison.wsdl"]
+    assert sorted(hunter.column("SELECT name FROM services")) == ["First", "Third"]

@@ -86,8 +86,7 @@ class Worker:
             self._alive, self._over = catalog.write(self._take_stock)
             self._beat_at = time.monotonic() + BEAT_SECONDS
         self._ready = catalog.read(partial(self._resolver.ready, alive=self._alive))
-        # Back-pressure: nothing more is leased while recording is behind.
-        if len(self._ready) < imports.BATCH and not (self._over or receipt.must_stop):
+        if not (self._must_record_first() or self._over or receipt.must_stop):
             receipt.tasks = self._claim(delivery)
         receipt.busy = bool(self._ready or delivery.visits or self._feed.ready)
         if not (receipt.busy or receipt.tasks or delivery.held):
@@ -223,6 +222,11 @@ class Worker:
             alive = leases.reap(connection, self._frontier, catalog.clock())
         self._blame = leases.blame(connection, self._frontier.run_id)
         return alive, runs.is_over(connection, self._frontier.run_id)
+
+    def _must_record_first(self) -> bool:
+        is_behind = len(self._ready) >= imports.BATCH
+        # A dead worker's root is read alone, or it would share the blame of a download that kills.
+        return is_behind or any(row.worker != self._frontier.worker_id for row in self._ready)
 
     def _claim(self, delivery: Delivery) -> list[Task]:
         catalog, frontier = self._catalog, self._frontier
