@@ -9,6 +9,7 @@ from tests.support.hunter import Hunter, wait_until
 from tests.support.visits import job_of
 from wsdlhunter.catalog.database import Catalog
 from wsdlhunter.catalog.status import run_status
+from wsdlhunter.jobs import Delivery
 from wsdlhunter.writer.worker import Worker
 
 BLOCKED = (
@@ -69,3 +70,16 @@ def test_a_late_heartbeat_does_not_bring_back_a_worker_that_has_left(hunter_on_e
     stop(second)
 
     assert hunter.column("SELECT outcome FROM runs") == ["interrupted"]
+
+
+def test_a_run_goes_on_with_a_worker_that_was_taken_for_dead(hunter_on_each_database):
+    hunter = hunter_on_each_database
+    first, second = Worker(job_of(hunter)), Worker(job_of(hunter))
+    hunter.rows("UPDATE wh_worker SET beat = 0")
+    stop(first)
+    assert hunter.column("SELECT outcome FROM runs") == ["interrupted"]
+
+    second.exchange(Delivery([], {}, {}, 0))
+    second.disconnect()
+
+    assert hunter.column("SELECT outcome FROM runs") == ["running"]

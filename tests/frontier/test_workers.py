@@ -1,5 +1,7 @@
 """Several processes on one run."""
 
+import pytest
+
 from tests.support.hunter import Hunter, wait_until
 from tests.support.postgres import Postgres, find_binaries
 from wsdlhunter.sample.server import serve
@@ -45,3 +47,32 @@ def test_database_restart_loses_nothing(tmp_path, postgres):
 
         assert hunter.rows("SELECT outcome, services FROM runs") == [("finished", 100)]
         assert set(hunter.column("SELECT state FROM urls")) == {"done", "error"}
+
+
+WAITING_PIPELINE = """\
+import asyncio
+from pathlib import Path
+
+
+class Waiting:
+    async def close_spider(self):
+        (Path(__file__).parent / "waits").touch()
+        while not (Path(__file__).parent / "go").exists():
+            await asyncio.sleep(0.05)
+"""
+
+
+@pytest.mark.slow
+def test_worker_that_waits_for_a_pipeline_is_not_taken_for_dead(hunter, registry, tmp_path):
+    registry.publish("Quotes")
+    (tmp_path / "waiting.py").write_text(WAITING_PIPELINE)
+    hunter.env["PYTHONPATH"] = str(tmp_path)
+    job = hunter.start("seekda-like", '-sITEM_PIPELINES={"waiting.Waiting": 1}', url=registry.url)
+    wait_until((tmp_path / "waits").exists)
+
+    hunter.rows("UPDATE wh_worker SET beat = 0")
+    wait_until(lambda: hunter.column("SELECT beat FROM wh_worker") != [0])
+
+    assert "stalled" not in hunter.run("status", "--check").stdout
+    (tmp_path / "go").touch()
+    assert "Run 1 finished" in job.finish()

@@ -33,6 +33,7 @@ _BATCH = 64
 _BATCH_SECONDS = 0.05
 _IDLE_SECONDS = 0.15
 _LONG_WAIT = 1.5
+_BEAT_SECONDS = 3.0
 
 
 class Run:
@@ -58,6 +59,7 @@ class Run:
         self._stopping = self._gives_back = False
         self._urgent = asyncio.Event()
         self._pump: asyncio.Task[None] | None = None
+        self._beating: asyncio.Task[None] | None = None
         self._emitting: asyncio.Task[None] | None = None
 
     def add_seeds(self, seeds: list[Seed]) -> None:
@@ -84,6 +86,7 @@ class Run:
     async def open(self) -> None:
         self.joined = await self._writer.call("open", self.job)
         self._pump = asyncio.create_task(self._exchange_until_drained())
+        self._beating = asyncio.create_task(self._keep_beating())
 
     def take(self) -> Task | None:
         if len(self.started) + len(self._visits) + self._committing >= MAX_UNCOMMITTED:
@@ -143,6 +146,8 @@ class Run:
 
     async def close(self, judge: Callable[[Summary], str | None]) -> None:
         told = False
+        if self._beating:
+            self._beating.cancel()
         try:
             if self.joined:
                 finished = self.drained and not self.failure
@@ -190,6 +195,16 @@ class Run:
                 self._accept(receipt)
                 if not (receipt.drained or (receipt.busy and self._starving())):
                     await self._rest(receipt.busy or bool(self.started or receipt.tasks))
+        except Exception as error:
+            self.fail(error)
+
+    async def _keep_beating(self) -> None:
+        """Exchanges renew the leases too, but there are none while a slow pipeline is awaited."""
+        try:
+            while True:
+                await asyncio.sleep(_BEAT_SECONDS)
+                if not (self._writer.calls_pending or self.failure):
+                    await self._writer.call("beat")
         except Exception as error:
             self.fail(error)
 

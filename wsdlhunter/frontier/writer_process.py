@@ -59,11 +59,17 @@ class WriterProcess:
     def __init__(self) -> None:
         self._process = _started_early.pop() if _started_early else _start()
         self._thread = ThreadPoolExecutor(1, "recorder")
+        self.calls_pending = 0
 
     async def call(self, method: str, *arguments: Any) -> Any:
         """Call a method of the child's Worker. The first call must be `open`."""
         message = pickle.dumps((method, arguments), pickle.HIGHEST_PROTOCOL)
-        return await asyncio.get_running_loop().run_in_executor(self._thread, self._call, message)
+        loop = asyncio.get_running_loop()
+        self.calls_pending += 1
+        try:
+            return await loop.run_in_executor(self._thread, self._call, message)
+        finally:
+            self.calls_pending -= 1
 
     def close(self) -> None:
         assert self._process.stdin and self._process.stdout

@@ -109,7 +109,7 @@ class Worker:
         return services + self._feed.take(is_last=True)
 
     def beat(self) -> None:
-        """Renew the leases from another thread while one long document is being read."""
+        """Renew the leases between exchanges. Another thread may call this during a long one."""
         self._catalog.write(lambda c: leases.renew(c, self._frontier, self._catalog.clock()))
 
     def summarise(self) -> Summary:

@@ -60,6 +60,9 @@ def beat(connection: Connection, frontier: Frontier, clock: float) -> None:
     row = {"id": frontier.worker_id, "run_id": frontier.run_id, "beat": clock}
     upsert(connection, worker, [{**row, "machine": machine(), "pid": os.getpid()}], "id")
     _mark_active(connection, frontier.run_id)
+    # The others may have taken this worker for dead, and paused the run as they left.
+    paused = update(run).where(run.c.id == frontier.run_id, run.c.outcome != "running")
+    connection.execute(paused.filter_by(finished_at=None).values(outcome="running", message=None))
 
 
 def renew(connection: Connection, frontier: Frontier, clock: float) -> None:
