@@ -298,3 +298,24 @@ def test_a_forgotten_host_can_be_imported_again(desk):
 
     assert left == ({"B": True}, [1])
     assert desk.services() == {"A": True, "B": True}
+
+
+def test_another_limit_rewrites_no_history(desk):
+    other = wsdl(schema_at="a.xsd", address="http://soap.example/other")
+    first = [response(f"{H}/q", ROOT), response(f"{H}/q", other), response(f"{H}/a.xsd", schema())]
+    desk.write({"a.warc": b"".join(first), "b.warc": response(f"{H}/a.xsd", schema(), 2015)})
+    desk.take("a.warc")
+    desk.take("b.warc", max_imports=1999)
+
+    assert history(desk) == {("Quotes", "/q", True): [2010, 2010]}
+
+
+def test_host_that_was_forgotten_is_read_under_a_raised_limit(desk):
+    desk.write({"a.warc": response(f"{H}/q", wsdl(operations=("Get", "Put", "List")))})
+    desk.take("a.warc", max_fields=1)
+    assert "WSDLHUNTER_MAX_FIELDS" in desk.column("SELECT problems FROM services")[0]
+
+    desk.run("forget", "h.test", "--yes")
+    desk.take("a.warc", fresh=True)
+
+    assert desk.column("SELECT problems FROM services") == ["[]"]

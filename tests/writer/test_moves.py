@@ -1,5 +1,7 @@
 """A service keeps its id and its history through redirects."""
 
+from dataclasses import replace
+
 import pytest
 
 from tests.support.documents import schema, wsdl
@@ -133,3 +135,13 @@ def test_address_leads_to_its_root_whichever_is_fetched_first(hunter_on_each_dat
 
     with Catalog.open(job.config) as catalog:
         assert catalog.read(lambda c: roots.root_at(c, HOME + "/old.wsdl")) == 1
+
+
+def test_service_that_moves_is_read_under_the_runs_limit(hunter):
+    job = job_of(hunter)
+    job = replace(job, config=replace(job.config, max_fields=1))
+    night(job, AT_HOME)
+    night(job, {"/": ["b.wsdl"], "/b.wsdl": BEFORE, "/a.wsdl": (301, "/b.wsdl")})
+
+    [problems] = hunter.column("SELECT CAST(problems AS text) FROM services")
+    assert "WSDLHUNTER_MAX_FIELDS" in problems and services(hunter) == [(1, "/b.wsdl")]

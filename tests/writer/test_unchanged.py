@@ -79,8 +79,13 @@ def test_import_that_moves_with_the_same_bytes_is_no_change(hunter):
 
     assert hunter.column("SELECT state FROM urls WHERE url LIKE '%/v2/deep.xsd'") == ["done"]
     assert hunter.column("SELECT count(*) FROM versions") == [2]
-    listed = hunter.column("SELECT url FROM service_documents WHERE url LIKE '%deep.xsd'")
-    assert listed == [HOME + "/v2/deep.xsd"]
+
+
+def test_import_behind_a_signed_link_is_not_recorded_again(hunter):
+    signed = "/cdn/deep.xsd?signature=1"
+    night(job_of(hunter), SITE | {"/deep.xsd": (302, signed), signed: schema()})
+
+    assert hunter.column("SELECT url FROM documents WHERE url LIKE '%signature%'") == []
 
 
 def test_lowered_limit_holds_for_an_unchanged_closure(hunter):
@@ -111,6 +116,18 @@ def test_another_limit_on_fields_is_applied_and_is_no_change(hunter_on_each_data
     assert "WSDLHUNTER_MAX_FIELDS" in hunter.column(problems)[0]
     assert hunter.column("SELECT count(*) FROM versions") == [1]
     assert hunter.rows("SELECT * FROM changes") == []
+
+
+def test_change_in_what_a_limit_left_out_is_kept_and_admitted(hunter_on_each_database):
+    hunter, before = hunter_on_each_database, wsdl(operations=("Get", "Put", "List"))
+    after = 'name="key" type="int"'.join(before.rsplit('name="key" type="string"', 1))
+    night(job_of(hunter), {"/": before})
+    night(limited(hunter, max_fields=1), {"/": after})
+    night(job_of(hunter), {"/": after})
+
+    [(severity, description)] = hunter.rows("SELECT severity, description FROM changes")
+    assert severity == "warning" and "WSDLHUNTER_MAX_FIELDS" in description
+    assert "from string to int" in hunter.run("diff", 1, status=1).stdout
 
 
 def test_change_two_imports_down_is_found(hunter):

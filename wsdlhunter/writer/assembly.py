@@ -7,7 +7,13 @@ from sqlalchemy import Connection
 from wsdlhunter.catalog.frontier.queue import QueuedLink
 from wsdlhunter.catalog.frontier.results import STANDARD, result_of
 from wsdlhunter.catalog.recording.bundles import Bundles
-from wsdlhunter.catalog.recording.readings import Reading, Unchanged, fingerprint_of, stored
+from wsdlhunter.catalog.recording.readings import (
+    Reading,
+    Unchanged,
+    digest_of,
+    fingerprint_of,
+    stored,
+)
 from wsdlhunter.catalog.statements import AnyRow
 from wsdlhunter.items import IMPORT, IMPORT_PRIORITY, Link
 from wsdlhunter.urls import IN_ZIP, host_of, resolve, url_key, variant_rank
@@ -70,7 +76,7 @@ class Assembler:
         own, *imports = known.parts
         digests = {part["url"]: part["sha256"] for part in known.parts}
         if (own["url"], own["sha256"]) != (row.url, row.sha256) or (
-            fingerprint_of(row.url, digests, self._limits) != known.fingerprint
+            fingerprint_of(digest_of(row.url, digests.values()), self._limits) != known.fingerprint
         ):
             return None
         assembly, named = Assembly(row), set(own.get("imports", ()))

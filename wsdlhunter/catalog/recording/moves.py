@@ -83,7 +83,7 @@ def follow(
     is_successor = connection.execute(versions).scalar_one() >= old.captured_at
     others = select(sighting).where(sighting.c.root_id == new.id, sighting.c.job != job.key)
     if is_successor and not (move.stays_at and connection.execute(others).first()):
-        return _join(connection, old, new, move, run_id, bundles)
+        return _join(connection, old, new, move, job, run_id, bundles)
     if not move.stays_at:
         _retire(connection, old, new, run_id)
     return []
@@ -116,7 +116,13 @@ def _services(connection: Connection, root_id: int) -> dict[str, int]:
 
 
 def _join(
-    connection: Connection, old: AnyRow, new: AnyRow, move: Move, run_id: int, bundles: Bundles
+    connection: Connection,
+    old: AnyRow,
+    new: AnyRow,
+    move: Move,
+    job: Job,
+    run_id: int,
+    bundles: Bundles,
 ) -> list[int]:
     """Delete the new root, and record all that it has been as the old one's later history."""
     history = connection.execute(select(version).where(*_of_root(new.id)))
@@ -134,7 +140,8 @@ def _join(
         roots.move(connection, old, location)
         upsert(connection, alias, [{"location": old.location, "root_id": old.id}], "location")
     for moment, stored in sorted(captures.items()):
-        reading = replace(restore(connection, stored), captured_at=moment, published_at=address)
+        reading = restore(connection, stored, max_fields=job.config.max_fields)
+        reading = replace(reading, captured_at=moment, published_at=address)
         current = connection.execute(select(root).where(root.c.id == old.id)).one()
         roots.revise(connection, current, reading, run_id, bundles)
 

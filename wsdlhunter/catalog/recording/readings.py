@@ -66,12 +66,17 @@ class Reading:
         return location_key(self.url)
 
     @cached_property
-    def fingerprint(self) -> int:
-        """Equal when this release has read the same documents before, under the same limits."""
-        digests = {document.url: document.sha256 for document in self.closure.documents}
+    def digest(self) -> int:
+        """Equal when this release has read the same bytes before."""
+        digests = [document.sha256 for document in self.closure.documents]
         failed = [each for each in self.closure.waived if each.reason != NOT_ASKED_FOR]
         reasons = [each.reason for each in (*self.closure.missing, *failed)]
-        return fingerprint_of(self.url, digests, self.closure.limits, reasons)
+        return digest_of(self.url, [*digests, *reasons])
+
+    @cached_property
+    def fingerprint(self) -> int:
+        """Equal when it has also read them under the same limits."""
+        return fingerprint_of(self.digest, self.closure.limits)
 
     @cached_property
     def description(self) -> Description:
@@ -125,12 +130,12 @@ class Unchanged:
     captured_at: datetime
 
 
-def fingerprint_of(
-    url: str, digests: Mapping[str, str], limits: Limits, reasons: Iterable[str] = ()
-) -> int:
-    """`digests` are by URL, and `reasons` say why the other imports could not be had."""
-    reader = __version__, str(READER), repr(limits)
-    return text_key(" ".join([*reader, url, *digests, *digests.values(), *reasons]))
+def digest_of(url: str, digests: Iterable[str]) -> int:
+    return text_key(" ".join([__version__, str(READER), url, *digests]))
+
+
+def fingerprint_of(digest: int, limits: Limits) -> int:
+    return text_key(f"{digest} {limits}")
 
 
 def preparations(with_bundle: bool) -> list[Callable[[Reading], object]]:

@@ -109,7 +109,11 @@ def _changes(
     old: ParsedService, new: ParsedService, reading: Reading
 ) -> list[tuple[str, str, str]]:
     found = compare(old.service, new.service, reading.findings, old.contract == new.contract)
-    return [(each.severity, each.path, storable(each.description)) for each in found]
+    unseen = [
+        ("warning", "", f"the documents differ, and changes may go unseen, since {cause}")
+        for cause in reading.description.cuts[:1]
+    ]
+    return [(each.severity, each.path, storable(each.description)) for each in found] + unseen
 
 
 def _content(reading: Reading, parsed: ParsedService) -> Values:
@@ -130,11 +134,17 @@ def is_same(
     parsed: ParsedService,
     builder: ClosureBuilder | None = None,
 ) -> bool:
+    if reading.description.cuts and _digests(stored.parts) != _digests(reading.parts):
+        return False  # They may differ in what was left out, so both are kept.
     if (stored.contract, stored.addresses) == (parsed.contract, parsed.addresses):
         return True
     # The stored hashes may be an earlier release's, so they only count when they agree.
     old = _restored(connection, stored, reading, builder)
     return (old.contract, old.addresses) == (parsed.contract, parsed.addresses)
+
+
+def _digests(parts: list[Values]) -> list[str | None]:
+    return [part.get("sha256") for part in parts]
 
 
 def _stands_in(stored: AnyRow, reading: Reading) -> bool:

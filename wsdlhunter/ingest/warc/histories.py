@@ -76,7 +76,7 @@ def commit(
     for each in verdicts:
         row, reading = each.row, each.reading
         if reading:
-            if row.fingerprint not in (None, reading.fingerprint):
+            if row.fingerprint not in (None, reading.digest):
                 _withdraw_versions(connection, reading)
             # A standby's address is none of the root's, or the root might later move there.
             aliases = [
@@ -85,7 +85,7 @@ def commit(
             ]
             seen = Sighting(JOB, row.host, "archive")
             services += importer.add(connection, Root(reading, seen, aliases=aliases))
-        done = {"row_id": row.id, "stage": None, "fingerprint": reading and reading.fingerprint}
+        done = {"row_id": row.id, "stage": None, "fingerprint": reading and reading.digest}
         update_by_id(connection, archived, [done])
         if row.fingerprint is not None and not reading:
             others = connection.execute(_HERE, {"location": row.location}).all()

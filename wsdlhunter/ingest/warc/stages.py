@@ -128,7 +128,7 @@ def _verdicts(
 
 def _reusing(last: Reading | None, reading: Reading) -> Reading:
     """Most captures repeat the one before, whose description need not be worked out again."""
-    if last is None or (last.fingerprint, last.headers) != (reading.fingerprint, reading.headers):
+    if last is None or (last.digest, last.headers) != (reading.digest, reading.headers):
         return reading
     same = copy(last)
     same.captured_at = reading.captured_at

@@ -44,7 +44,7 @@ def survey(connection: Connection, reader: ArchiveReader, row: AnyRow) -> Survey
     except Unreadable:  # Reported when it is to be recorded.
         return Surveyed(row, home, decided_by, set(), False, True)
     reading = assembled.reading
-    changed = reading.fingerprint != row.fingerprint or home != row.location
+    changed = reading.digest != row.fingerprint or home != row.location
     imports = {url_key(each.url) for each in reading.closure.documents} - {row.key}
     looked_up = decided_by | assembled.looked_up
     return Surveyed(row, home, looked_up, imports, reading.closure.complete, changed)
