@@ -44,6 +44,7 @@ def test_catalog_from_a_newer_release_is_refused_untouched(hunter_on_each_databa
     assert hunter.column(f"SELECT * FROM {migrate.REVISION_TABLE}") == ["9999"]
 
 
+@pytest.mark.slow
 def test_copy_moves_everything_to_postgresql_and_crawls_go_on_there(hunter, postgres):
     hunter.run("crawl")
     with Hunter(hunter.folder, postgres.new_database()) as moved:
@@ -70,6 +71,7 @@ def test_copy_moves_everything_to_postgresql_and_crawls_go_on_there(hunter, post
         ]
 
 
+@pytest.mark.slow
 def test_forget_asks_first_and_keeps_what_another_source_lists(hunter_on_each_database, web):
     hunter, ours = hunter_on_each_database, Registry(web)
     ours.publish("Own")

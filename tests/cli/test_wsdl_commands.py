@@ -1,5 +1,7 @@
 """`inspect`, `bundle` and `diff`, run in this process since each start-up costs a second."""
 
+import pytest
+
 from tests.support.documents import schema, wsdl
 from tests.support.web import Reply, Web, redirect, xml
 from tests.wsdl import samples
@@ -149,6 +151,7 @@ def test_schema_that_was_not_read_whole_is_never_passed_as_equal(run, save, monk
     assert "may be incomplete" in run("inspect", large, "--request", "Get").err
 
 
+@pytest.mark.slow
 def test_limit_on_fields_is_the_one_that_is_set_now(run, save, hunter, monkeypatch):
     large = save("large.wsdl", samples.wsdl(samples.request(samples.element("a") * 50)))
     problems = "SELECT problems FROM services"

@@ -72,6 +72,7 @@ def test_a_spider_that_cannot_use_an_archive_refuses(hunter, web):
     )
 
 
+@pytest.mark.slow
 def test_the_sample_through_real_pywb_gives_the_same_listings(hunter, tmp_path_factory):
     hunter.crawl("seekda-like", "-s", f"WSDLHUNTER_WARC={hunter.folder / 'warc'}")
     with (

@@ -77,6 +77,7 @@ def test_kill_then_interrupt_then_page_limit_lose_nothing(hunter_on_each_databas
     assert_whole(hunter, sample)
 
 
+@pytest.mark.slow
 def test_fresh_abandons_a_run_that_a_page_limit_stopped(hunter, sample):
     feed = hunter.folder / "feed.jsonl"
     log = hunter.crawl(
@@ -89,6 +90,7 @@ def test_fresh_abandons_a_run_that_a_page_limit_stopped(hunter, sample):
     assert hunter.column("SELECT outcome FROM runs ORDER BY id") == ["abandoned", "finished"]
 
 
+@pytest.mark.slow
 def test_full_disk_and_unwritable_folder_stop_clearly_and_resume(hunter, sample):
     hunter.files.touch()
     assert "WSDLHUNTER_FILES" in hunter.crawl("seekda-like", url=sample.url, status=2)
@@ -109,6 +111,7 @@ def test_full_disk_and_unwritable_folder_stop_clearly_and_resume(hunter, sample)
     assert_whole(hunter, sample)
 
 
+@pytest.mark.slow
 def test_locked_database_stops_clearly_and_an_interrupt_while_waiting_for_it_is_obeyed(
     hunter, sample
 ):
@@ -129,6 +132,7 @@ def test_locked_database_stops_clearly_and_an_interrupt_while_waiting_for_it_is_
     assert_whole(hunter, sample)
 
 
+@pytest.mark.slow
 def test_page_that_kills_its_worker_ends_in_error_and_its_neighbours_do_not(hunter, registry):
     jobs = []
     registry.publish("Poison", lambda handler: jobs[-1].kill())

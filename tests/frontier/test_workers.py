@@ -31,6 +31,7 @@ def test_workers_create_the_schema_together_share_a_run_and_keep_its_pace(
     assert pages[-1].at - pages[0].at > 15 * delay
 
 
+@pytest.mark.slow
 def test_database_restart_loses_nothing(tmp_path, postgres):
     # A server of its own, since this one is stopped without warning.
     with (

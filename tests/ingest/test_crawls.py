@@ -72,6 +72,7 @@ def test_a_site_crawls_warc_gives_the_same_services(crawled):
     assert imported_from(crawled, max_zip_members=20) == crawled.rows(SERVICES)
 
 
+@pytest.mark.slow
 def test_the_sample_crawls_warc_gives_the_same_services(desk):
     desk.env["WSDLHUNTER_WARC"] = str(desk.folder / "warc")
     desk.crawl("seekda-like")

@@ -92,6 +92,7 @@ def test_a_killed_workers_file_is_mended_and_a_live_ones_left_alone(tmp_path):
     assert not list(tmp_path.glob(".*"))
 
 
+@pytest.mark.slow
 def test_no_url_is_done_without_its_record_through_a_full_disk_and_a_kill(hunter, registry):
     folder, web = hunter.folder / "warc", registry.web
     hunter.env["WSDLHUNTER_WARC"] = str(folder)

@@ -169,6 +169,7 @@ def test_way_to_a_wsdl_is_still_told_after_the_monitor_has_fetched_it(monitored)
     assert [step.depth for step in steps] == [0, 1, 2, 2]
 
 
+@pytest.mark.slow
 def test_files_are_checked_only_when_asked_for_and_count_as_public(hunter, web):
     (hunter.folder / "f.wsdl").write_text(wsdl("File", address=f"{web.url}/soap"))
     hunter.run("import", "f.wsdl")

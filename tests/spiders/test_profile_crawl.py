@@ -85,6 +85,7 @@ def test_refused_query_and_failed_page_are_told_in_the_portals_words(hunter, web
     assert list(listings(hunter)) == ["A"]
 
 
+@pytest.mark.slow
 def test_apicurio_imports_are_found_through_references_in_every_run(hunter, web):
     base = Artifact("base", f'<schema xmlns="{XSD}" targetNamespace="urn:b"/>', "shared", "XSD")
     nested = '<import namespace="urn:b" schemaLocation="http://schemas.invalid/b.xsd"/>'

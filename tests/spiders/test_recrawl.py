@@ -64,6 +64,7 @@ def test_index_and_inventory_are_as_if_built_anew(recrawled):
     check_index(Config(db=recrawled.db))
 
 
+@pytest.mark.slow
 def test_unchanged_page_gets_what_a_changed_page_above_hands_down(hunter, registry, web):
     registry.publish("Steady")
     provider_page = web.routes["/providers/acme"]

@@ -164,6 +164,7 @@ def test_lone_registry_that_refuses_ends_the_run_with_its_words(hunter, web):
     assert "E_fatalError: Closed for good." in last
 
 
+@pytest.mark.slow
 def test_interrupted_run_resumes_from_the_catalog_alone(hunter, web):
     services = [Service(f"S{n}", [Binding(models=["uuid:m"], address="jms:q")]) for n in range(12)]
     server = Uddi([Business(s.name, [s]) for s in services], cap=2)
