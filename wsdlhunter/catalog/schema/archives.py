@@ -38,7 +38,7 @@ archived = Table(
     Column("target", BigInteger),
     Column("location", BigInteger),  # Of the root that a WSDL is a capture of.
     Column("complete", Boolean),
-    Column("fingerprint", BigInteger),  # Of the closure that it was recorded with.
+    Column("fingerprint", BigInteger),  # The `digest` of the reading that it was recorded with.
     Column("stage", Integer),
     Index("wh_archived_identity", "identity", unique=True),
     Index("wh_archived_key", "key", "captured_at"),

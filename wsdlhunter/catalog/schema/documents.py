@@ -39,7 +39,7 @@ root = Table(
     required("url", Text),
     required("host", Text),
     required("complete", Boolean),
-    Column("fingerprint", BigInteger),  # Of the bytes of its closure.
+    Column("fingerprint", BigInteger),  # Of its closure's bytes, and the limits of their reading.
     required("captured_at", Moment),
     Column("run_id", BigInteger),  # The last run that recorded it.
     Column("missed_run", BigInteger),  # A finished run since then in which it answered 404 or 410.
