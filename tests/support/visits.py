@@ -23,8 +23,8 @@ DERIVED = (
 LOGIN = Outcome("login", "it asks for a sign-in")
 
 
-def job_of(hunter, *starts, key=1):
-    config = Config(db=hunter.db, files=str(hunter.files), webhook="http://hook.test/")
+def job_of(hunter, *starts, key=1, **settings):
+    config = Config(db=hunter.db, files=str(hunter.files), webhook="http://hook.test/", **settings)
     urls = [resolve(HOME, each) for each in starts or ["/"]]
     seeds = [Seed(row, Link(url), site_of(url)) for row, url in enumerate(urls, 1)]
     options = {"full_pace": True, "conditional": False, "whole_sites": True, "command": {}}

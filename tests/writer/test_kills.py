@@ -3,9 +3,7 @@
 import pytest
 
 from tests.support.documents import wsdl
-from tests.support.visits import job_of, rounds, visit
-from wsdlhunter.items import HostTurn
-from wsdlhunter.jobs import Delivery
+from tests.support.visits import job_of, rounds
 from wsdlhunter.writer.assembly import Assembler
 from wsdlhunter.writer.worker import Worker
 
@@ -62,12 +60,13 @@ class Killed(BaseException):
 
 @pytest.mark.parametrize("fatal_step", ["download", "reading"])
 def test_wsdl_that_is_being_read_shares_no_blame(hunter_on_each_database, monkeypatch, fatal_step):
-    hunter, assemble, leased = hunter_on_each_database, Assembler.assemble, []
+    hunter, assemble = hunter_on_each_database, Assembler.assemble
     site = {"/": ["First.wsdl", "more"], "/more": ["Poison.wsdl", "Third.wsdl"]}
     site |= {f"/{name}.wsdl": wsdl(name) for name in ("First", "Poison", "Third")}
 
     def download_kills():
-        return fatal_step == "download" and any("Poison" in task.url for task in leased)
+        leased = hunter.column("SELECT url FROM urls WHERE state = 'processing'")
+        return fatal_step == "download" and any("Poison" in each for each in leased)
 
     def read(self, connection, row, known):
         if download_kills() or "Poison" in row.url:  # Downloads go on while roots are read.
@@ -76,15 +75,11 @@ def test_wsdl_that_is_being_read_shares_no_blame(hunter_on_each_database, monkey
 
     monkeypatch.setattr(Assembler, "assemble", read)
     for _ in range(6):
-        worker, visits, turns = Worker(job_of(hunter)), [], {}
+        worker = Worker(job_of(hunter))
         try:
-            while not (receipt := worker.exchange(Delivery(visits, turns, {}, 100))).drained:
-                leased = receipt.tasks
-                worker.resolve_imports()
+            for _ in rounds(worker, site):
                 if download_kills():
                     raise Killed
-                visits = [visit(task, site) for task in leased]
-                turns = {task.host: HostTurn(0, True) for task in leased}
             worker.close(True, None)
         except Killed:
             hunter.rows("UPDATE wh_worker SET beat = 0")

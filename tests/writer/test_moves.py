@@ -1,7 +1,5 @@
 """A service keeps its id and its history through redirects."""
 
-from dataclasses import replace
-
 import pytest
 
 from tests.support.documents import schema, wsdl
@@ -138,8 +136,7 @@ def test_address_leads_to_its_root_whichever_is_fetched_first(hunter_on_each_dat
 
 
 def test_service_that_moves_is_read_under_the_runs_limit(hunter):
-    job = job_of(hunter)
-    job = replace(job, config=replace(job.config, max_fields=1))
+    job = job_of(hunter, max_fields=1)
     night(job, AT_HOME)
     night(job, {"/": ["b.wsdl"], "/b.wsdl": BEFORE, "/a.wsdl": (301, "/b.wsdl")})
 

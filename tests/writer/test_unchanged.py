@@ -1,7 +1,6 @@
 """A closure whose bytes are the same is confirmed without being parsed, and no other is."""
 
 import json
-from dataclasses import replace
 
 import pytest
 
@@ -36,11 +35,6 @@ def parsed(monkeypatch):
 def hunter(hunter_on_each_database):
     night(job_of(hunter_on_each_database), SITE)
     return hunter_on_each_database
-
-
-def limited(hunter, **limits):
-    job = job_of(hunter)
-    return replace(job, config=replace(job.config, **limits))
 
 
 def test_nothing_is_parsed_to_confirm_a_closure(hunter, parsed):
@@ -89,15 +83,15 @@ def test_import_behind_a_signed_link_is_not_recorded_again(hunter):
 
 
 def test_lowered_limit_holds_for_an_unchanged_closure(hunter):
-    night(limited(hunter, max_imports=1), SITE)
+    night(job_of(hunter, max_imports=1), SITE)
 
     assert hunter.column("SELECT run_id FROM urls WHERE url LIKE '%deep.xsd'") == [1]
 
 
 def test_closure_is_confirmed_without_parsing_under_the_same_low_limit(hunter, parsed):
-    night(limited(hunter, max_imports=5), SITE)
+    night(job_of(hunter, max_imports=5), SITE)
     parsed.clear()
-    night(limited(hunter, max_imports=5), SITE, feed=(feed := []))
+    night(job_of(hunter, max_imports=5), SITE, feed=(feed := []))
 
     assert (parsed, len(feed)) == ([], 2)
 
@@ -105,14 +99,14 @@ def test_closure_is_confirmed_without_parsing_under_the_same_low_limit(hunter, p
 def test_another_limit_on_fields_is_applied_and_is_no_change(hunter_on_each_database):
     hunter, site = hunter_on_each_database, {"/": wsdl(operations=("Get", "Put", "List"))}
     problems = "SELECT CAST(problems AS text) FROM services"
-    night(limited(hunter, max_fields=1), site)
+    night(job_of(hunter, max_fields=1), site)
     assert "WSDLHUNTER_MAX_FIELDS" in hunter.column(problems)[0]
 
     night(job_of(hunter), site)
     assert hunter.column(problems) == ["[]"]
     assert hunter.column("SELECT count(*) FROM fields WHERE name = 'key'") == [3]
 
-    night(limited(hunter, max_fields=2), site)
+    night(job_of(hunter, max_fields=2), site)
     assert "WSDLHUNTER_MAX_FIELDS" in hunter.column(problems)[0]
     assert hunter.column("SELECT count(*) FROM versions") == [1]
     assert hunter.rows("SELECT * FROM changes") == []
@@ -122,7 +116,7 @@ def test_change_in_what_a_limit_left_out_is_kept_and_admitted(hunter_on_each_dat
     hunter, before = hunter_on_each_database, wsdl(operations=("Get", "Put", "List"))
     after = 'name="key" type="int"'.join(before.rsplit('name="key" type="string"', 1))
     night(job_of(hunter), {"/": before})
-    night(limited(hunter, max_fields=1), {"/": after})
+    night(job_of(hunter, max_fields=1), {"/": after})
     night(job_of(hunter), {"/": after})
 
     [(severity, description)] = hunter.rows("SELECT severity, description FROM changes")
